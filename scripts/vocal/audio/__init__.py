@@ -1,0 +1,1 @@
+"""Samples, files, devices and echo. Knows nothing of providers."""

@@ -1,0 +1,1 @@
+"""Measurement: corpora, benchmarks and their evidence."""

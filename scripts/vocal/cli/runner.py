@@ -1,0 +1,138 @@
+"""What every command shares: common flags, notes on stderr, errors, signals and the exit."""
+
+import argparse
+import importlib
+import logging
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from vocal import progress
+from vocal.cli import bars
+from vocal.errors import UnavailableError, UsageError, VocalError
+
+CLEAN_UP_S = 30
+log = logging.getLogger("vocal")
+
+
+class Signalled(KeyboardInterrupt):
+    """Raised in the main thread on SIGINT, SIGTERM or SIGHUP, so that `finally` blocks run."""
+
+    def __init__(self, number: int) -> None:
+        self.exit_code = 128 + number
+
+
+class Parser(argparse.ArgumentParser):
+    """Has the common flags, as do its subparsers, and raises in place of exiting."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs | {"allow_abbrev": False})
+        common = self.add_argument_group("common options", argument_default=argparse.SUPPRESS)
+        common.add_argument("--profile", metavar="NAME", help="use this profile's settings")
+        common.add_argument("--quiet", action="store_true", help="no progress or notes")
+        common.add_argument("--verbose", action="store_true", help="more notes, and tracebacks")
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}.", f"Run `{self.prog} --help`.")
+
+
+def report(error: VocalError) -> int:
+    print(f"Error: {error.message}\n{error.fix}", file=sys.stderr)
+    return error.exit_code
+
+
+def explain(error: Exception) -> VocalError:
+    """Any failure as a message and a fix."""
+    log.debug("Traceback:", exc_info=error)
+    if isinstance(error, VocalError):
+        return error
+    if isinstance(error, ModuleNotFoundError):
+        return UnavailableError(
+            f"This environment lacks the module {error.name}.", "Run the command through bin/vocal."
+        )
+    if isinstance(error, OSError) and error.strerror:
+        where = f": {error.filename}" if error.filename else ""
+        return VocalError(f"{error.strerror}{where}.", "Check the path, its permissions and the free space.")
+    return VocalError(f"{type(error).__name__}: {error}", "Run it again with --verbose, and report that.")
+
+
+def _force_exit(number: int) -> None:
+    os.write(2, b"Warning: exiting before the clean-up finished.\n")
+    os._exit(128 + number)
+
+
+def _on_signal(number: int, _frame: object) -> None:
+    first_at = time.monotonic()
+
+    def again(*_: object) -> None:
+        # One Ctrl-C can arrive twice, from the terminal and through uv.
+        if time.monotonic() - first_at > 0.1:
+            _force_exit(number)
+
+    for other in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(other, again)
+    deadline = threading.Timer(CLEAN_UP_S, _force_exit, [number])
+    deadline.daemon = True
+    deadline.start()
+    raise Signalled(number)
+
+
+def _join_values(argv: Sequence[str]) -> list[str]:
+    """Let text start with a dash, which argparse would take for an option."""
+    words, joined = iter(argv), []
+    for word in words:
+        value = next(words, None) if word in ("--text", "-t", "--say") else None
+        joined.append(word if value is None else f"{'--text' if word == '-t' else word}={value}")
+    return joined
+
+
+def parser_for(module: str, prog: str | None = None, **defaults: Any) -> Parser:
+    """A command's parser. `add_arguments` can read `defaults` with `parser.get_default`."""
+    command = importlib.import_module(f"vocal.cli.{module}")
+    parser = Parser(prog=prog, description=command.__doc__)
+    parser.set_defaults(run=command.run, **defaults)
+    command.add_arguments(parser)
+    return parser
+
+
+def _execute(module: str, argv: Sequence[str], prog: str | None, defaults: dict[str, Any]) -> int:
+    common = argparse.Namespace(profile=None, quiet=False, verbose=False)
+    args = parser_for(module, prog, **defaults).parse_args(_join_values(argv), common)
+    log.addHandler(logging.StreamHandler())
+    log.propagate = False
+    log.setLevel(logging.DEBUG if args.verbose else logging.WARNING if args.quiet else logging.INFO)
+    if not args.quiet:
+        progress.display.set(bars.bar)
+    code: int | None = args.run(args)
+    sys.stdout.flush()
+    return code or 0
+
+
+def run(
+    module: str, argv: Sequence[str] | None = None, *, prog: str | None = None, **defaults: Any
+) -> NoReturn:
+    """Run vocal.cli.MODULE as the whole life of this process."""
+    # BLAS threads only fight the engines' own for the cores. This must precede numpy's import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _on_signal)
+    try:
+        code = _execute(module, sys.argv[1:] if argv is None else argv, prog, defaults)
+    except KeyboardInterrupt as interrupt:
+        code = getattr(interrupt, "exit_code", 130)
+    except BrokenPipeError:
+        code = 128 + signal.SIGPIPE
+    except Exception as error:
+        code = report(explain(error))
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    # The agent sees nothing before the exit. A normal one unloads the engines first, which takes
+    # longer than a pause in conversation, and hangs in PortAudio if the sound server is frozen.
+    os._exit(code)

@@ -1,0 +1,67 @@
+"""Environment variables, with ~/.env behind them, and the macOS audio session."""
+
+import functools
+import io
+import os
+import platform
+import subprocess
+import sys
+from pathlib import Path
+
+from vocal.files import read_text
+
+
+def dotenv() -> dict[str, str]:
+    """The values in ~/.env. They stay out of os.environ, so that no child process inherits a key."""
+    path = Path.home() / ".env"
+    if not path.is_file():
+        return {}
+    from dotenv import dotenv_values
+
+    values = dotenv_values(stream=io.StringIO(read_text(path)), interpolate=False)
+    return {name: value for name, value in values.items() if value}
+
+
+def variable(*names: str) -> str | None:
+    """The first of `names` that is set in the environment, else the first in ~/.env."""
+    for source in (os.environ.copy, dotenv):
+        values = source()
+        for name in names:
+            if value := values.get(name, "").strip():
+                return value
+    return None
+
+
+def elevenlabs_api_key() -> str | None:
+    """The ElevenLabs key, under either of its names."""
+    return variable("ELEVENLABS_API_KEY", "ELEVEN_LABS_API_KEY")
+
+
+def is_mac() -> bool:
+    return sys.platform == "darwin"
+
+
+def is_apple_silicon() -> bool:
+    return is_mac() and platform.machine() == "arm64"
+
+
+def audio_context_prefix() -> list[str]:
+    """Words to put before `say` or `afplay` so that they reach the user's audio session.
+
+    In a Background launchd session both exit 0 in silence. `launchctl asuser` gets out of it where
+    the system allows that (not over SSH), so it is tried on a harmless command first.
+    """
+    return list(_session_prefix()) if is_mac() else []
+
+
+@functools.cache
+def _session_prefix() -> tuple[str, ...]:
+    prefix = ("launchctl", "asuser", str(os.getuid()))
+    try:
+        session = subprocess.run(["launchctl", "managername"], capture_output=True, text=True, timeout=5)
+        if session.stdout.strip() == "Aqua":
+            return ()
+        probe = subprocess.run([*prefix, "true"], capture_output=True, timeout=5)
+    except (OSError, subprocess.TimeoutExpired):
+        return ()
+    return prefix if probe.returncode == 0 else ()

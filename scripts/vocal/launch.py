@@ -1,0 +1,46 @@
+"""Command lines that start another vocal process."""
+
+import os
+import shutil
+import sys
+
+from vocal import paths
+from vocal.errors import UnavailableError
+
+Launch = tuple[list[str], dict[str, str]]
+"""The words of a command, and its environment."""
+
+
+def find_uv() -> str | None:
+    return os.environ.get("UV") or shutil.which("uv")
+
+
+def command(*arguments: str) -> Launch:
+    """`vocal ARGUMENTS` in this Python environment."""
+    start = "import sys; sys.path.append(sys.argv.pop(1)); from vocal.cli.main import main; main()"
+    # -P keeps the working folder, which is the user's repository, off the import path.
+    return [sys.executable, "-P", "-c", start, str(paths.PACKAGE_DIR.parent), *arguments], dict(os.environ)
+
+
+def script(name: str, *arguments: str) -> Launch:
+    """One of the scripts, in the environment that its header asks for."""
+    uv = find_uv()
+    if not uv:
+        raise UnavailableError(f"{name} runs through uv, which is not installed.", "Run `pip install uv`.")
+    # Under uvx this package sits in uv's cache, which uv refuses to take as a project folder.
+    words = [uv, "run", "--quiet", "--project", "/", "--script", str(paths.SCRIPTS_DIR / name), *arguments]
+    variables = dict(os.environ)
+    if paths.PACKAGE_DIR.parent != paths.SCRIPTS_DIR:
+        variables["PYTHONPATH"] = str(_package_alone())
+    return words, variables
+
+
+def _package_alone() -> os.PathLike[str]:
+    """A folder from which only this package can be imported, and none of its neighbours."""
+    folder = paths.runtime_dir() / f"package-{paths.PACKAGE_DIR.stat().st_ino}"
+    folder.mkdir(exist_ok=True)
+    link = folder / "vocal"
+    if link.resolve() != paths.PACKAGE_DIR:
+        link.unlink(missing_ok=True)
+        link.symlink_to(paths.PACKAGE_DIR)
+    return folder

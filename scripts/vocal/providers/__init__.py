@@ -1,0 +1,1 @@
+"""Speech engines, one module each, behind the protocols in `base`."""

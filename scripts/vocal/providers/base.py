@@ -1,0 +1,101 @@
+"""The contract between vocal and a speech engine.
+
+Constructors are cheap and import nothing heavy: the work starts in `load` or on first use.
+"""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol, runtime_checkable
+
+from vocal.audio.samples import Audio, Samples
+
+MAX_UTTERANCE_S = 30
+"""The most audio that one call to `transcribe` is given. `longform` cuts up anything longer."""
+
+
+@dataclass(frozen=True)
+class Voice:
+    id: str
+    name: str
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Style:
+    """What a clip may ask of a synthesizer beyond the settings. The registry says who honours what."""
+
+    mode: str = "custom"
+    """custom (a built-in voice), design (from `brief`) or clone (from `reference`)."""
+    brief: str | None = None
+    reference: Path | None = None
+    transcript: str | None = None
+    """What is said in `reference`."""
+    delivery: str | None = None
+    """Free text on how to speak."""
+    language: str | None = None
+    seed: int | None = None
+    variation: str | None = None
+    """expressive, balanced or consistent."""
+
+
+@dataclass(frozen=True)
+class Segment:
+    start_s: float
+    end_s: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Transcript:
+    text: str
+    segments: tuple[Segment, ...] = ()
+    """Present where timestamps were asked for."""
+    language: str | None = None
+
+
+class Engine(Protocol):
+    @property
+    def model_id(self) -> str:
+        """The model or voice in use, for reports. Never an absolute path."""
+
+    def load(self) -> None:
+        """Get ready, downloading if need be. Later calls cost nothing."""
+
+    def check(self) -> str:
+        """Prove that the engine works and describe it in a line, or raise with the fix."""
+
+
+class Synthesizer(Engine, Protocol):
+    def voices(self) -> list[Voice]: ...
+
+    def stream(self, text: str) -> Generator[Audio, None, None]:
+        """Speak plain text of any length, at one rate. Closing the generator stops the work."""
+
+
+class Transcriber(Engine, Protocol):
+    def transcribe(
+        self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False
+    ) -> Transcript:
+        """Transcribe audio that a VAD found speech in. `terms` are hints, the most important first."""
+
+
+class LiveTranscription(Protocol):
+    """One utterance, sent as it is spoken. Its methods are called in order from one thread."""
+
+    def feed(self, samples: Samples) -> None: ...
+
+    def guess(self) -> str:
+        """The words so far. The speaker has paused and may go on."""
+
+    def finish(self) -> str:
+        """The final words of everything fed."""
+
+    def close(self) -> None: ...
+
+
+@runtime_checkable
+class LiveTranscriber(Protocol):
+    """A transcriber that can also listen along."""
+
+    def live(self, terms: Sequence[str]) -> LiveTranscription: ...

@@ -1,0 +1,1 @@
+"""The resident service that keeps models warm. It never opens an audio device."""

@@ -1,0 +1,23 @@
+"""One settings model for every command. Strongest first: flag, environment, ~/.env, profile,
+saved preferences, default."""
+
+import os
+from typing import Any
+
+from vocal import environment
+from vocal.settings import preferences, profiles
+from vocal.settings.model import FIELDS, Settings, parse
+
+__all__ = ["Settings", "load"]
+
+
+def load(profile: str | None = None, **flags: Any) -> Settings:
+    """Resolve the settings. `flags` are field names, and None means that the flag was not given."""
+    variables = environment.dotenv() | {name: value for name, value in os.environ.items() if value.strip()}
+    values = preferences.values()
+    if profile := profile or variables.get("VOCAL_PROFILE"):
+        values |= profiles.values(profile)
+    for field in FIELDS.values():
+        if field.variable in variables:
+            values[field.name] = parse(field, variables[field.variable], field.variable)
+    return Settings(**values, profile=profile).replace(**flags)

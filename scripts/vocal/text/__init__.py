@@ -1,0 +1,1 @@
+"""Text on its way to a voice or from a transcriber."""
