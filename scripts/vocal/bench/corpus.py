@@ -1,0 +1,145 @@
+"""A speech corpus: a folder of recordings, and a manifest.jsonl that has a line for each."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from vocal import files, progress
+from vocal.errors import VocalError
+
+FORMAT_VERSION = 1
+"""Stored as `formatVersion`. A line without it is version 1."""
+MANIFEST_NAME = "manifest.jsonl"
+MAX_MANIFEST_BYTES = 32_000_000
+_TIMES = ("duration_s", "speech_start", "speech_end", "pause_start")
+_LONGEST_S = 86_400
+
+
+@dataclass(frozen=True)
+class Clip:
+    id: str
+    path: Path
+    sha256: str
+    text: str | None
+    """Everything that is said, where the corpus knows it."""
+    terms: tuple[str, ...]
+    """Terms that are among the words."""
+    fields: Mapping[str, Any]
+    """The whole line, for `speech_end` and the like."""
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    sha256: str
+    """Of the manifest, which holds the hash of every recording."""
+    clips: tuple[Clip, ...]
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def text_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _is_text(value: object) -> bool:
+    # JSON can spell half of a surrogate pair, which no file or terminal accepts.
+    return isinstance(value, str) and not re.search("[\0\ud800-\udfff]", value)
+
+
+def _faults(row: dict[str, Any]) -> Iterator[str]:
+    """What is wrong with a line's fields. Each check relies on those before it."""
+    if row.get("formatVersion", FORMAT_VERSION) != FORMAT_VERSION:
+        yield "it was written by a newer vocal"
+    for key in ("id", "audio", "sha256"):
+        if not _is_text(row.get(key)) or not row[key].strip():
+            yield f"{key} is missing or is not text"
+    if not re.fullmatch("[0-9a-fA-F]{64}", row["sha256"]):
+        yield "sha256 is not 64 hexadecimal digits"
+    audio = PurePosixPath(row["audio"])
+    if audio.is_absolute() or ".." in audio.parts:
+        yield "audio is a path outside the corpus"
+    if not _is_text(row.get("text", "")):
+        yield "text is not text"
+    if not isinstance(row.get("terms", []), list) or not all(map(_is_text, row.get("terms", []))):
+        yield "terms is not a list of texts"
+    for key in _TIMES:
+        if key in row and not (type(row[key]) in (int, float) and 0 <= row[key] <= _LONGEST_S):
+            yield f"{key} is not a number of seconds"
+
+
+def _clip(line: str, folder: Path) -> Clip:
+    try:
+        row = json.loads(line)
+    except (ValueError, RecursionError):
+        raise ValueError("it is not valid JSON") from None
+    if not isinstance(row, dict):
+        raise ValueError("it is not a JSON object")
+    if fault := next(_faults(row), None):
+        raise ValueError(fault)
+    terms = tuple(row.get("terms", ()))
+    return Clip(row["id"], folder / row["audio"], row["sha256"].lower(), row.get("text"), terms, row)
+
+
+def parse(text: str, manifest: Path) -> tuple[Clip, ...]:
+    """The clips that a manifest's text describes. No file is touched."""
+    clips = []
+    first_line: dict[tuple[str, object], int] = {}
+    # Not splitlines, which also breaks at characters that JSON allows inside a string.
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line.strip():
+            continue
+        try:
+            clip = _clip(line, manifest.parent)
+        except ValueError as error:
+            raise VocalError(
+                f"Line {number} of {manifest} is malformed: {error}.",
+                "Make it one JSON object with id, audio (a path under the manifest's folder) and sha256.",
+            ) from None
+        for what, value in (("id", clip.id), ("audio path", clip.path), ("sha256", clip.sha256)):
+            if (first := first_line.setdefault((what, value), number)) != number:
+                raise VocalError(
+                    f"Line {number} of {manifest} is a duplicate: line {first} has the same {what}.",
+                    "Remove one of the two lines.",
+                )
+        clips.append(clip)
+    if not clips:
+        raise VocalError(f"{manifest} lists no recordings.", "Make a corpus with `vocal corpus prepare`.")
+    return tuple(clips)
+
+
+def _verify(clip: Clip, folder: Path) -> None:
+    if not Path(os.path.realpath(clip.path)).is_relative_to(folder):
+        raise VocalError(
+            f"{clip.path} is a link to a path outside the corpus.", "Copy the recording into the corpus."
+        )
+    if not clip.path.is_file():
+        raise VocalError(f"The recording {clip.path} is missing.", "Restore it, or remove its line.")
+    if file_hash(clip.path) != clip.sha256:
+        raise VocalError(
+            f"{clip.path} has the wrong hash: it is not the recording that the manifest lists.",
+            "Restore it, or prepare the corpus again.",
+        )
+
+
+def load(manifest: Path, *, verify: bool = True) -> Corpus:
+    """Read a manifest, or the one in a folder. `verify` also checks every recording's place and hash."""
+    if manifest.is_dir():
+        manifest /= MANIFEST_NAME
+    text = files.read_text(manifest, limit_bytes=MAX_MANIFEST_BYTES)
+    clips = parse(text, manifest)
+    folder = manifest.parent.resolve()
+    if verify:
+        with progress.task("Checking the corpus", len(clips)) as update:
+            for done, clip in enumerate(clips, 1):
+                _verify(clip, folder)
+                update(done)
+    return Corpus(folder.name, text_hash(text), clips)
