@@ -1,0 +1,1 @@
+"""Audio files and voices: clips, batches, saved voices and the quality check."""
