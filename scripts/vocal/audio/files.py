@@ -9,7 +9,17 @@ from typing import Any, BinaryIO, NoReturn
 
 import numpy as np
 
-from vocal.audio.samples import SPEECH_RATE_HZ, Audio, Downmix, Resampler, Samples, join, resampled, silence, to_pcm16
+from vocal.audio.samples import (
+    SPEECH_RATE_HZ,
+    Audio,
+    Downmix,
+    Resampler,
+    Samples,
+    join,
+    resampled,
+    silence,
+    to_pcm16,
+)
 from vocal.errors import VocalError
 from vocal.files import staged
 
@@ -66,7 +76,9 @@ class Recording:
         if not head:
             raise VocalError(f"{self.name} is empty.", _AGAIN)
         if head.lstrip(b"\xef\xbb\xbf \r\n").startswith(_PLAYLISTS):
-            raise VocalError(f"{self.name} is a playlist or other text, not audio.", "Give the recording itself.")
+            raise VocalError(
+                f"{self.name} is a playlist or other text, not audio.", "Give the recording itself."
+            )
         if _declared_size(head) > size + 1:
             self._cut_off()
         try:

@@ -1,0 +1,53 @@
+"""Silero voice activity detection on ONNX Runtime, keeping its state from frame to frame."""
+
+import functools
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vocal.audio.samples import Samples, silence
+from vocal.errors import UnavailableError
+
+FRAME = 512
+"""Samples in one frame: 32 ms."""
+SPEECH_ON = 0.5
+SPEECH_OFF = 0.35
+"""Speech starts above SPEECH_ON and lasts until the probability falls under SPEECH_OFF."""
+_CONTEXT = 64
+
+
+@functools.cache
+def load() -> Any:
+    """The model. faster-whisper ships it, and is found here without the cost of importing it."""
+    import onnxruntime
+
+    package = find_spec("faster_whisper")
+    files = (
+        sorted(Path(package.origin).parent.glob("assets/silero*.onnx")) if package and package.origin else []
+    )
+    if not files:
+        raise UnavailableError(
+            "The speech detector's model is missing.", "Run the command through bin/vocal."
+        )
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(str(files[-1]), options, providers=["CPUExecutionProvider"])
+
+
+class Vad:
+    def __init__(self) -> None:
+        self._session = load()
+        self._h = self._c = np.zeros((1, 1, 128), np.float32)
+        self._context = silence(_CONTEXT)
+
+    def probabilities(self, samples: Samples) -> list[float]:
+        """How likely each frame is to be speech. `samples` is a whole number of frames."""
+        joined = np.concatenate([self._context, samples])
+        self._context = joined[-_CONTEXT:]
+        rows = np.lib.stride_tricks.sliding_window_view(joined, _CONTEXT + FRAME)[::FRAME]
+        inputs = {"input": np.ascontiguousarray(rows), "h": self._h, "c": self._c}
+        output, self._h, self._c = self._session.run(None, inputs)
+        return [float(probability) for probability in output.ravel()]

@@ -1,0 +1,30 @@
+"""The `local` provider: the engines that suit this machine."""
+
+from importlib.util import find_spec
+
+from vocal import environment
+from vocal.providers import piper, say
+from vocal.providers.base import Style, Synthesizer
+from vocal.providers.whisper.base import Whisper
+from vocal.settings import Settings
+
+
+def uses_say(settings: Settings) -> bool:
+    if settings.local_tts_engine != "auto":
+        return settings.local_tts_engine == "say"
+    return environment.is_mac() and not piper.is_piper_voice(settings.local_voice or "")
+
+
+def synthesizer(settings: Settings, style: Style) -> Synthesizer:
+    engine = say.Say if uses_say(settings) else piper.Piper
+    return engine(settings.local_voice, settings.local_rate)
+
+
+def transcriber(settings: Settings) -> Whisper:
+    if environment.is_apple_silicon() and find_spec("mlx_whisper"):
+        from vocal.providers.whisper.on_mlx import MlxWhisper
+
+        return MlxWhisper(settings.local_stt_model, settings.language)
+    from vocal.providers.whisper.on_ctranslate2 import CTranslate2Whisper
+
+    return CTranslate2Whisper(settings.local_stt_model, settings.language)

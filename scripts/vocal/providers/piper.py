@@ -1,0 +1,144 @@
+"""Piper voices, on ONNX Runtime."""
+
+import json
+import re
+import shutil
+import threading
+from collections.abc import Generator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vocal import paths
+from vocal.audio.samples import Audio, count, join, peak, silence
+from vocal.errors import UnavailableError, VocalError
+from vocal.providers import models
+from vocal.providers.base import Voice
+from vocal.text.clauses import clauses
+
+REPO = "rhasspy/piper-voices"
+DEFAULT_VOICE = "en_US-ljspeech-medium"
+NATURAL_WPM = 175
+"""The rate that leaves a voice's own tempo unchanged. It is also `say`'s default."""
+_NAME = re.compile(r"(([a-z]{2,3})_[A-Z]{2})-(\w+)-(x_low|low|medium|high)")
+_SENTENCE_GAP_S = 0.18
+_LEVEL = 0.8
+
+
+def is_piper_voice(name: str) -> bool:
+    return bool(_NAME.fullmatch(name)) or name.endswith(".onnx")
+
+
+def _installed() -> list[str]:
+    return [name.removeprefix("piper/") for name in models.names() if name.startswith("piper/")]
+
+
+def _offered() -> dict[str, str]:
+    """The suggested voices, then any others in the cache."""
+    suggested: dict[str, str] = json.loads((paths.SHIPPED_DIR / "tables/piper-voices.json").read_bytes())
+    return suggested | {name: "" for name in _installed() if name not in suggested}
+
+
+def _full_name(wanted: str) -> str:
+    """ "john" gives "en_US-john-medium"."""
+    if is_piper_voice(wanted):
+        return wanted
+    for name in _offered():
+        if wanted.lower() in (name.lower(), name.split("-")[1].lower()):
+            return name
+    raise VocalError(
+        f"Piper has no voice named {wanted}.",
+        f"Pick one from `tts_local.py --list-voices`, or give a full name such as {DEFAULT_VOICE}.",
+    )
+
+
+def install(name: str) -> Path:
+    """The .onnx file of the voice with this full name."""
+    match = _NAME.fullmatch(name)
+    assert match
+    locale, family, speaker, quality = match.groups()
+    remote = f"{family}/{locale}/{speaker}/{quality}/{name}.onnx"
+
+    def build(into: Path) -> None:
+        models.download(REPO, [f"{remote}.json", remote], into)
+        for suffix in (".json", ""):
+            (into / f"{remote}{suffix}").replace(into / f"{name}.onnx{suffix}")
+        shutil.rmtree(into / family)
+
+    return models.install(f"piper/{name}", build) / f"{name}.onnx"
+
+
+class Piper:
+    def __init__(self, voice: str | None, rate_wpm: int | None) -> None:
+        self._wanted = voice or DEFAULT_VOICE
+        self._rate_wpm = rate_wpm
+        self._voice: Any = None
+        self._loading = threading.Lock()
+
+    @property
+    def model_id(self) -> str:
+        return Path(_full_name(self._wanted)).name
+
+    @property
+    def is_cached(self) -> bool:
+        """Whether it loads from vocal's own cache, with no download and no other path."""
+        return not self._wanted.endswith(".onnx") and models.is_installed(f"piper/{self.model_id}")
+
+    def at_rate(self, rate_wpm: int | None) -> "Piper":
+        """The same loaded voice at another rate."""
+        self.load()
+        other = Piper(self._wanted, rate_wpm)
+        other._voice = self._voice
+        return other
+
+    def load(self) -> None:
+        with self._loading:
+            if self._voice is None:
+                name = _full_name(self._wanted)
+                self._voice = _load(Path(name).expanduser() if name.endswith(".onnx") else install(name))
+
+    def check(self) -> str:
+        if not any(peak(audio.samples) for audio in self.stream("Ready.")):
+            raise UnavailableError(f"The Piper voice {self.model_id} is silent.", "Choose another voice.")
+        return f"Piper speaks with {self.model_id}"
+
+    def voices(self) -> list[Voice]:
+        installed = _installed()
+        return [
+            Voice(name, name, ", ".join(filter(None, [about, "installed" if name in installed else ""])))
+            for name, about in _offered().items()
+        ]
+
+    def stream(self, text: str) -> Generator[Audio, None, None]:
+        self.load()
+        from piper import SynthesisConfig
+
+        stretch = NATURAL_WPM / (self._rate_wpm or NATURAL_WPM)
+        config = SynthesisConfig(length_scale=self._voice.config.length_scale * stretch, volume=_LEVEL)
+        rate_hz = self._voice.config.sample_rate
+        for clause in clauses(text):
+            # Piper reads what is between double brackets as phonemes, and stops at a NUL.
+            plain = re.sub(r"[\[\]\0]+", " ", clause)
+            samples = join(chunk.audio_float_array for chunk in self._voice.synthesize(plain, config))
+            gap_s = _SENTENCE_GAP_S * stretch if clause[-1] in ".!?" else 0
+            if len(samples):
+                yield Audio(np.concatenate([samples, silence(count(gap_s, rate_hz))]), rate_hz)
+
+
+def _load(model: Path) -> Any:
+    import onnxruntime
+    from piper import PiperConfig, PiperVoice
+
+    options = onnxruntime.SessionOptions()
+    # Spinning threads would starve the audio callbacks, and an arena keeps its largest size for ever.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.enable_cpu_mem_arena = False
+    try:
+        config = PiperConfig.from_dict(json.loads(Path(f"{model}.json").read_bytes()))
+        session = onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
+    except Exception as error:
+        raise UnavailableError(
+            f"Can't load the Piper voice {model}: {error}", "Give a .onnx file with its .onnx.json beside it."
+        ) from error
+    return PiperVoice(session=session, config=config, download_dir=paths.cache_dir())

@@ -1,0 +1,1 @@
+"""Whisper: on MLX for Apple Silicon, on CTranslate2 elsewhere."""

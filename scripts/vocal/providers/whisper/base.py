@@ -1,0 +1,171 @@
+"""What both Whisper engines share: finding a model, and judging what it wrote."""
+
+import hashlib
+import json
+import re
+import shutil
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vocal.audio.samples import Samples, count, peak, silence
+from vocal.errors import UnavailableError, UsageError
+from vocal.providers import models
+from vocal.providers.base import Transcript
+
+_SIZES = re.compile(r"(tiny|base|small|medium)(\.en)?|large(-v[23])?|large-v3-turbo")
+_SOUND_TAG = re.compile(r"\[[^\]]*\]|^\s*\([^)]*\)\s*$|\*[^*]*\*|[♪♫]")
+_QUIET_PEAK = 0.25
+
+
+def audible(samples: Samples) -> Samples:
+    """Whisper mishears faint audio, so bring that up."""
+    level = peak(samples)
+    return samples * np.float32(_QUIET_PEAK / level) if 0 < level < _QUIET_PEAK else samples
+
+
+def words_only(text: str) -> str:
+    """Without captions such as [BLANK_AUDIO], and empty if no word is left."""
+    text = " ".join(_SOUND_TAG.sub(" ", text).split())
+    return text if any(character.isalnum() for character in text) else ""
+
+
+def read_config(folder: Path) -> dict[str, Any]:
+    try:
+        config: dict[str, Any] = json.loads((folder / "config.json").read_bytes())
+    except (OSError, ValueError) as error:
+        raise UnavailableError(
+            f"{folder} has no readable config.json.", "Give the folder of a Whisper model, or its hub name."
+        ) from error
+    return config
+
+
+class Whisper(ABC):
+    engine: str
+    """Names this engine's models in the cache."""
+    native_files: tuple[str, ...]
+    """The files of a model that is already in this engine's format, its weights first."""
+
+    def __init__(self, model: str | None, language: str) -> None:
+        name = model or self.default_model(language)
+        self._folder = Path(name).expanduser() if Path(name).expanduser().is_dir() else None
+        self._name = f"openai/whisper-{name}" if _SIZES.fullmatch(name) else name
+        self.language = language
+        self._loaded: Any = None
+        self._loading = threading.Lock()
+
+    @abstractmethod
+    def default_model(self, language: str) -> str: ...
+
+    @abstractmethod
+    def convert(self, checkpoint: Path, into: Path) -> None:
+        """Write a checkpoint in the Transformers layout in this engine's format."""
+
+    @abstractmethod
+    def is_native(self, config: dict[str, Any]) -> bool: ...
+
+    @abstractmethod
+    def open(self, folder: Path) -> Any: ...
+
+    @abstractmethod
+    def transcribe(
+        self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False
+    ) -> Transcript: ...
+
+    @property
+    def model_id(self) -> str:
+        return self._folder.resolve().name if self._folder else self._name
+
+    @property
+    def cache_name(self) -> str:
+        if not self._folder:
+            models.folder(self._name)
+            return f"{self.engine}/{self._name}"
+        stamps = [(file.name, file.stat().st_mtime_ns) for file in sorted(self._folder.glob("*.safetensors"))]
+        digest = hashlib.sha256(repr((self._folder.resolve(), stamps)).encode()).hexdigest()
+        return f"{self.engine}/folder/{digest[:16]}"
+
+    @property
+    def is_cached(self) -> bool:
+        """Whether it loads from vocal's own cache, with no download and no other path."""
+        return not self._folder and models.is_installed(f"{self.engine}/{self._name}")
+
+    def in_language(self, language: str) -> "Whisper":
+        """The same loaded model, listening for another language."""
+        self.load()
+        other = type(self)(str(self._folder or self._name), language)
+        other._loaded = self._loaded
+        return other
+
+    def install(self) -> Path:
+        """The folder to load, downloading and converting the first time."""
+        if self._folder and self.is_native(read_config(self._folder)):
+            return self._folder
+        return models.install(self.cache_name, self._build)
+
+    def _build(self, into: Path) -> None:
+        source = self._folder or into / "checkpoint"
+        if not self._folder:
+            models.download(self._name, ["config.json"], source)
+        config = read_config(source)
+        if self.is_native(config):
+            models.download(self._name, self.native_files, into)
+        elif config.get("model_type") == "whisper" and "d_model" in config:
+            if not self._folder:
+                models.download(
+                    self._name, ["tokenizer.json", "model*.safetensors", "gen*_config.json"], source
+                )
+            try:
+                self.convert(source, into)
+            except (KeyError, FileNotFoundError) as error:
+                raise UnavailableError(
+                    f"{self.model_id} is not a whole Whisper checkpoint: it lacks {error}.",
+                    "Give a model with config.json, tokenizer.json and model.safetensors.",
+                ) from error
+        else:
+            raise UnavailableError(
+                f"{self.model_id} is not a Whisper model that {self.engine} can run.",
+                f"Use {self.default_model(self.language)}, or another model in the same layout.",
+            )
+        shutil.rmtree(into / "checkpoint", ignore_errors=True)
+
+    def load(self) -> None:
+        with self._loading:
+            if self._loaded is None:
+                folder = self.install()
+                try:
+                    self._loaded = self.open(folder)
+                except (RuntimeError, ValueError, OSError) as error:
+                    raise UnavailableError(
+                        f"Can't load {self.model_id}: {error}", "Install it again, or choose another model."
+                    ) from error
+
+    def check(self) -> str:
+        self.transcribe(silence(count(0.5)))
+        return f"Whisper {self.model_id} runs on {self.engine}"
+
+    def spoken_language(self, known: Sequence[str]) -> str | None:
+        """The language to decode, given those that the model knows. None asks it to detect one."""
+        if self.language == "auto":
+            return known[0] if len(known) == 1 else None
+        if self.language not in known:
+            raise UsageError(
+                f"{self.model_id} does not know the language {self.language}.",
+                "Check the code, and use a multilingual model such as openai/whisper-small.",
+            )
+        return self.language
+
+
+def read_weights(checkpoint: Path) -> dict[str, Any]:
+    from safetensors.numpy import load_file
+
+    weights: dict[str, Any] = {}
+    for file in sorted(checkpoint.glob("model*.safetensors")):
+        weights |= {name.removeprefix("model."): value for name, value in load_file(file).items()}
+    if not weights:
+        raise KeyError("model.safetensors")
+    return weights
