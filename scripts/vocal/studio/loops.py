@@ -11,7 +11,7 @@ _TOP_HZ = 2000
 _SHORTEST_LAG = 8
 _LONGEST_LAG = 1000
 """In hops: blocks of 80 ms, which is one token of a neural codec, up to 10 s."""
-_SAME = 0.92
+_SAME = 0.95
 """Two readings of a word differ in pitch and timing, and never stay this alike for long."""
 _FLOOR_RMS = 0.002
 _BELOW_LOUDEST = 0.05
