@@ -1,0 +1,160 @@
+"""Takes keys, tokens and passwords out of text before it is spoken or uploaded.
+
+Every pattern starts at a boundary or has a bounded reach, so the time is linear in the text.
+"""
+
+import re
+from itertools import pairwise
+
+REDACTED = "redacted"
+
+_PRIVATE_KEY = re.compile(
+    r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
+    r"(?:(?:[\s>]|\\n)++(?:[A-Za-z0-9+/=]{16,}+|(?:Proc-Type|DEK-Info|Version|Comment):[^\n]*+))*+"
+    r"(?:(?:[\sA-Za-z0-9+/=>]|\\n){0,80}-----END [A-Z0-9 ]{1,50}-----)?"
+)
+_ISSUED = re.compile(
+    r"""(?<![A-Za-z0-9])(?:
+        (?: sk-(?:ant|proj|or|svcacct|admin)- | [sprw]k_(?:live|test)_ | github_pat_ | gl(?:pat|dt|rt)-
+          | xox[a-z]- | xapp- | pypi-Ag | AIza | ya29\. | GOCSPX- | do[opr]_v1_ | dckr_pat_ | lin_api_
+          | AGE-SECRET-KEY- | hooks\.slack\.com/services/ | discord\.com/api/webhooks/
+        ) [\w/+=-]{8,}
+      | (?: sk[-_] | gh[opusr]_ | hf_ | npm_ | gsk_ | xai- | r8_ | pplx- | whsec_ | shp(?:at|ss|ca)_ | hvs\. )
+        [A-Za-z0-9]{16}[\w-]*
+      | sk- (?=[\w-]{0,40}[A-Z0-9]) [\w-]{12,}
+      | (?:AKIA|ASIA) [A-Z0-9]{16,}
+      | (?:eyJ[\w=-]{8,} | SG(?=\.[\w-]{16})) (?:\.[\w=-]+)*
+      | \d{8,10}:AA[\w-]{30,}
+    )""",
+    re.VERBOSE | re.ASCII,
+)
+_CREDENTIALS = re.compile(
+    r"(://[^\s/:@]{0,100}:)(?!\d{1,5}/)\S{1,200}(?=@[\w\[])"
+    r"|(\bcurl\b[^\n]{0,200}?\s(?:-u|--user)[ =]?[\"']?[^\s:]{1,100}:)[^\s`]+"
+    r"|(\b(?:mysql\w{0,8}\b[^\n]{0,200}?\s-p|(?:sshpass|docker login)\b[^\n]{0,200}?\s-p ))[^\s`]+"
+)
+_LABELLED = re.compile(
+    r"""(?P<label>
+        (?P<password> pass(?:word|wd|phrase|code) | (?<![a-z])(?:pwd|(?<=_)pass|(?-i:PIN))
+        ) | secret | token | credentials? | authorization | bearer | cookie | (?<![a-z])(?:auth|sig(?:nature)?)
+        | (?:(?P<kind>api|access|secret|private|signing|encryption|license|master|account)[ _-]?|(?<![a-z]))key
+    ) (?: [_-](?:base|id|value|\d{1,2}) )? (?![a-z]) [*_`"'\]]{0,4}
+    (?: (?P<assigned> [ \t]{0,20} (?::=|=>|[:=：]) (?:[*_]{1,3}(?=\s))? \s{0,20} )
+      | (?P<stated> (?:[ ](?:for|of)(?:[ ][^\s]{1,40}){1,3}?)? [ ](?:is|was|to|as)(?:[ ](?:now|still|set[ ]to))?:?\s{1,20} )
+      | [ ]{1,20} )
+    (?: (?:bearer|basic|token)[ ] )?
+    (?=(?P<value> \*{0,2}(?P<quote>[`"'])[^\n]{1,200}?(?P=quote) | “[^\n”]{1,200}” | [^\s`]{1,200} ))""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_REST_OF_WORD = re.compile(r"[^\s`]*")
+_RUN = re.compile(r"[A-Za-z0-9+/_-]{20,}={0,2}")
+_WITH_SYMBOLS = re.compile(r"(?<![^\s`\"'(])[A-Za-z0-9!@#$%^&*?_+-]{10,}+(?![^\s`\"'),.;:])")
+_HASH = re.compile(r"[0-9a-f]+|[0-9A-F]+")
+UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_NAMED_HASH = re.compile(r"(?:commit|sha\d*|hash|digest|checksum|md5|revision)\W{1,4}$", re.IGNORECASE)
+_REFERENCE = re.compile(
+    r"\$\{?[A-Z_]+\}?|<[\w -]+>|[A-Z]+(?:_[A-Z]+)+|[a-z_.]+[(\[].*|~?\.{0,2}/[a-z_./-]+|[a-z_/-]*\.[a-z]{2,4}"
+)
+_STATE = re.compile(
+    r"(?:in|un|re)?(?:the|an?|is|in|on|at|to|no|not|now|too|that|this|it|its|your|my|also|only|still|never|"
+    r"always|just|what|for|from|see|none|null|true|false|str|string|set|sent|kept|read|reset|empty|blank|"
+    r"wrong|right|correct|valid|weak|strong|long|short|fine|ok|safe|secure|optional|hidden|shown|known|"
+    r"visible|[a-z]+(?:ed|ing|ly))",
+    re.IGNORECASE,
+)
+# The letters that follow each letter in 98% of the pairs in English words and names in code.
+_FOLLOWERS = (
+    "a:bcdfgiklmnprstuvwxy b:aceijlorsuy c:acehiklmorstu d:adeilorstuy e:abcdefgilmnopqrstvwxy f:aefilorstuy "
+    "g:aehilnorsu h:aeiortu i:abcdefgklmnoprstvxz j:eou k:eilnsw l:adefilopstuy m:abeimopsu "
+    "n:acdefgiklnopstuvy o:abcdefgiklmnoprstuvw p:adeiloprstuy q:u r:abcdefgiklmnoprstuvwy "
+    "s:acehiklmnopstuwy t:acdefhilmoprstuwy u:abcdefgilmnprst v:aeio w:aehinors x:aceipt y:einopst z:e"
+)
+_USUAL_PAIRS = {entry[0] + letter for entry in _FOLLOWERS.split() for letter in entry[2:]}
+_WORD_START = re.compile(r"(?=[A-Z][aeiouyhlrtcp][a-z])")
+
+
+def redact(text: str, *, keep_hashes: bool = False) -> str:
+    """`text` with "redacted" in place of whatever looks like a secret.
+
+    Long hexadecimal may be a hash or a key. `keep_hashes` is for a caller that will shorten it.
+    """
+
+    def judge_run(run: re.Match[str]) -> str:
+        if _HASH.fullmatch(run[0]) and not run[0].isdigit():
+            named = _NAMED_HASH.search(text, max(0, run.start() - 16), run.start())
+            return run[0] if keep_hashes or named else REDACTED
+        parts = re.split(r"[/_-]", plain := UUID.sub("", run[0]))
+        if keep_hashes:
+            parts = [part for part in parts if not _HASH.fullmatch(part)]
+            plain = "/".join(parts)
+        return REDACTED if any(map(_is_random, [plain, *parts])) else run[0]
+
+    text = _PRIVATE_KEY.sub(REDACTED, text)
+    text = _CREDENTIALS.sub(lambda found: (found[1] or found[2] or found[3]) + REDACTED, text)
+    text = _ISSUED.sub(REDACTED, _without_labelled(text))
+    text = _WITH_SYMBOLS.sub(lambda word: REDACTED if _is_password(word[0]) else word[0], text)
+    return _RUN.sub(judge_run, text)
+
+
+def _without_labelled(text: str) -> str:
+    pieces, done = [], 0
+    for found in _LABELLED.finditer(text):
+        start, end = found.span("value")
+        if start < done or not _is_secret_value(found):
+            continue
+        if not found["quote"] and (rest := _REST_OF_WORD.match(text, end)):
+            end = start + len(text[start : rest.end()].rstrip(".,;)"))
+        pieces += [text[done:start], REDACTED]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def _is_secret_value(found: re.Match[str]) -> bool:
+    """Tells "password: swordfish" and "the token is 9f8Kq2x1" from "the password is wrong"."""
+    value = found["value"].strip("`\"'“”*_.,;:!?()")
+    if not value or value == REDACTED or _REFERENCE.fullmatch(value):
+        return False
+    quoted = bool(found["quote"]) or found["value"].startswith("“")
+    is_flag = bool(re.search(r"--[\w-]*$", found.string[max(0, found.start() - 20) : found.start()]))
+    mixed = bool(re.search(r"[\d!@#$%^&*+]", value))
+    if found["password"]:
+        if found["assigned"] or is_flag:
+            return quoted or "=" in (found["assigned"] or "") or not _STATE.fullmatch(value)
+        if found["stated"]:
+            # "The password is swordfish." ends there, and "is part of the form" goes on.
+            end = found.end("value")
+            is_last = found["value"][-1] in ".,;!*" or found.string[end : end + 1] in ("", "\n")
+            return quoted or mixed or (is_last and not _STATE.fullmatch(value))
+        return quoted or (mixed and len(value) >= 4)
+    if (
+        found["label"].lower() == "key"
+        and found.string[found.start() - 1 : found.start()] != "_"
+        and not is_flag
+    ):
+        # Dictionaries and keyboards have keys too.
+        return len(value) >= 12 and bool(re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=-]+", value))
+    if is_flag or "=" in (found["assigned"] or ""):
+        return len(value) >= 6
+    if found["assigned"] or found["stated"]:
+        return len(value) >= 16 or (len(value) >= 6 and (mixed or (quoted and not value.islower())))
+    return len(value) >= 12 and (mixed or _is_random(value, shortest=11))
+
+
+def _is_random(run: str, shortest: int = 14) -> bool:
+    """Whether too many neighbours in `run` are ones that words and names don't have."""
+    pairs = [pair for word in re.split(r"[/_-]", _WORD_START.sub("/", run)) for pair in pairwise(word)]
+    if len(pairs) < shortest:
+        return False
+    odd = sum(
+        a.isdigit() != b.isdigit()
+        or (a.islower() and b.isupper())
+        or (not a.isdigit() and (a + b).lower() not in _USUAL_PAIRS)
+        for a, b in pairs
+    )
+    return odd >= 0.28 * len(pairs)
+
+
+def _is_password(word: str) -> bool:
+    word = word.strip("*_?")
+    kinds = ("[a-z]", "[A-Z]", r"\d", r"\w[!@#$%^&]|[!#$%^&]\w.*[!#$%^&*]")
+    return len(word) >= 10 and all(re.search(kind, word[:200]) for kind in kinds)

@@ -1,0 +1,214 @@
+"""Says paths, names, flags, versions, units and operators in words, and leaves prose alone."""
+
+import re
+from collections.abc import Mapping
+
+from vocal.text import names
+from vocal.text.secrets import UUID
+from vocal.text.tables import table
+
+_LONGEST_TOKEN = 2000
+_HASH_CHARS = 4
+_PICTURES = re.compile(
+    "(?:[\u2190-\u21ff\u2300-\u23ff\u2500-\u27bf\u2800-\u28ff\u2900-\u297f\u2b00-\u2bff\u2022\u2139\u203c\u2049"
+    "\ue000-\uf8ff\U0001f000-\U0001faff\U000e0020-\U000e007f][\ufe0e\ufe0f\u200d]*)+|[\ufe0f\u20e3]+"
+)
+_GLUED_OPERATOR = re.compile(r"(===?|!==?|<=|>=|=>|(?<!-)->|&&|\|\||\+=|[→⇒≤≥≠≈×÷±])")
+_PROSE_WORD = re.compile(
+    r"(?:Ma?c|De|Di|Du|La|Le|Van|O['’])[A-Z][a-z]+(?:['’]s)?|[ie][A-Z][a-z]+|[A-Z][a-z]?[A-Z]s?"
+)
+_ABBREVIATION = re.compile(r"(?:[A-Za-z]\.){1,4}[A-Za-z]|Ph\.D")
+_URL = re.compile(r"[a-z][a-z0-9+]{1,20}://(?:[^/@]*@)?([^/:?#]*)(?::(\d+))?|(www\.[^/]+)()", re.IGNORECASE)
+_PLACE = re.compile(r"(.*\.[A-Za-z]\w{0,9})(?::|#L)(\d+)(?:-L?(\d+)|:\d+)?")
+_HOST = re.compile(r"(localhost|\d+(?:\.\d+){3}):(\d+)(?:/.*)?")
+_VERSION = re.compile(r"([vV^~]?)(\d+(?:\.(?:\d+|x))*)(?:[-.]?(a|b|rc|alpha|beta|dev|post)\.?(\d*))?")
+_AMOUNT = re.compile(r"(~?)(\d[\d,]*(?:\.\d+)?)(?:[-–](\d[\d,]*(?:\.\d+)?))?([A-Za-zµ/]*)")
+_NUMBER = re.compile(r"[-~$]?\d[\d,.–-]*%?")
+_SUM = re.compile(r"(?:[\d.]+|[a-z])(?:[-+*/^=](?:[\d.]+|[a-z]))+")
+_NAME = re.compile(r"[^\W_]+(?:['’][a-z]{1,2}\b)?")
+_PIECE = re.compile(rf"{UUID.pattern}|\w+(?:['’][a-z]{{1,2}}\b)?|\W", re.IGNORECASE)
+_HEX = re.compile(r"(?=.*[a-f])(?=.*\d)[0-9a-f]{7,}|(?=.*[A-F])(?=.*\d)[0-9A-F]{12,}|[0-9a-fA-F]{32,}")
+_HAS_VERSIONS = {"python", "version", "node", "go", "ruby", "rust", "java", "php", "ubuntu", "macos", "ios"}
+_WITHIN_CODE = {
+    **{".": "dot", "/": "slash", "@": "at", "=": "equals", "+": "plus", "*": "star", "<": "of"},
+    **{"&": "and", "|": "or", "%": "percent", "^": "to the power of", ",": ","},
+}
+
+
+class Reader:
+    def __init__(self, pronunciations: Mapping[str, str]) -> None:
+        self._own = dict(pronunciations)
+        self._shipped: dict[str, str] = table("pronunciations")
+        self._units: dict[str, str] = table("speech")["units"]
+        self._operators: dict[str, str] = table("speech")["operators"]
+
+    def read(self, text: str) -> str:
+        """`text` is prose, with code between backticks."""
+        text = _PICTURES.sub(" ", _GLUED_OPERATOR.sub(r" \1 ", text).replace("→", "->").replace("⇒", "->"))
+        tokens: list[tuple[str, bool]] = []
+        in_code = False
+        for token in self._with_own_phrases(text).split():
+            tokens.append((token.replace("`", ""), in_code or "`" in token))
+            in_code ^= token.count("`") % 2 == 1
+        around = ["", *(token for token, _ in tokens), ""]
+        said = (self._token(*token, around[at], around[at + 2]) for at, token in enumerate(tokens))
+        return re.sub(r" (?=[,.](?: |$))", "", " ".join(" ".join(said).split()))
+
+    def _with_own_phrases(self, text: str) -> str:
+        for written in sorted((key for key in self._own if " " in key), key=len, reverse=True):
+            case = re.IGNORECASE if written.islower() else 0
+            said = self._own[written].replace("\\", " ")
+            text = re.sub(rf"(?<!\w){re.escape(written)}(?!\w)", said, text, flags=case)
+        return text
+
+    def _known(self, written: str) -> str | None:
+        """An entry in lower case matches any case, and any other matches only as written."""
+        for entries in (self._own, self._shipped):
+            for key in (written, written.lower()):
+                if key in entries:
+                    return entries[key]
+        return None
+
+    def _token(self, token: str, in_code: bool, before: str, after: str) -> str:
+        if token in self._operators:
+            return self._operator(token, in_code, before, after)
+        if len(token) > _LONGEST_TOKEN:
+            return "a long string" if token.isascii() else token
+        start = len(token) - len(token.lstrip("\"'“‘([{<¿¡«"))
+        core = token[start:].rstrip("\"'”’)]}>.,;:!?…»")
+        opening, closing = token[:start], token[start + len(core) :]
+        if in_code and token == ".":
+            return "dot"
+        said = self._core(core, in_code, before) if core else ""
+        if said.count("(") < core.count("(") or (in_code and "(" not in said):
+            closing = closing.replace(")", "", 1)
+        if in_code:
+            opening = opening.replace("(", "")
+        return re.sub(r"\(\)|[\[\]{}<>]", "", opening + said.strip() + closing)
+
+    def _operator(self, sign: str, in_code: bool, before: str, after: str) -> str:
+        def is_operand(token: str) -> bool:
+            return bool(re.fullmatch(r"\(?(?:[-$]?\d[\d,.]*\w{0,2}%?|[b-z])\)?[.,;?]?", token))
+
+        if sign in ("-", "/", "*", "%", "x", "^", "**") and not (is_operand(before) and is_operand(after)):
+            # A dash between words is a pause, and "50 %" is an amount.
+            if not in_code or sign == "x":
+                return {"*": "", "**": "", "^": "", "/": "or"}.get(sign, sign)
+            if not before or not after:
+                return _WITHIN_CODE.get(sign, "dash")
+        if sign == "|" and not in_code:
+            return ","
+        return self._operators[sign]
+
+    def _core(self, core: str, in_code: bool, before: str) -> str:
+        if (known := self._known(core)) is not None:
+            return known
+        if core in self._units and len(core) > 1 and _NUMBER.fullmatch(before):
+            return self._unit(core, before)
+        if core.isalpha() and (core[1:].islower() or core.isupper() or len(core) == 1):
+            return core
+        if "—" in core:
+            return "—".join(self._token(side, in_code, "", "") for side in core.split("—"))
+        if not in_code and (_PROSE_WORD.fullmatch(core) or _ABBREVIATION.fullmatch(core)):
+            return core
+        if not core.isascii() and not in_code and not re.search(r"[_\\]|/.*\.[a-z]|://|^\d", core):
+            return core
+        return self._numeric(core, before) or self._located(core, in_code) or self._code(core, in_code)
+
+    def _unit(self, unit: str, amount: str) -> str:
+        said = self._units[unit]
+        return re.sub(r"s\b", "", said, count=1) if amount == "1" and unit != "x" else said
+
+    def _numeric(self, core: str, before: str) -> str | None:
+        if version := _VERSION.fullmatch(core):
+            mark, number, stage, count = version.groups("")
+            dots = number.count(".")
+            if dots == 3 and not mark:
+                return number.replace(".", " dot ")
+            if (
+                mark in ("v", "V")
+                or dots > 1
+                or (dots and (stage or "x" in number or before.lower() in _HAS_VERSIONS))
+            ):
+                word = "version " if mark in ("v", "V") and before.lower() != "version" else ""
+                stage = {"a": "alpha", "b": "beta", "rc": "release candidate"}.get(stage, stage)
+                return f"{word}{number.replace('.', ' point ')} {stage} {count}"
+        if amount := _AMOUNT.fullmatch(core):
+            about, low, high, unit = amount.groups("")
+            is_decade = unit == "s" and bool(
+                re.fullmatch(r"(?:1\d|20)\d0", low) or (before == "the" and low[-1] == "0")
+            )
+            is_range = len(low) <= len(high) <= 3 and (len(low), low) < (len(high), high)
+            if (not unit or unit in self._units) and not is_decade and (is_range or unit or not high):
+                said = f"{'about ' if about else ''}{low}{f' to {high}' if high else ''}"
+                return f"{said} {self._unit(unit, high or low)}" if unit else said
+        if _SUM.fullmatch(core) and re.search(r"[+*^=]", core):
+            return "".join(f" {self._operators[char]} " if char in "-+*/^=" else char for char in core)
+        if re.fullmatch(r"#\d+", core):
+            return (
+                core[1:] if before.lower() in ("issue", "pr", "request", "number") else f"number {core[1:]}"
+            )
+        if re.fullmatch(
+            r"~?[-+$€£]?\d[\d,.:/-]*(?:%|\+|st|nd|rd|th|s|[ap]m|[kKMB])?", core
+        ) and not _HOST.match(core):
+            return core.replace("~", "about ")
+        return None
+
+    def _located(self, core: str, in_code: bool) -> str | None:
+        """Addresses and paths. Only the part that tells one from another is said."""
+        if url := _URL.match(core):
+            host, port = url[1] or url[3], url[2]
+            if host:
+                return f"a link to {self._code(host.removeprefix('www.'), True)}{f' port {port}' if port else ''}"
+        if host_and_port := _HOST.fullmatch(core):
+            return f"{self._code(host_and_port[1], True)} port {host_and_port[2]}"
+        if flag := re.fullmatch(r"(--?)([A-Za-z][\w-]*)(?:=(.*))?", core):
+            value = self._token(flag[3], True, "", "") if flag[3] else ""
+            return f"{'dash ' * len(flag[1])}{self._code(flag[2], True)} {value}"
+        if place := _PLACE.fullmatch(core):
+            lines = f"lines {place[2]} to {place[3]}" if place[3] else f"line {place[2]}"
+            return f"{self._located(place[1], True) or self._code(place[1], True)}, {lines}"
+        steps = [step for step in re.split(r"[/\\]", core) if step]
+        if not re.search(r"[/\\]", core) or not steps or re.search(r"[=(]", core):
+            return None
+        has_file_name = re.search(r"\.[A-Za-z]\w*(?:$|::)", steps[-1])
+        is_rooted = len(steps) > 1 and re.match(r"[~.]*[/\\]|[A-Z]:\\", core)
+        if has_file_name or is_rooted or core[-1] == "/" or (len(steps) > 2 and (in_code or "_" in core)):
+            return self._code(steps[-1], True)
+        return None
+
+    def _code(self, core: str, in_code: bool) -> str:
+        if (known := self._known(core)) is not None:
+            return known
+        pieces = _PIECE.findall(core)
+        if not in_code and not re.search(r"[_=@<\[{|*\\#]|^[/$]|\(.*,|\.[A-Za-z]|::|\($", core):
+            # Prose such as "and/or", "well-known" and "R&D" keeps its signs.
+            return "".join(self._name(piece, False) if piece[0].isalnum() else piece for piece in pieces)
+        return " ".join(
+            self._name(piece, True) if _NAME.search(piece) else _WITHIN_CODE.get(piece, "")
+            for piece in pieces
+        )
+
+    def _name(self, name: str, in_code: bool) -> str:
+        if (known := self._known(name)) is not None:
+            return known
+        if UUID.fullmatch(name) or _HEX.fullmatch(name):
+            return f"{'an ID starting ' if '-' in name else ''}{' '.join(name[:_HASH_CHARS].upper())}"
+        if owner := re.fullmatch(r"(.+)(['’][a-z]{1,2})", name):
+            return self._name(owner[1], in_code) + owner[2]
+        if "_" not in name and (
+            not re.search(r"[a-z\d][A-Z][a-z]|[a-z]{2}[A-Z]|[A-Z]{2}[a-z]{2}", name)
+            or (not in_code and _PROSE_WORD.fullmatch(name))
+        ):
+            return name
+        said = []
+        for word in filter(None, name.split("_")):
+            is_whole = self._known(word) is not None or _HEX.fullmatch(word)
+            for part in [word] if is_whole else names.parts(word):
+                is_acronym = part[:2].isupper() and not name.isupper()
+                said.append(
+                    self._name(part, True)
+                    if is_whole
+                    else self._known(part) or (part if is_acronym else part.lower())
+                )
+        return " ".join(said)

@@ -1,0 +1,99 @@
+"""A transcript as runs of words, each of which might be one name."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from vocal.text import names
+from vocal.text.tables import table
+from vocal.vocabulary.repository import is_compound
+
+_LONGEST_WORDS = 12
+_LONGEST_CHARS = 120
+_WORD = re.compile(r"(?:(?<![\w.])\.)?\w+(?:[.-]\w+|['’](?!s\b)\w+|(?<=\bl[e]t)['’]s|(?<=\bLet)['’]s)*")
+_SIGNS = {"dot": ".", "underscore": "", "dash": "", "hyphen": "", "slash": ""}
+_DIGITS = {word: str(number) for number, word in enumerate(names.SMALL_NUMBERS)} | {
+    word: str(20 + 10 * number) for number, word in enumerate(names.TENS)
+}
+
+
+class Transcript:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.found = list(_WORD.finditer(text))
+        self.words = [word[0].lower().replace("’", "'") for word in self.found]
+
+    def gap(self, at: int) -> str:
+        """What stands between word `at` and the one before it."""
+        if not 0 < at < len(self.words):
+            return "."
+        return self.text[self.found[at - 1].end() : self.found[at].start()]
+
+    def phrases(self) -> Iterator["Phrase"]:
+        for first, word in enumerate(self.words):
+            if word in ("slash", "dash", "hyphen"):
+                continue
+            for stop in range(first + 1, min(first + _LONGEST_WORDS, len(self.words)) + 1):
+                too_long = self.found[stop - 1].end() - self.found[first].start() > _LONGEST_CHARS
+                if too_long or (stop > first + 1 and self.gap(stop - 1) != " "):
+                    break
+                if self.words[stop - 1] not in _SIGNS:
+                    yield Phrase(self, first, stop)
+
+
+@dataclass(frozen=True)
+class Phrase:
+    transcript: Transcript
+    first: int
+    stop: int
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.transcript.found[self.first].start(), self.transcript.found[self.stop - 1].end()
+
+    @property
+    def written(self) -> str:
+        return self.transcript.text[slice(*self.span)]
+
+    @cached_property
+    def words(self) -> list[str]:
+        """In lower case, without the signs that were said."""
+        return [word for word in self.transcript.words[self.first : self.stop] if word not in _SIGNS]
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """As heard; with numbers in digits; and with "dash" and its like taken as words."""
+        said = self.transcript.words[self.first : self.stop]
+        signed = [_SIGNS.get(word, word) for word in said]
+        digits = re.sub(r"(?<=[2-9])0 (?=[1-9]\b)", "", " ".join(_DIGITS.get(word, word) for word in signed))
+        keys = []
+        for words in (signed, digits, said):
+            stem, dot, extension = re.sub(r"[^\w.]|_", "", "".join(words)).rpartition(".")
+            keys.append(
+                stem
+                + dot
+                + (table("developer-terms")["extensions"].get(extension, extension) if dot else extension)
+            )
+        return list(dict.fromkeys(keys))
+
+    @property
+    def key(self) -> str:
+        return self.keys[0]
+
+    @cached_property
+    def is_code(self) -> bool:
+        """Whether it was said or written in a way that only code is."""
+        said = self.transcript.words[self.first : self.stop]
+        return "underscore" in said or is_compound(self.written)
+
+    def before(self, distance: int = 1) -> str:
+        """A word before this phrase in the same clause, or nothing."""
+        at = self.first - distance
+        joined = all(self.transcript.gap(gap) == " " for gap in range(at + 1, self.first + 1))
+        return self.transcript.words[at] if joined else ""
+
+    def after(self, distance: int = 1) -> str:
+        at = self.stop - 1 + distance
+        joined = all(self.transcript.gap(gap) == " " for gap in range(self.stop, at + 1))
+        return self.transcript.words[at] if joined else ""
