@@ -2,12 +2,13 @@
 
 import hashlib
 import json
+import math
 import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, TypeGuard
 
 from vocal import files, progress
 from vocal.errors import VocalError
@@ -16,6 +17,8 @@ FORMAT_VERSION = 1
 """Stored as `formatVersion`. A line without it is version 1."""
 MANIFEST_NAME = "manifest.jsonl"
 MAX_MANIFEST_BYTES = 32_000_000
+LENGTHS = {"short": 5.0, "medium": 10.0, "long": math.inf}
+"""Each class of clip, and the seconds that it stays under."""
 _TIMES = ("duration_s", "speech_start", "speech_end", "pause_start")
 _LONGEST_S = 86_400
 
@@ -41,6 +44,16 @@ class Corpus:
     clips: tuple[Clip, ...]
 
 
+def length_of(duration_s: float) -> str:
+    """One of LENGTHS."""
+    return next(name for name, below_s in LENGTHS.items() if duration_s < below_s)
+
+
+def file_stem(number: int, name: str) -> str:
+    """A file's name that is safe, and unique by its number, whatever `name` holds."""
+    return f"{number:03}-{re.sub('[^A-Za-z0-9]+', '-', name).strip('-')[:60]}".rstrip("-")
+
+
 def file_hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
@@ -50,7 +63,7 @@ def text_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _is_text(value: object) -> bool:
+def is_text(value: object) -> TypeGuard[str]:
     # JSON can spell half of a surrogate pair, which no file or terminal accepts.
     return isinstance(value, str) and not re.search("[\0\ud800-\udfff]", value)
 
@@ -60,50 +73,52 @@ def _faults(row: dict[str, Any]) -> Iterator[str]:
     if row.get("formatVersion", FORMAT_VERSION) != FORMAT_VERSION:
         yield "it was written by a newer vocal"
     for key in ("id", "audio", "sha256"):
-        if not _is_text(row.get(key)) or not row[key].strip():
+        if not is_text(row.get(key)) or not row[key].strip():
             yield f"{key} is missing or is not text"
     if not re.fullmatch("[0-9a-fA-F]{64}", row["sha256"]):
         yield "sha256 is not 64 hexadecimal digits"
     audio = PurePosixPath(row["audio"])
     if audio.is_absolute() or ".." in audio.parts:
         yield "audio is a path outside the corpus"
-    if not _is_text(row.get("text", "")):
+    if not is_text(row.get("text", "")):
         yield "text is not text"
-    if not isinstance(row.get("terms", []), list) or not all(map(_is_text, row.get("terms", []))):
+    if not isinstance(row.get("terms", []), list) or not all(map(is_text, row.get("terms", []))):
         yield "terms is not a list of texts"
     for key in _TIMES:
         if key in row and not (type(row[key]) in (int, float) and 0 <= row[key] <= _LONGEST_S):
             yield f"{key} is not a number of seconds"
 
 
-def _clip(line: str, folder: Path) -> Clip:
-    try:
-        row = json.loads(line)
-    except (ValueError, RecursionError):
-        raise ValueError("it is not valid JSON") from None
-    if not isinstance(row, dict):
-        raise ValueError("it is not a JSON object")
-    if fault := next(_faults(row), None):
-        raise ValueError(fault)
-    terms = tuple(row.get("terms", ()))
-    return Clip(row["id"], folder / row["audio"], row["sha256"].lower(), row.get("text"), terms, row)
+def _malformed(manifest: Path, number: int, fault: str) -> VocalError:
+    return VocalError(
+        f"Line {number} of {manifest} is malformed: {fault}.",
+        "Repair it. A recording's line is a JSON object with id, audio (a path in that folder) and sha256.",
+    )
+
+
+def rows(text: str, manifest: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each line that is not blank, with its number."""
+    # Not splitlines, which also breaks at characters that JSON allows inside a string.
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            try:
+                row = json.loads(line)
+            except (ValueError, RecursionError):
+                raise _malformed(manifest, number, "it is not valid JSON") from None
+            if not isinstance(row, dict):
+                raise _malformed(manifest, number, "it is not a JSON object")
+            yield number, row
 
 
 def parse(text: str, manifest: Path) -> tuple[Clip, ...]:
     """The clips that a manifest's text describes. No file is touched."""
     clips = []
     first_line: dict[tuple[str, object], int] = {}
-    # Not splitlines, which also breaks at characters that JSON allows inside a string.
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip():
-            continue
-        try:
-            clip = _clip(line, manifest.parent)
-        except ValueError as error:
-            raise VocalError(
-                f"Line {number} of {manifest} is malformed: {error}.",
-                "Make it one JSON object with id, audio (a path under the manifest's folder) and sha256.",
-            ) from None
+    for number, row in rows(text, manifest):
+        if fault := next(_faults(row), None):
+            raise _malformed(manifest, number, fault)
+        path, terms = manifest.parent / row["audio"], tuple(row.get("terms", ()))
+        clip = Clip(row["id"], path, row["sha256"].lower(), row.get("text"), terms, row)
         for what, value in (("id", clip.id), ("audio path", clip.path), ("sha256", clip.sha256)):
             if (first := first_line.setdefault((what, value), number)) != number:
                 raise VocalError(

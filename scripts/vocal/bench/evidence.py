@@ -40,6 +40,21 @@ class Series:
     """Written beside the points, in order."""
 
 
+@dataclass(frozen=True)
+class Failure:
+    error: str
+    fix: str | None = None
+    exit_code: int = 1
+
+    @staticmethod
+    def of(error: BaseException | str) -> "Failure":
+        if isinstance(error, VocalError):
+            return Failure(error.message, error.fix, error.exit_code)
+        if isinstance(error, KeyboardInterrupt):
+            return Failure("The run was interrupted.", None, getattr(error, "exit_code", 130))
+        return Failure(error if isinstance(error, str) else f"{type(error).__name__}: {error}")
+
+
 class Evidence:
     """Filled in as a benchmark runs, so that a run that is cut short still has what it measured."""
 
@@ -74,17 +89,10 @@ class Evidence:
         """One request. A cold one paid for a start, and stays out of `warm`. Measures carry units."""
         self.cases.append({"candidate": candidate, "case": case, "cold": cold, **measures})
 
-    def fail(self, candidate: str | None, case: str | None, error: BaseException | str) -> None:
+    def fail(self, candidate: str | None, case: str | None, error: Failure | BaseException | str) -> None:
         """One request that gave no result, or a bad one. Any failure makes the run incomplete."""
-        if isinstance(error, KeyboardInterrupt):
-            message = "The run was interrupted."
-        elif isinstance(error, str | VocalError):
-            message = str(error)
-        else:
-            message = f"{type(error).__name__}: {error}"
-        details = {"error": message, "fix": getattr(error, "fix", None)}
-        exit_code = getattr(error, "exit_code", 1)
-        self.failures.append({"candidate": candidate, "case": case, **details, "exit_code": exit_code})
+        failure = error if isinstance(error, Failure) else Failure.of(error)
+        self.failures.append({"candidate": candidate, "case": case, **dataclasses.asdict(failure)})
 
     @contextmanager
     def attempt(self, candidate: str, case: str) -> Iterator[None]:

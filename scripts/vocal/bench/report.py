@@ -60,6 +60,10 @@ def _draw(axes: Any, all_series: Sequence[Mapping[str, Any]]) -> list[Any]:
     return handles
 
 
+def _has_points(plot: Mapping[str, Any]) -> bool:
+    return any(y is not None for series in plot["series"] for y in series["y"])
+
+
 def _figure(plot: Mapping[str, Any]) -> str:
     import matplotlib
     from matplotlib.figure import Figure
@@ -88,7 +92,7 @@ def page(document: Document) -> str:
     sections = [
         _table("Failures", document["failures"], "facts"),
         *(_table(table["title"], table["rows"]) for table in document["tables"]),
-        *(_figure(plot) for plot in document["plots"] if any(series["y"] for series in plot["series"])),
+        *(_figure(plot) for plot in document["plots"] if _has_points(plot)),
         _table(
             "Models", [{"candidate": k} | v["models"] for k, v in document["candidates"].items()], "facts"
         ),

@@ -112,16 +112,20 @@ def _publish(args: argparse.Namespace, document: Document) -> None:
         log.info("Report: %s", args.report.absolute())
 
 
+def _describe(failure: Document) -> str:
+    where = ", ".join(filter(None, [failure["candidate"], failure["case"]]))
+    return f"[{where}] {failure['error']}" if where else str(failure["error"])
+
+
 def _incomplete(document: Document) -> VocalError:
     failures = document["failures"]
     if not failures:
         return VocalError("The run is incomplete: nothing was measured.", "Check the options.")
-    for failure in failures[1:_SHOWN_FAILURES]:
-        log.warning("Failed: %s, %s: %s", failure["candidate"], failure["case"], failure["error"])
-    first = failures[0]
-    others = f" and {len(failures) - 1} more" if len(failures) > 1 else ""
+    first, *others = failures
+    for failure in others[:_SHOWN_FAILURES]:
+        log.warning("Also failed: %s", _describe(failure))
     error = VocalError(
-        f"The run is incomplete, as {first['case']} ({first['candidate']}){others} failed: {first['error']}",
+        f"The run is incomplete, with {len(failures)} failure{'s' if others else ''}: {_describe(first)}",
         first["fix"] or "Run it again with --evidence-out, which lists every case and failure.",
     )
     error.exit_code = first["exit_code"]

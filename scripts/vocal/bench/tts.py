@@ -1,0 +1,138 @@
+"""Synthesis: how soon and how fast each prompt is spoken, and whether the sound is right."""
+
+import hashlib
+import tempfile
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+
+from vocal import progress
+from vocal.audio.files import Recording, wav_bytes
+from vocal.audio.samples import SPEECH_RATE_HZ, Audio, join
+from vocal.bench import corpus, scores, stt, trials
+from vocal.bench.candidates import Candidate
+from vocal.bench.evidence import Cell, Evidence
+from vocal.bench.prompts import Prompts
+from vocal.bench.worker import Measures, Request, ms_since
+from vocal.providers import longform, registry
+from vocal.providers.base import Transcriber
+from vocal.settings import Settings
+from vocal.studio import quality
+
+IDENTICAL = "identical_audio"
+
+
+class Synthesis:
+    def __init__(self, settings: Settings, folder: Path = Path()) -> None:
+        self._settings = settings
+        self._folder = folder
+
+    def load(self) -> dict[str, str]:
+        self._engine = registry.synthesizer(self._settings)
+        self._engine.load()
+        return {"tts": self._engine.model_id}
+
+    def measure(self, request: Request) -> Measures:
+        text: str = request.subject
+        audio, measures = timed(self._engine.stream(text))
+        rate_setting = registry.provider("tts", self._settings).options.get("rate")
+        rate_wpm = getattr(self._settings, rate_setting) if rate_setting else None
+        faults = quality.inspect([audio], text, words_a_minute=rate_wpm)
+        wav = wav_bytes(audio)
+        name = f"{request.case}-{f'take-{request.repetition}' if request.repetition else 'cold'}.wav"
+        (self._folder / name).write_bytes(wav)
+        return measures | {
+            "characters": len(text),
+            "audio": f"{self._folder.name}/{name}",
+            "audio_sha256": hashlib.sha256(wav).hexdigest(),
+            "flags": {fault.rule: fault.detail for fault in faults},
+        }
+
+
+def timed(stream: Iterable[Audio]) -> tuple[Audio, Measures]:
+    """Run a stream that has not started to its end."""
+    started_s, first_ms, chunks = time.perf_counter(), None, []
+    for chunk in stream:
+        if len(chunk.samples):
+            first_ms = first_ms or ms_since(started_s)
+            chunks.append(chunk)
+    tts_ms = ms_since(started_s)
+    audio = Audio(join(chunk.samples for chunk in chunks), chunks[0].rate_hz if chunks else SPEECH_RATE_HZ)
+    return audio, {"first_audio_ms": first_ms, "tts_ms": tts_ms, "audio_s": audio.duration_s}
+
+
+def _flag(evidence: Evidence, label: str, texts: dict[str, str], language: str) -> None:
+    """Find audio that was given for two texts, and make every flag a failure: bad audio is often quick."""
+    normalize = scores.normalizer(language)
+    first_case: dict[str, str] = {}
+    for row in evidence.rows(label, cold=True) + evidence.rows(label):
+        other = first_case.setdefault(row["audio_sha256"], row["case"])
+        # "2 tests" and "Two tests." may rightly sound the same.
+        if normalize(texts[other]).split() != normalize(texts[row["case"]]).split():
+            row["flags"][IDENTICAL] = f"it is the same audio as for {other}, which is another text"
+        if row["flags"]:
+            evidence.fail(label, row["case"], f"The clip is flagged: {'; '.join(row['flags'].values())}.")
+
+
+def _read_back(
+    evidence: Evidence, label: str, texts: dict[str, str], root: Path, judge: Transcriber, language: str
+) -> None:
+    rows = evidence.rows(label)
+    with progress.task(f"{label}: reading back", len(rows)) as update:
+        for done, row in enumerate(rows, 1):
+            with evidence.attempt(label, row["case"]):
+                heard = ""
+                if row["audio_s"]:
+                    with Recording(root / row["audio"]) as recording:
+                        heard = longform.transcribe_blocks(recording.blocks(), judge).text
+                counted = scores.word_errors(texts[row["case"]], heard, language)
+                row |= {"heard": heard, "word_errors": counted.errors, "words": counted.words}
+            update(done)
+
+
+def _summary(evidence: Evidence, label: str) -> dict[str, Cell]:
+    flags = evidence.warm(label, "flags")
+    return {
+        **trials.counts(evidence, label),
+        **trials.spread(evidence, label, "first audio", "first_audio_ms"),
+        **trials.speed(evidence, label, "tts_ms"),
+        "round-trip WER (%)": stt.percent(evidence, label, "word_errors", "words"),
+        "clips with a quality flag": sum(bool(rules.keys() - {IDENTICAL}) for rules in flags),
+        "clips identical to another text's": sum(IDENTICAL in rules for rules in flags),
+        **trials.start(evidence, label, "first audio", "first_audio_ms"),
+    }
+
+
+def run(
+    evidence: Evidence,
+    prompts: Prompts,
+    candidates: Sequence[Candidate],
+    plan: trials.Plan,
+    listener: Settings,
+    audio_out: Path | None = None,
+) -> None:
+    """`listener` chooses the one transcriber that reads every candidate's clips back."""
+    texts = {prompt.id: prompt.text for prompt in prompts.items}
+    judge = registry.transcriber(listener)
+    evidence.corpus(prompts.name, prompts.sha256, len(texts))
+    trials.declare(evidence, candidates, Synthesis)
+    judge.load()
+    with nullcontext(audio_out) if audio_out else tempfile.TemporaryDirectory(prefix="vocal-") as root:
+        for number, candidate in enumerate(candidates, 1):
+            label = candidate.label
+            folder = Path(root, corpus.file_stem(number, label))
+            folder.mkdir(parents=True)
+            trials.run(evidence, label, Synthesis(candidate.settings, folder), texts, plan)
+            evidence.candidate(label, None, stt=judge.model_id)
+            _flag(evidence, label, texts, listener.language)
+            _read_back(evidence, label, texts, Path(root), judge, listener.language)
+    evidence.compare(
+        f"Synthesis of {prompts.name}", {one: _summary(evidence, one) for one in evidence.candidates}
+    )
+    evidence.plot(
+        "First audio", "percentile", "first audio (ms)", trials.distribution(evidence, "first_audio_ms")
+    )
+    evidence.plot(
+        "Each request", "audio (s)", "processing (ms)", trials.scatter(evidence, "audio_s", "tts_ms")
+    )
