@@ -2,12 +2,15 @@
 
 import http.client
 import ipaddress
+import logging
+import math
 import os
+import ssl
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from vocal.errors import RemoteError, VocalError
 
@@ -15,7 +18,9 @@ T = TypeVar("T")
 CONNECT_TIMEOUT_S = 5.0
 READ_TIMEOUT_S = 60.0
 ATTEMPTS = 3
+FIRST_RETRY_WAIT_S = 0.5
 LONGEST_RETRY_WAIT_S = 10.0
+log = logging.getLogger(__name__)
 
 
 def is_loopback(host: str) -> bool:
@@ -31,8 +36,91 @@ def require_private(url: str, allow_http: bool) -> None:
     if parts.scheme != "https" and not allow_http and not is_loopback(parts.hostname or ""):
         raise VocalError(
             f"{url} would carry your words unencrypted.",
-            "Use https or an ssh -L tunnel, or set allowHttp on a network that you trust.",
+            "Use https or an ssh -L tunnel, or set VOCAL_ALLOW_HTTP=1 on a network that you trust.",
         )
+
+
+def require_key(key: str | None, variable: str) -> str:
+    """`key`, if a header can carry it. HTTP libraries put a value that they refuse in their error."""
+    if not key:
+        raise RemoteError(f"{variable} is not set.", f"Put {variable}=your-key in ~/.env, or export it.")
+    if not all("!" <= character <= "~" for character in key):
+        raise RemoteError(
+            f"{variable} holds a space, a line break or another character that no key has.",
+            "Copy the key again, with nothing around it.",
+        )
+    return key
+
+
+def without_secrets(text: str, key: str | None) -> str:
+    """Text that may go to a remote voice, which would also read a secret aloud."""
+    from vocal.text.secrets import redact
+
+    # Servers that check no key are given words such as "none".
+    return redact(text.replace(key, "a key") if key and len(key) >= 16 else text)
+
+
+def quoted(said: object, key: str | None) -> str:
+    """A server's own words as a short aside for a message. Some servers repeat the key that they refuse."""
+    text = str(said or "")
+    if key:
+        text = text.replace(key, "[key]")
+    text = " ".join("".join(c if c.isprintable() else " " for c in text[:2000]).split()).rstrip(".")
+    return f" ({text[:300]})" if text and not text.startswith("<") else ""
+
+
+def retry_after_s(header: str | None) -> float | None:
+    """The wait that a Retry-After header asks for, whether in seconds or as a date."""
+    from email.utils import parsedate_to_datetime
+
+    if not header:
+        return None
+    try:
+        wait_s = (
+            float(header) if header[0].isdigit() else parsedate_to_datetime(header).timestamp() - time.time()
+        )
+    except ValueError:
+        return None
+    return max(0.0, wait_s) if math.isfinite(wait_s) else None
+
+
+def refusal(who: str, status: int, said: str, retry_after: str | None) -> RemoteError:
+    """What an HTTP status means on any server. `said` comes from `quoted`."""
+    wait_s = retry_after_s(retry_after)
+    later = f"Try again in {math.ceil(wait_s)} s." if wait_s else "Try again in a moment."
+    if 300 <= status < 400:
+        message, fix = "answered with a redirect, which vocal never follows", "Set the final URL as the base."
+    elif status == 429:
+        message, fix = "is limiting the rate of your requests", later
+    elif status == 408 or status >= 500:
+        message, fix = f"keeps failing with HTTP {status}", later
+    else:
+        message, fix = (
+            f"refused the request with HTTP {status}",
+            "Check the base URL, the model and the voice.",
+        )
+    retryable = status in (408, 429, 500, 502, 503, 504, 529)
+    return RemoteError(
+        f"{who} {message}{said}.", fix, status=status, retryable=retryable, retry_after_s=wait_s
+    )
+
+
+def stalled(who: str) -> RemoteError:
+    return RemoteError(f"{who} stopped answering.", "Check the server and your network, then try again.")
+
+
+def broken(who: str, *, retryable: bool = False) -> RemoteError:
+    return RemoteError(
+        f"The connection to {who} broke before the reply was complete.", "Try again.", retryable=retryable
+    )
+
+
+def unreachable(who: str, error: Exception) -> RemoteError:
+    if isinstance(error, ssl.SSLError) or "[SSL" in str(error):
+        fix = "Check that it speaks https. For a private authority, set SSL_CERT_FILE to its certificate."
+    else:
+        fix = "Check the address and your network, and that the server is up."
+    return RemoteError(f"Can't reach {who}: {getattr(error, 'strerror', None) or error}.", fix)
 
 
 def retrying(attempt: Callable[[], T], attempts: int = ATTEMPTS) -> T:
@@ -41,11 +129,39 @@ def retrying(attempt: Callable[[], T], attempts: int = ATTEMPTS) -> T:
         try:
             return attempt()
         except RemoteError as error:
-            wait_s = 0.5 * 2**retry if error.retry_after_s is None else error.retry_after_s
+            wait_s = FIRST_RETRY_WAIT_S * 2**retry if error.retry_after_s is None else error.retry_after_s
             if not error.retryable or wait_s > LONGEST_RETRY_WAIT_S:
                 raise
+            log.debug("%s Trying again in %.1f s.", error.message, wait_s)
             time.sleep(wait_s)
     return attempt()
+
+
+def bounded(who: str, chunks: Iterable[bytes], limit_bytes: int, limit_s: float) -> Iterator[bytes]:
+    """A reply that may neither trickle nor go on for ever. Time that the reader takes doesn't count."""
+    asked_at = time.monotonic()
+    for chunk in chunks:
+        limit_s -= time.monotonic() - asked_at
+        limit_bytes -= len(chunk)
+        if limit_s < 0:
+            raise RemoteError(f"{who} is answering too slowly.", "Check the server's load and your network.")
+        if limit_bytes < 0:
+            raise RemoteError(f"{who} sent far more than was asked for.", "Check the base URL and the model.")
+        yield chunk
+        asked_at = time.monotonic()
+
+
+def bounded_speech(who: str, chunks: Iterable[bytes], text: str, timeout_s: float) -> Iterator[bytes]:
+    """Allows a minute and then a second a character, in both length and time, which no reading needs."""
+    return bounded(who, chunks, (60 + len(text)) * 96_000, timeout_s + len(text))
+
+
+def body(response: http.client.HTTPResponse) -> Iterator[bytes]:
+    """The body as it arrives. Read it inside `request`."""
+    while chunk := response.read1(65_536):
+        yield chunk
+    if response.length:  # read1 takes a dropped connection for the end.
+        raise http.client.IncompleteRead(b"", response.length)
 
 
 @contextmanager
@@ -63,19 +179,19 @@ def request(
     connection = kind(parts.netloc, timeout=min(CONNECT_TIMEOUT_S, timeout_s))
     try:
         connection.connect()
+    except (OSError, UnicodeError) as error:
+        connection.close()
+        raise unreachable(parts.netloc, error) from error
+    try:
         connection.sock.settimeout(timeout_s)
-        connection.request(method, parts.path, body, dict(headers))
+        target = quote(parts.path, safe="/%:@") + (f"?{parts.query}" if parts.query else "")
+        connection.request(method, target, body, dict(headers))
         with connection.getresponse() as response:
             yield response
     except TimeoutError as error:
-        raise RemoteError(
-            f"{parts.netloc} stopped answering.", "Check the server, then try again."
-        ) from error
+        raise stalled(parts.netloc) from error
     except (OSError, http.client.HTTPException) as error:
-        raise RemoteError(
-            f"The connection to {parts.netloc} failed: {error}.",
-            "Check the address, and that the server is up.",
-        ) from error
+        raise broken(parts.netloc) from error
     finally:
         connection.close()
 

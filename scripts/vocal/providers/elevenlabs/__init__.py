@@ -1,0 +1,1 @@
+"""ElevenLabs: speech, Scribe transcription, and designed and cloned voices."""
