@@ -9,6 +9,7 @@ from vocal.errors import UnavailableError, UsageError, VocalError
 from vocal.providers.base import Style, Voice
 from vocal.providers.mlx import checkpoints
 from vocal.settings import Settings
+from vocal.text.tables import table
 
 RATE_HZ = 24_000
 _MODEL_NAMES = {"custom": "CustomVoice", "design": "VoiceDesign", "clone": "Base"}
@@ -97,7 +98,7 @@ class QwenBase(ABC):
 
 def _language(given: str | None) -> str:
     """The model's name for a language. It takes a code such as "en" for no language at all."""
-    names: dict[str, str] = checkpoints.table()["languages"]
+    names: dict[str, str] = table("qwen3-tts")["languages"]
     word = (given or "auto").lower()
     if word != "auto" and word not in names and word not in names.values():
         raise UsageError(

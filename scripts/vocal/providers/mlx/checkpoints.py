@@ -1,25 +1,18 @@
 """Which Qwen3-TTS model serves a mode and variant, and how it gets onto the disk. Needs no MLX."""
 
-import functools
 import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from vocal import paths
 from vocal.errors import UnavailableError
 from vocal.providers import models
 from vocal.providers.base import Voice
 from vocal.settings import Settings
+from vocal.text.tables import table
 
 MODEL_TYPES = {"custom": "custom_voice", "design": "voice_design", "clone": "base"}
 """Each mode has a model of its own, which names its kind in config.json."""
-
-
-@functools.cache
-def table() -> dict[str, Any]:
-    found: dict[str, Any] = json.loads((paths.SHIPPED_DIR / "tables/qwen3-tts.json").read_bytes())
-    return found
 
 
 def read_config(folder: Path) -> dict[str, Any]:
@@ -73,7 +66,9 @@ class Checkpoint:
 
     def speakers(self) -> list[Voice]:
         """The model's own list where it is on the disk, and the published one until then."""
-        published = {name.lower(): Voice(name, name, about) for name, about in table()["speakers"].items()}
+        published = {
+            name.lower(): Voice(name, name, about) for name, about in table("qwen3-tts")["speakers"].items()
+        }
         folder = self.on_disk()
         if folder is None:
             return list(published.values())
@@ -83,4 +78,4 @@ class Checkpoint:
 
 
 def chosen(settings: Settings, mode: str) -> Checkpoint:
-    return Checkpoint(settings.mlx_model or table()["models"][mode][settings.mlx_variant])
+    return Checkpoint(settings.mlx_model or table("qwen3-tts")["models"][mode][settings.mlx_variant])
