@@ -71,7 +71,7 @@ def is_text(value: object) -> TypeGuard[str]:
 def _faults(row: dict[str, Any]) -> Iterator[str]:
     """What is wrong with a line's fields. Each check relies on those before it."""
     if row.get("formatVersion", FORMAT_VERSION) != FORMAT_VERSION:
-        yield "it was written by a newer vocal"
+        yield f"formatVersion is not {FORMAT_VERSION}, so it may be for a newer vocal"
     for key in ("id", "audio", "sha256"):
         if not is_text(row.get(key)) or not row[key].strip():
             yield f"{key} is missing or is not text"
@@ -97,7 +97,7 @@ def _malformed(manifest: Path, number: int, fault: str) -> VocalError:
 
 
 def rows(text: str, manifest: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each line that is not blank, with its number."""
+    """Each line that is not blank, with its number. Null, as a table's export has it, means absent."""
     # Not splitlines, which also breaks at characters that JSON allows inside a string.
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
@@ -107,7 +107,7 @@ def rows(text: str, manifest: Path) -> Iterator[tuple[int, dict[str, Any]]]:
                 raise _malformed(manifest, number, "it is not valid JSON") from None
             if not isinstance(row, dict):
                 raise _malformed(manifest, number, "it is not a JSON object")
-            yield number, row
+            yield number, {key: value for key, value in row.items() if value is not None}
 
 
 def parse(text: str, manifest: Path) -> tuple[Clip, ...]:

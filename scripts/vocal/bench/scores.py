@@ -31,7 +31,8 @@ def normalizer(language: str = "en") -> Callable[[str], str]:
         if language == "en"
         else BasicTextNormalizer(split_letters=language in _UNSPACED, preserve_marks=True)
     )
-    return normalize
+    # Editors curl apostrophes, and the normaliser would read such a "don't" as two words.
+    return lambda text: normalize(text.replace("’", "'"))
 
 
 @dataclass(frozen=True)

@@ -39,10 +39,10 @@ class Recognition:
         }
 
 
-def score(evidence: Evidence, label: str, clips: Mapping[str, Clip], language: str) -> None:
-    """Add to each warm case how it compares with what the corpus says was said."""
+def score(evidence: Evidence, clips: Mapping[str, Clip], language: str) -> None:
+    """Add to each case how it compares with what was said. One normaliser serves every candidate."""
     normalize = scores.normalizer(language)
-    for row in evidence.rows(label):
+    for row in evidence.cases:
         clip = clips[row["case"]]
         row |= {"length": corpus.length_of(row["audio_s"]), "synthetic": clip.fields.get("synthetic") is True}
         if clip.text is not None:
@@ -74,6 +74,16 @@ def accuracy(evidence: Evidence, label: str) -> dict[str, Cell]:
     return {name: value for name, value in rows.items() if value is not None}
 
 
+def _summary(evidence: Evidence, label: str) -> dict[str, Cell]:
+    return {
+        **trials.counts(evidence, label),
+        **accuracy(evidence, label),
+        **trials.spread(evidence, label, "latency", "stt_ms"),
+        **trials.speed(evidence, label, "stt_ms"),
+        **trials.start(evidence, label, "latency", "stt_ms"),
+    }
+
+
 def _plot(evidence: Evidence) -> None:
     lengths = list(corpus.LENGTHS)
     by_length = [
@@ -94,21 +104,16 @@ def run(evidence: Evidence, speech: Corpus, candidates: Sequence[Candidate], pla
     clips = {clip.id: clip for clip in speech.clips}
     evidence.corpus(speech.name, speech.sha256, len(clips))
     trials.declare(evidence, candidates, Recognition)
-    columns = {}
-    for candidate in candidates:
-        label = candidate.label
-        wall_s = trials.run(evidence, label, Recognition(candidate.settings), clips, plan)
-        # One normaliser for all, or the columns could not be compared.
-        score(evidence, label, clips, candidates[0].settings.language)
-        columns[label] = {
-            **trials.counts(evidence, label),
-            **accuracy(evidence, label),
-            **trials.spread(evidence, label, "latency", "stt_ms"),
-            **trials.speed(evidence, label, "stt_ms"),
-            **trials.start(evidence, label, "latency", "stt_ms"),
-        }
+    walls_s = {}
+    try:
+        for one in candidates:
+            walls_s[one.label] = trials.run(evidence, one.label, Recognition(one.settings), clips, plan)
+    finally:
+        score(evidence, clips, candidates[0].settings.language)
+        columns = {one.label: _summary(evidence, one.label) for one in candidates}
         if plan.concurrency > 1:
-            throughput = scores.ratio(sum(evidence.warm(label, "audio_s")), wall_s)
-            columns[label][f"audio seconds per wall second, {plan.concurrency} at once"] = throughput
-    evidence.compare(f"Recognition of {speech.name}", columns)
-    _plot(evidence)
+            for label, wall_s in walls_s.items():
+                throughput = scores.ratio(sum(evidence.warm(label, "audio_s")), wall_s)
+                columns[label][f"audio seconds per wall second, {plan.concurrency} at once"] = throughput
+        evidence.compare(f"Recognition of {speech.name}", columns)
+        _plot(evidence)

@@ -21,6 +21,7 @@ from vocal.bench.worker import GIVE_UP_AFTER, Job, Request
 from vocal.errors import UnavailableError
 from vocal.settings import Settings
 
+_CLOSE_S = 10
 _START = (
     "import sys; sys.path.append(sys.argv[1]); from vocal.bench.worker import main; main(int(sys.argv[2]))"
 )
@@ -62,6 +63,9 @@ def _events(
             )
             yield "failed", Failure.of(crash)
         finally:
+            worker.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                worker.wait(_CLOSE_S)
             worker.kill()
             worker.wait()
 

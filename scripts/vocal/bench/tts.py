@@ -4,7 +4,7 @@ import hashlib
 import tempfile
 import time
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack
 from pathlib import Path
 
 from vocal import progress
@@ -91,7 +91,7 @@ def _read_back(
             update(done)
 
 
-def _summary(evidence: Evidence, label: str) -> dict[str, Cell]:
+def _column(evidence: Evidence, label: str) -> dict[str, Cell]:
     flags = evidence.warm(label, "flags")
     return {
         **trials.counts(evidence, label),
@@ -102,6 +102,14 @@ def _summary(evidence: Evidence, label: str) -> dict[str, Cell]:
         "clips identical to another text's": sum(IDENTICAL in rules for rules in flags),
         **trials.start(evidence, label, "first audio", "first_audio_ms"),
     }
+
+
+def _summarise(evidence: Evidence, name: str) -> None:
+    evidence.compare(f"Synthesis of {name}", {one: _column(evidence, one) for one in evidence.candidates})
+    first_audio = trials.distribution(evidence, "first_audio_ms")
+    evidence.plot("First audio", "percentile", "first audio (ms)", first_audio)
+    each = trials.scatter(evidence, "audio_s", "tts_ms")
+    evidence.plot("Each request", "audio (s)", "processing (ms)", each)
 
 
 def run(
@@ -118,21 +126,14 @@ def run(
     evidence.corpus(prompts.name, prompts.sha256, len(texts))
     trials.declare(evidence, candidates, Synthesis)
     judge.load()
-    with nullcontext(audio_out) if audio_out else tempfile.TemporaryDirectory(prefix="vocal-") as root:
+    with ExitStack() as stack:
+        stack.callback(_summarise, evidence, prompts.name)
+        root = audio_out or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="vocal-")))
         for number, candidate in enumerate(candidates, 1):
             label = candidate.label
-            folder = Path(root, corpus.file_stem(number, label))
+            folder = root / corpus.file_stem(number, label)
             folder.mkdir(parents=True)
             trials.run(evidence, label, Synthesis(candidate.settings, folder), texts, plan)
             evidence.candidate(label, None, stt=judge.model_id)
             _flag(evidence, label, texts, listener.language)
-            _read_back(evidence, label, texts, Path(root), judge, listener.language)
-    evidence.compare(
-        f"Synthesis of {prompts.name}", {one: _summary(evidence, one) for one in evidence.candidates}
-    )
-    evidence.plot(
-        "First audio", "percentile", "first audio (ms)", trials.distribution(evidence, "first_audio_ms")
-    )
-    evidence.plot(
-        "Each request", "audio (s)", "processing (ms)", trials.scatter(evidence, "audio_s", "tts_ms")
-    )
+            _read_back(evidence, label, texts, root, judge, listener.language)

@@ -1,11 +1,14 @@
 """The process that one candidate is measured in. `trials` starts it and records what it sends."""
 
+import os
 import pickle
+import signal
 import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -29,7 +32,10 @@ class Request:
 
 
 class Job(Protocol):
-    """Pickled on its way here, so it holds settings and makes its engines in `load`."""
+    """Pickled on its way here, so it holds settings and makes its engines in `load`.
+
+    If it has a `close`, that is called at the end, after a failure or a signal too.
+    """
 
     def load(self) -> dict[str, str]:
         """Get ready, and name each model by its role."""
@@ -41,7 +47,8 @@ def ms_since(started_s: float) -> float:
     return (time.perf_counter() - started_s) * 1000
 
 
-def _work(job: Job, requests: Sequence[Request], concurrency: int, send: Send) -> None:
+def _work(job: Job, requests: Sequence[Request], concurrency: int, send: Send) -> float:
+    """Returns the seconds that the warm requests took in all."""
     failures_in_a_row = 0
 
     def make(request: Request, **extra: float) -> None:
@@ -65,23 +72,31 @@ def _work(job: Job, requests: Sequence[Request], concurrency: int, send: Send) -
     send(("models", models))
     make(requests[0], load_ms=load_ms)
     started_s = time.perf_counter()
-    with ThreadPoolExecutor(concurrency) as pool:
-        list(pool.map(make, requests[1:]))
-    send(("done", time.perf_counter() - started_s))
+    # Not in a `with`, which would make a signal wait for the requests in flight.
+    list(ThreadPoolExecutor(concurrency).map(make, requests[1:]))
+    return time.perf_counter() - started_s
 
 
 def main(descriptor: int) -> None:
     """Take a job from stdin, and send each result through `descriptor`, since engines write to stdout."""
-    sending = threading.Lock()
-    with open(descriptor, "wb") as results:
+    results, sending = os.fdopen(descriptor, "wb"), threading.Lock()
 
-        def send(event: tuple[Any, ...]) -> None:
-            with sending:
-                pickle.dump(event, results)
-                results.flush()
+    def send(event: tuple[Any, ...]) -> None:
+        with sending:
+            pickle.dump(event, results)
+            results.flush()
 
-        job, requests, concurrency = pickle.load(sys.stdin.buffer)
+    job, requests, concurrency = pickle.load(sys.stdin.buffer)
+    try:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
-            _work(job, requests, concurrency, send)
+            with ExitStack() as stack:
+                if hasattr(job, "close"):
+                    stack.callback(job.close)
+                last = ("done", _work(job, requests, concurrency, send))
         except Exception as error:
             send(("failed", Failure.of(error)))
+        else:
+            send(last)
+    finally:
+        os._exit(0)
