@@ -20,7 +20,6 @@ def add_style_arguments(parser: argparse.ArgumentParser) -> None:
         parser.set_defaults(mode=parser.get_default("command"))
     else:
         add("--mode", choices=MODES, help="default: the one that the other options imply")
-    add("--variant", choices=orders.VARIANTS, help="mlx: 4-bit or 8-bit weights (default: speed)")
     add("--speaker", metavar="NAME", help="custom: a built-in voice, from `vocal speakers list`")
     add("--voice-brief", metavar="TEXT", help="design: a description of the voice")
     add("--reference", type=Path, metavar="FILE", help="clone: a recording of a voice that you may use")
@@ -37,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--provider", choices=registry.PROVIDERS["tts"], help="who speaks (default: the saved one)")
     add("--model", help="that provider's model")
+    add("--variant", choices=orders.VARIANTS, help="mlx: 4-bit or 8-bit weights (default: speed)")
     add("--rate", metavar="WPM", help="local and openai: words a minute, 80 to 360")
     add("--voice", metavar="NAME", help="clone a saved voice, from `vocal voices list`")
     add("--verify", action="store_true", help="also transcribe each clip and compare the words")

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from vocal import environment
 from vocal.errors import VocalError
 from vocal.providers import local, mlx, models, piper
 from vocal.providers.mlx import checkpoints
@@ -156,8 +155,7 @@ def install(name: str) -> None:
     if engine == "piper":
         piper.install(source)
     elif _is_qwen(source):
-        if not environment.is_apple_silicon() and not mlx.is_importable():
-            raise mlx.unsupported()
+        mlx.require_platform()
         checkpoints.Checkpoint(source).install()
     elif engine == _whisper().engine and not source.startswith("folder/"):
         _whisper(source).install()

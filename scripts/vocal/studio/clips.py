@@ -12,7 +12,6 @@ from typing import Any
 from vocal import paths, progress
 from vocal.audio import files
 from vocal.audio.samples import Audio
-from vocal.errors import VocalError
 from vocal.providers import registry
 from vocal.providers.base import Transcriber
 from vocal.providers.mlx.base import TokenCapError
@@ -92,15 +91,7 @@ class Maker:
 
     def check_destination(self, path: Path) -> None:
         files.format_of(path)
-        reference = self.order.style.reference
-        # Resolved first, as the write is: "new/../voice.wav" does not exist until then.
-        if (
-            reference
-            and reference.exists()
-            and path.resolve().exists()
-            and path.resolve().samefile(reference)
-        ):
-            raise VocalError(f"{path} is the recording that is being cloned.", "Choose another output.")
+        self.order.protect_reference(path)
 
     def make(self, text: str, path: Path, on_chunk: Callable[[Audio], None] | None = None) -> Clip:
         """Whatever goes wrong, `path` is left as it was."""

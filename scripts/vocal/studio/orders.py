@@ -75,6 +75,13 @@ class Order:
         rate = self.options.get("rate")
         return rate if isinstance(rate, int) else None
 
+    def protect_reference(self, output: Path) -> None:
+        """Refuse an output that is the clone's recording, by any name or link."""
+        # Resolved first, as the write is: "new/../voice.wav" does not exist until then.
+        reference, target = self.style.reference, output.resolve()
+        if reference and reference.exists() and target.exists() and target.samefile(reference):
+            raise VocalError(f"{output} is the recording that is being cloned.", "Choose another output.")
+
     @contextmanager
     def synthesizer(self) -> Iterator[Synthesizer]:
         """Not yet loaded. Leaving the block removes whatever a provider had to store for this voice."""

@@ -30,6 +30,8 @@ _USUAL_WPM = 175
 _LETTERS_A_SECOND = 12.5
 _SHORTEST, _LONGEST, _SLACK_S = 0.45, 2.2, 1.5
 """Bounds on a clip's length, as multiples of an ordinary reading."""
+_DRAWN_OUT = re.compile(r"([^\W_])\1{2,}")
+_SPELT_OUT = re.compile(r"(?<![\w'’])[b-df-hj-np-tv-xz]+(?![\w'’])")
 
 
 @dataclass(frozen=True)
@@ -161,7 +163,9 @@ def _letters_spoken(text: str) -> tuple[float, float]:
 
     They are far apart where the writing doesn't tell: "1000000", "HTTP", "%", a Chinese character.
     """
-    fewest = most = 0.0
+    # "Ahhhh" is hardly longer than "Ah", and "x" or "ssh" is read out letter by letter.
+    fewest = -float(sum(len(run[0]) - 2 for run in _DRAWN_OUT.finditer(text)))
+    most = 3.0 * sum(map(len, _SPELT_OUT.findall(text)))
     for character in text:
         category = unicodedata.category(character)
         if category[0] == "N":

@@ -24,7 +24,7 @@ def read(path: Path) -> Audio:
         raise VocalError(f"{path} has no speech in it.", _WANTED)
     if speech_s < LEAST_SPEECH_S:
         raise VocalError(
-            f"{path} is too short: it has {speech_s:.1f} s of speech, and a clone needs {LEAST_SPEECH_S:g} s.",
+            f"{path} is too short: it has {speech_s:.1f} s of speech, and needs {LEAST_SPEECH_S:g} s.",
             _WANTED,
         )
     if any(fault.rule == "clipped" for fault in quality.inspect([audio], "")):

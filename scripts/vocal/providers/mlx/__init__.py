@@ -1,10 +1,15 @@
 """The `mlx` provider: Qwen3-TTS on mlx-audio, for Apple Silicon."""
 
+import platform
 from importlib.util import find_spec
 
+from vocal import environment
 from vocal.errors import UnavailableError
 from vocal.providers.base import Style, Synthesizer
 from vocal.settings import Settings
+
+_MACOS_14 = 23
+"""As Darwin numbers it."""
 
 
 def is_importable() -> bool:
@@ -12,17 +17,24 @@ def is_importable() -> bool:
     return find_spec("mlx_audio") is not None
 
 
-def unsupported() -> UnavailableError:
-    return UnavailableError(
-        "The mlx provider needs a Mac with Apple Silicon and macOS 14 or later.",
-        "Use the local provider (tts_local.py), or elevenlabs for a designed or cloned voice.",
-    )
+def require_platform() -> None:
+    """Passes where the engine can run: in this environment, or in that of tts_mlx.py."""
+    if is_importable():
+        return
+    if not environment.is_apple_silicon() or int(platform.release().partition(".")[0]) < _MACOS_14:
+        raise UnavailableError(
+            "The mlx provider needs a Mac with Apple Silicon and macOS 14 or later.",
+            "Use the local provider (tts_local.py), or elevenlabs for a designed or cloned voice.",
+        )
 
 
 def synthesizer(settings: Settings, style: Style) -> Synthesizer:
     """The engine in this process. `service.mlx` reaches it from every other environment."""
+    require_platform()
     if not is_importable():
-        raise unsupported()
+        raise UnavailableError(
+            "This environment lacks mlx-audio.", "Run `uv run --script tts_mlx.py`, with an arm64 Python."
+        )
     from vocal.providers.mlx.qwen import Qwen
 
     return Qwen(settings, style)

@@ -1,7 +1,8 @@
 """What the engine and its client share: everything that can be said or refused without MLX."""
 
+import logging
 from abc import ABC, abstractmethod
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 
 from vocal.audio.samples import Audio, peak
@@ -9,9 +10,14 @@ from vocal.errors import UnavailableError, UsageError, VocalError
 from vocal.providers.base import Style, Voice
 from vocal.providers.mlx import checkpoints
 from vocal.settings import Settings
+from vocal.text.clauses import clauses
 from vocal.text.tables import table
 
+log = logging.getLogger(__name__)
 RATE_HZ = 24_000
+_PASSAGE_CHARS = 400
+_DESIGN_PASSAGE_CHARS = 1200
+"""Each passage draws a designed voice afresh, so those are as long as the model stays reliable for."""
 _MODEL_NAMES = {"custom": "CustomVoice", "design": "VoiceDesign", "clone": "Base"}
 
 
@@ -33,6 +39,8 @@ class QwenBase(ABC):
         self.style = style
         self.checkpoint = checkpoints.chosen(settings, style.mode)
         self.language = _language(style.language)
+        self.peak_memory_mb = 0.0
+        """The most that MLX has held, as of the last passage."""
         if style.mode == "design" and not style.brief:
             raise UsageError("The design mode needs a description of the voice.", "Give --voice-brief.")
         if style.mode == "clone" and not style.reference:
@@ -48,7 +56,18 @@ class QwenBase(ABC):
         return self.checkpoint.model_id
 
     @abstractmethod
-    def stream(self, text: str) -> Generator[Audio, None, None]: ...
+    def load(self) -> None: ...
+
+    @abstractmethod
+    def speak(self, passage: str) -> Generator[Audio, None, None]:
+        """One run of the model."""
+
+    def stream(self, text: str) -> Generator[Audio, None, None]:
+        is_designed = self.style.mode == "design"
+        if is_designed and len(text) > _DESIGN_PASSAGE_CHARS:
+            log.warning("A designed voice drifts over a long text. To hold it, clone a short clip of it.")
+        for passage in passages(text, _DESIGN_PASSAGE_CHARS if is_designed else _PASSAGE_CHARS):
+            yield from self.speak(passage)
 
     def check(self) -> str:
         if not max((peak(audio.samples) for audio in self.stream("Ready.")), default=0):
@@ -94,6 +113,20 @@ class QwenBase(ABC):
             )
         self.speaker()
         return folder
+
+
+def passages(text: str, limit_chars: int) -> Iterator[str]:
+    """Several sentences at a time. The model streams, so a longer passage only improves the phrasing."""
+    parts: list[str] = []
+    for clause in clauses(text):
+        if parts and sum(map(len, parts)) + len(clause) > limit_chars:
+            ends = [at for at, part in enumerate(parts, 1) if part.rstrip("\"'”’)")[-1] in ".!?。！？"]
+            cut = ends[-1] if ends else len(parts)
+            yield " ".join(parts[:cut])
+            del parts[:cut]
+        parts.append(clause)
+    if parts:
+        yield " ".join(parts)
 
 
 def _language(given: str | None) -> str:

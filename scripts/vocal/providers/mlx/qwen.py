@@ -6,7 +6,7 @@ import os
 import queue
 import re
 import threading
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from contextlib import closing, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any
@@ -18,20 +18,17 @@ from vocal.audio.samples import Audio, Samples, peak
 from vocal.errors import UnavailableError, UsageError, VocalError
 from vocal.providers import mlx_thread
 from vocal.providers.mlx.base import RATE_HZ, QwenBase, TokenCapError
-from vocal.text.clauses import clauses
 
 log = logging.getLogger(__name__)
 CHUNK_S = 0.32
 _LONGEST_REFERENCE_S = 120
-_PASSAGE_CHARS = 400
-_DESIGN_PASSAGE_CHARS = 1200
-"""Each passage draws a designed voice afresh, so those are as long as the model stays reliable for."""
 _SAMPLING = {
     "expressive": {"temperature": 1.0, "top_p": 1.0},
     "balanced": {"temperature": 0.9, "top_p": 1.0},
     "consistent": {"temperature": 0.6, "top_p": 0.85},
 }
 _TEMPLATE_MARK = re.compile(r"<\||\|>")
+_Made = queue.SimpleQueue[Audio | Exception | None]
 _loaded: dict[Path, Any] = {}
 """One model at most, as each takes gigabytes."""
 
@@ -54,28 +51,25 @@ class Qwen(QwenBase):
             self._folder = folder
         return self._folder
 
-    def stream(self, text: str) -> Generator[Audio, None, None]:
-        folder = self._ready()
-        limit = _DESIGN_PASSAGE_CHARS if self.style.mode == "design" else _PASSAGE_CHARS
-        for passage in passages(_plain(text), limit):
-            # A passage holds the thread to its end: the decoder and the random numbers have one state.
-            made: queue.SimpleQueue[Audio | Exception | None] = queue.SimpleQueue()
-            stop = threading.Event()
-            job = (self._produce, folder, passage, made, stop)
-            threading.Thread(target=mlx_thread.call, args=job, daemon=True).start()
-            try:
-                while (item := made.get()) is not None:
-                    if isinstance(item, Exception):
-                        raise item
-                    yield item
-            finally:
-                stop.set()
+    def speak(self, passage: str) -> Generator[Audio, None, None]:
+        # A passage holds the thread to its end: the decoder and the random numbers have one state.
+        made: _Made = queue.SimpleQueue()
+        stop = threading.Event()
+        job = (self._produce, self._ready(), _plain(passage), made, stop)
+        threading.Thread(target=mlx_thread.call, args=job, daemon=True).start()
+        try:
+            while (item := made.get()) is not None:
+                if isinstance(item, Exception):
+                    raise item
+                yield item
+        finally:
+            stop.set()
 
     def _produce(
         self,
         folder: Path,
         passage: str,
-        made: "queue.SimpleQueue[Audio | Exception | None]",
+        made: _Made,
         stop: threading.Event,
     ) -> None:
         try:
@@ -111,6 +105,7 @@ class Qwen(QwenBase):
             for result in results:
                 tokens += result.token_count
                 yield Audio(np.array(result.audio.astype(mx.float32)), result.sample_rate)
+        self.peak_memory_mb = mx.get_peak_memory() / 2**20
         if tokens >= cap:
             raise TokenCapError
 
@@ -118,20 +113,6 @@ class Qwen(QwenBase):
 def token_cap(passage: str) -> int:
     """Tokens of 80 ms: about three times an ordinary reading, so only a voice that runs away reaches it."""
     return 50 + 3 * len(passage.encode()) + 5 * sum(character.isdigit() for character in passage)
-
-
-def passages(text: str, limit_chars: int) -> Iterator[str]:
-    """Several sentences at a time. The model streams, so a longer passage only improves the phrasing."""
-    parts: list[str] = []
-    for clause in clauses(text):
-        if parts and sum(map(len, parts)) + len(clause) > limit_chars:
-            ends = [at for at, part in enumerate(parts, 1) if part.rstrip("\"'”’)")[-1] in ".!?。！？"]
-            cut = ends[-1] if ends else len(parts)
-            yield " ".join(parts[:cut])
-            del parts[:cut]
-        parts.append(clause)
-    if parts:
-        yield " ".join(parts)
 
 
 def _plain(text: str) -> str:
@@ -144,6 +125,10 @@ def _read_reference(path: Path) -> Samples:
     if len(samples) < RATE_HZ or not peak(samples):
         raise VocalError(f"{path} has too little sound to clone.", "Give 5 to 20 seconds of clear speech.")
     return samples
+
+
+def loaded() -> list[str]:
+    return [folder.name.rpartition("--")[2] for folder in list(_loaded)]
 
 
 def _model(folder: Path) -> Any:
