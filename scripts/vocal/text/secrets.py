@@ -35,12 +35,13 @@ _CREDENTIALS = re.compile(
 )
 _LABELLED = re.compile(
     r"""(?P<label>
-        (?P<password> pass(?:word|wd|phrase|code) | (?<![a-z])(?:pwd|(?<=_)pass|(?-i:PIN))
-        ) | secret | token | credentials? | authorization | bearer | cookie | (?<![a-z])(?:auth|sig(?:nature)?)
-        | (?:(?P<kind>api|access|secret|private|signing|encryption|license|master|account)[ _-]?|(?<![a-z]))key
+        (?P<password> pass(?:word|wd|phrase|code) | (?<![a-z])(?:pwd|(?<=_)pass|(?-i:PIN)) )
+      | secret | token | credentials? | authorization | bearer | cookie | (?<![a-z])(?:auth|sig(?:nature)?)
+      | (?:(?:api|access|secret|private|signing|encryption|license|master|account)[ _-]?|(?<![a-z]))key
     ) (?: [_-](?:base|id|value|\d{1,2}) )? (?![a-z]) [*_`"'\]]{0,4}
     (?: (?P<assigned> [ \t]{0,20} (?::=|=>|[:=：]) (?:[*_]{1,3}(?=\s))? \s{0,20} )
-      | (?P<stated> (?:[ ](?:for|of)(?:[ ][^\s]{1,40}){1,3}?)? [ ](?:is|was|to|as)(?:[ ](?:now|still|set[ ]to))?:?\s{1,20} )
+      | (?P<stated> (?:[ ](?:for|of)(?:[ ]\S{1,40}){1,3}?)?
+                    [ ](?:is|was|to|as)(?:[ ](?:now|still|set[ ]to))?:?\s{1,20} )
       | [ ]{1,20} )
     (?: (?:bearer|basic|token)[ ] )?
     (?=(?P<value> \*{0,2}(?P<quote>[`"'])[^\n]{1,200}?(?P=quote) | “[^\n”]{1,200}” | [^\s`]{1,200} ))""",
@@ -70,7 +71,9 @@ _FOLLOWERS = (
     "s:acehiklmnopstuwy t:acdefhilmoprstuwy u:abcdefgilmnprst v:aeio w:aehinors x:aceipt y:einopst z:e"
 )
 _USUAL_PAIRS = {entry[0] + letter for entry in _FOLLOWERS.split() for letter in entry[2:]}
-_WORD_START = re.compile(r"(?=[A-Z][aeiouyhlrtcp][a-z])")
+_WORD_START = re.compile(
+    r"(?=[A-Z][aeiouyhlrtcp][a-z]|[A-Z][a-z]{3}|(?:By|I[dfns]|O[fnr]|To|A[st]|No|Up)[A-Z])"
+)
 
 
 def redact(text: str, *, keep_hashes: bool = False) -> str:
@@ -151,7 +154,9 @@ def _is_random(run: str, shortest: int = 14) -> bool:
         or (not a.isdigit() and (a + b).lower() not in _USUAL_PAIRS)
         for a, b in pairs
     )
-    return odd >= 0.28 * len(pairs)
+    # One plain word may be of another language, whose pairs are not those of English.
+    is_word = run.isalpha() and run[1:].islower()
+    return odd >= (0.4 if is_word else 0.26) * len(pairs)
 
 
 def _is_password(word: str) -> bool:

@@ -27,12 +27,17 @@ _NUMBER = re.compile(r"[-~$]?\d[\d,.–-]*%?")
 _SUM = re.compile(r"(?:[\d.]+|[a-z])(?:[-+*/^=](?:[\d.]+|[a-z]))+")
 _NAME = re.compile(r"[^\W_]+(?:['’][a-z]{1,2}\b)?")
 _PIECE = re.compile(rf"{UUID.pattern}|\w+(?:['’][a-z]{{1,2}}\b)?|\W", re.IGNORECASE)
-_HEX = re.compile(r"(?=.*[a-f])(?=.*\d)[0-9a-f]{7,}|(?=.*[A-F])(?=.*\d)[0-9A-F]{12,}|[0-9a-fA-F]{32,}")
+_HEX = re.compile(r"(?=.*[a-f])(?=.*\d)[0-9a-f]{7,}|(?=.*[A-F])(?=.*\d)[0-9A-F]{12,}")
+_LONG_HASH = re.compile(r"[0-9a-fA-F]{20,}")
 _HAS_VERSIONS = {"python", "version", "node", "go", "ruby", "rust", "java", "php", "ubuntu", "macos", "ios"}
 _WITHIN_CODE = {
     **{".": "dot", "/": "slash", "@": "at", "=": "equals", "+": "plus", "*": "star", "<": "of"},
     **{"&": "and", "|": "or", "%": "percent", "^": "to the power of", ",": ","},
 }
+
+
+def _short(digest: str) -> str:
+    return " ".join(digest[:_HASH_CHARS].upper())
 
 
 class Reader:
@@ -45,6 +50,8 @@ class Reader:
     def read(self, text: str) -> str:
         """`text` is prose, with code between backticks."""
         text = _PICTURES.sub(" ", _GLUED_OPERATOR.sub(r" \1 ", text).replace("→", "->").replace("⇒", "->"))
+        # Here, and not token by token, so that no long hash is left whatever it is joined to.
+        text = _LONG_HASH.sub(lambda found: found[0] if found[0].isdigit() else _short(found[0]), text)
         tokens: list[tuple[str, bool]] = []
         in_code = False
         for token in self._with_own_phrases(text).split():
@@ -88,7 +95,7 @@ class Reader:
 
     def _operator(self, sign: str, in_code: bool, before: str, after: str) -> str:
         def is_operand(token: str) -> bool:
-            return bool(re.fullmatch(r"\(?(?:[-$]?\d[\d,.]*\w{0,2}%?|[b-z])\)?[.,;?]?", token))
+            return bool(re.fullmatch(r"\(?(?:[-$]?\d[\d,.^]*\w{0,2}%?|[b-z])\)?[.,;?]?", token))
 
         if sign in ("-", "/", "*", "%", "x", "^", "**") and not (is_operand(before) and is_operand(after)):
             # A dash between words is a pause, and "50 %" is an amount.
@@ -193,7 +200,7 @@ class Reader:
         if (known := self._known(name)) is not None:
             return known
         if UUID.fullmatch(name) or _HEX.fullmatch(name):
-            return f"{'an ID starting ' if '-' in name else ''}{' '.join(name[:_HASH_CHARS].upper())}"
+            return f"an ID starting {_short(name)}" if "-" in name else _short(name)
         if owner := re.fullmatch(r"(.+)(['’][a-z]{1,2})", name):
             return self._name(owner[1], in_code) + owner[2]
         if "_" not in name and (

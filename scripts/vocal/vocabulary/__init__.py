@@ -24,6 +24,7 @@ _STATUS_TIMEOUT_S = 1.0
 _CHANGED_FILES = 12
 _CHANGED_BYTES = 40_000
 _REPLY_CHARS = 20_000
+_TOPICS = 30
 _RANKED_TERMS = 60
 _FILE_NAME = re.compile(r"[\w-]{2,}(?:\.[\w-]+)*\.[a-z]{1,5}")
 
@@ -34,18 +35,23 @@ class Vocabulary:
     """Hints for the transcriber, the most important first."""
     own: tuple[str, ...] = ()
     """The terms that the user gave."""
-    recent: tuple[Name, ...] = ()
-    """Names from the last reply, the changed files and the branch, the most important first."""
+    mentioned: tuple[Name, ...] = ()
+    """Names in the agent's last reply."""
+    changed: tuple[Name, ...] = ()
+    """The branch and the names in changed files, which the index may not hold yet."""
     root: Path | None = None
 
     def restore(self, text: str) -> str:
         """`text` with the names in it written as the repository writes them."""
         given = [Name(term, _kind(term)) for term in self.own]
-        ranked = [name._replace(weight=1e9 - rank) for rank, name in enumerate([*given, *self.recent])]
+        recent = [*given, *self.mentioned, *self.changed]
+        ranked = [name._replace(weight=1e9 - rank) for rank, name in enumerate(recent)]
+        topics = self.mentioned[:_TOPICS]
         try:
             # Opened only now, since a build may have finished while the user spoke.
             stored = Index.stored(self.root) if self.root else None
-            return restore(text, Lexicon([Index.of(ranked), *filter(None, [stored])], frozenset(self.own)))
+            indexes = [Index.of(ranked), *filter(None, [stored])]
+            return restore(text, Lexicon(indexes, frozenset(self.own), topics))
         except (sqlite3.Error, OSError) as error:
             log.warning("Names were left as heard: %s.", error)
             return text
@@ -64,11 +70,15 @@ def gather(
         raise VocalError(f"{repo} is not a folder.", "Give --repo the folder of your project.")
     own = tuple(dict.fromkeys([*extra, *settings.vocabulary]))
     root = repository.find_root(repo) if repo and settings.repo_vocabulary else None
-    recent = list(_mentioned(last_reply))
-    ranked = [name.text for name in recent]
+    mentioned = tuple(_mentioned(last_reply))
+    ranked = [name.text for name in mentioned]
+    changed: tuple[Name, ...] = ()
     if root:
         try:
-            ranked += _from_repository(root, recent)
+            status = repository.status(root, timeout_s=_STATUS_TIMEOUT_S)
+            index.refresh(root, status)
+            changed = _changed(root, status)
+            ranked += _ranked(root, changed)
         except (sqlite3.Error, OSError) as error:
             log.warning("The repository's names are left out: %s.", error)
     if remote and not settings.share_repo_names:
@@ -76,7 +86,7 @@ def gather(
     # English terms would pull other languages towards English.
     common = table("developer-terms")["terms"] if root and settings.language == "en" else []
     terms = dict.fromkeys([*own, *ranked[:_RANKED_TERMS], *common])
-    return Vocabulary(tuple(terms), own, tuple(recent), root)
+    return Vocabulary(tuple(terms), own, mentioned, changed, root)
 
 
 def _kind(name: str) -> index.Kind:
@@ -93,29 +103,24 @@ def _mentioned(reply: str) -> Iterator[Name]:
             yield from (Name(part, "identifier") for part in word.split(".") if repository.is_compound(part))
 
 
-def _from_repository(root: Path, recent: list[Name]) -> list[str]:
-    """Ranked terms. What the index may not hold yet is added to `recent`."""
-    status = repository.status(root, timeout_s=_STATUS_TIMEOUT_S)
-    index.refresh(root, status)
-    changed = [path for _, path in status.changed[:_CHANGED_FILES]]
-    found = [repository.identifiers(repository.source(root, path, _CHANGED_BYTES)) for path in changed]
+def _changed(root: Path, status: repository.Status) -> tuple[Name, ...]:
+    paths = [path for _, path in status.changed[:_CHANGED_FILES]]
+    found = [repository.identifiers(repository.source(root, path, _CHANGED_BYTES)) for path in paths]
     # Each file takes its turn, so that one long file can't use up the prompt.
     turns = zip_longest(*([name for name in names if names[name]][:50] for names in found))
     defined = [Name(name, "identifier") for name in chain.from_iterable(turns) if name]
     branch = [Name(status.branch, "branch")] if sounds.key(status.branch) != status.branch else []
-    fresh = [
-        name
-        for name in [*chain(*map(index.names_of_path, changed)), *defined, *branch]
-        if index.is_safe(name.text)
-    ]
-    recent += fresh
+    every = [*chain.from_iterable(map(index.names_of_path, paths)), *defined, *branch]
+    return tuple(name for name in every if index.is_safe(name.text))
 
+
+def _ranked(root: Path, changed: Sequence[Name]) -> list[str]:
     def first(kind: index.Kind, count: int) -> list[str]:
-        return [name.text for name in fresh if name.kind == kind][:count]
+        return [name.text for name in changed if name.kind == kind and name.text[0] != "_"][:count]
 
-    terms = [*first("file", 4), *first("identifier", 8), *first("branch", 1)]
+    terms = [*first("file", 3), *first("identifier", 5), *first("branch", 1)]
     if stored := Index.stored(root):
         files = [name for name in stored.top("file", 200) if repository.is_compound(name.text)]
         pairs = zip_longest(files, stored.top("identifier", _RANKED_TERMS))
-        terms += [name.text for name in chain.from_iterable(pairs) if name]
+        terms += [name.text for name in chain.from_iterable(pairs) if name and name.text[0] != "_"]
     return terms

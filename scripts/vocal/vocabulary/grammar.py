@@ -13,68 +13,79 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# Verbs that start names and are seldom nouns, and those that often are: "in load balancers".
+# Verbs that start names and are seldom nouns, then those that often are: "in load balancers".
 _PURE_VERBS = _words(
-    "get put make create parse validate resolve render generate initialize init normalize serialize "
-    "deserialize convert remove delete add append insert apply calculate compute ensure extract fetch find "
-    "send receive encode decode enable disable handle emit execute invoke evaluate register unregister "
-    "prepare verify detect collect connect disconnect configure define describe expand flatten ignore "
-    "include inspect install iterate iter join locate measure notify publish rebuild reload rename replace "
-    "restore retrieve sanitize save select submit subscribe translate wrap unwrap write allow accept attach "
-    "authenticate choose combine compare confirm decrypt encrypt determine divide hide strip truncate"
+    "accept add adjust align allow append apply assign attach authenticate bind calculate cancel choose "
+    "collect combine compare compile compute configure confirm connect convert create decode decrypt define "
+    "delete describe deserialize destroy detect determine disable disconnect dispatch divide emit enable "
+    "encode encrypt ensure erase evaluate execute expand extend extract fetch find flatten generate get "
+    "guess handle hide ignore include infer init initialize insert inspect install invoke iter iterate join "
+    "locate make measure normalize notify parse pick prepare publish put rebuild receive refresh register "
+    "reload remove rename render replace resize resolve restore retrieve sanitize save select send serialize "
+    "strip submit subscribe toggle transform translate trim truncate unregister unwrap validate verify wrap "
+    "write"
 )
 VERBS = _PURE_VERBS | _words(
-    "set read load build run check test update open close start stop format print process show sort split "
-    "filter merge match clear reset return raise call use log list copy move push pop search scan sign "
-    "import export dump draw count clean change fix look try wait turn shut take keep go do"
+    "build call change check clean clear close copy count do draw dump export filter fix format go import "
+    "keep list load log look match merge move open pop print process push raise read reset return run scan "
+    "search set show shut sign sort split start stop take test try turn update use wait"
 )
 _AUXILIARIES = _words("is are was were has have had can should will would must may does did needs")
 _FINITE = _AUXILIARIES | _words(
     "returns raises throws fails crashes takes calls uses gets works handles breaks hangs looks seems "
     "doesn't isn't never always still only returned failed crashed"
 )
-_BARE = _words("do return raise throw fail crash take call use get work handle break hang need come support")
-_DETERMINERS = _words("the this that our my your its their a an each every any some these those")
+_BARE = _words("do return raise throw fail crash take call use get work handle break hang need come be")
+_DEFINITE = _words("the this that our my your")
+_DETERMINERS = _DEFINITE | _words("its their a an each every any some these those")
 _PREPOSITIONS = _words("in inside into from for of with within without about around on by at via through")
-_LINKS = _words("and or but so if when because to as than then before after instead again first now please")
-_SMALL_WORDS = (
-    _DETERMINERS | _PREPOSITIONS | _LINKS | _AUXILIARIES | _words("not no it we you i they there here")
-)
+_LINKS = _words("and or but so if when because to as than then before after instead again now please")
+_SMALL_WORDS = _DETERMINERS | _PREPOSITIONS | _LINKS | _AUXILIARIES | _words("not no it we you i they there")
 _BEFORE_VERB = _AUXILIARIES | _words(
-    "please to and then also just now first let's we you i they it don't not never could also go we'll i'll"
+    "please to and then also just now first let's we you i they it don't not never could go we'll i'll"
 )
-_ON_NAMES = _words("rename refactor subclass instantiate deprecate inline mock patch override")
+_BEFORE_CLAUSE = _words("because that when if whether why where how what think but sure")
+_BEFORE_PARTICLE = _words("log sign go come turn it them is are move carry opt")
+_ON_NAMES = _words("call rename refactor subclass instantiate deprecate inline mock patch override")
 _ON_CODE = _ON_NAMES | _words(
-    "call use import fix open delete remove run test explain check update change move replace rewrite "
-    "simplify document profile debug find review compare export extend implement split wrap"
+    "use import fix open delete remove run test explain check update change move replace rewrite simplify "
+    "document profile debug find review compare export extend implement split wrap"
 )
 _ON_CODE_ALREADY = _words("calls uses imports calling using renamed overrides")
-_CALLABLES = _words("function method helper decorator fixture macro")
+_ONLY_OF_CODE = _words(
+    "subclass subclasses instance instances definition signature callers breakpoint docstring constructor "
+    "hints annotations reference references call calls"
+)
+_OFTEN_OF_CODE = _words("bug test tests argument arguments parameter parameters comment logging body")
 _TYPES = _words("class struct interface enum trait")
-_VALUES = _words("variable constant parameter argument attribute property")
-_CUES = _CALLABLES | _TYPES | _VALUES | {"module", "branch"}
+_CUES = _TYPES | _words(
+    "function method helper decorator fixture macro variable constant parameter argument attribute property "
+    "module branch"
+)
 _OPPOSITES = _words("un in im de dis non re en ex a")
 
 
-def names_it(phrase: Phrase, name: Name) -> bool:
+def names_it(phrase: Phrase, name: Name, *, is_topic: bool = False) -> bool:
+    """`is_topic` says that the agent has just mentioned this name."""
     cue = _cue(phrase)
     if name.kind == "branch" or cue == "branch":
-        return name.kind == "branch" and (
-            cue == "branch" or "slash" in phrase.written or phrase.before() in ("checkout", "onto")
-        )
+        is_meant = cue == "branch" or "slash" in phrase.written or phrase.before() in ("checkout", "onto")
+        return name.kind == "branch" and is_meant
     if cue:
         return cue not in _TYPES or name.text.lstrip("_")[:1].isupper()
-    if phrase.is_code:
-        # JavaScript and YouTube are words, whatever java_script may be.
-        is_brand = phrase.written[0].isupper() and phrase.written.isalpha() and phrase.before() != ""
-        return not is_brand or name.text[0].isupper() or _stands_as_noun(phrase)
-    return _stands_as_noun(phrase)
+    # JavaScript and YouTube are words, whatever java_script may be.
+    is_brand = phrase.written[0].isupper() and phrase.written.isalpha()
+    if phrase.before() == "dot" and phrase.before(2) and _ends_here(phrase):
+        return True
+    if phrase.is_code and (not is_brand or name.text[0].isupper()):
+        return True
+    return _stands_as_noun(phrase, [part.lower() for part in names.parts(name.text)], is_topic)
 
 
 def preference(phrase: Phrase, name: Name) -> tuple[bool, bool, float]:
     """Chooses among ProgressBar, progress_bar and PROGRESS_BAR."""
     cue, bare = _cue(phrase), name.text.lstrip("_")
-    if cue in _TYPES:
+    if cue in _TYPES or {"subclass", "instance", "instantiate"} & {phrase.before(), phrase.before(2)}:
         fits = bare[:1].isupper() and not bare.isupper()
     elif cue == "module":
         fits = name.kind == "module"
@@ -86,18 +97,20 @@ def preference(phrase: Phrase, name: Name) -> tuple[bool, bool, float]:
 def may_be_misheard(phrase: Phrase) -> bool:
     """A name that is being coined is not in the repository yet, however like one it sounds."""
     earlier = [phrase.before(distance) for distance in range(1, 13)]
-    coined = {"new", "called", "named"} & set(earlier[:3]) or (earlier[0] == "to" and "rename" in earlier)
-    if coined or {"a", "an"} & set(earlier[:2]) or {"create", "touch"} & set(earlier[:3]):
+    if {"new", "called", "named", "create", "touch"} & set(earlier[:3]) or {"a", "an"} & set(earlier[:1]):
         return False
-    if phrase.words[0] in _DETERMINERS | _CUES or phrase.words[-1] in _DETERMINERS | _CUES:
+    if (earlier[0] == "to" and "rename" in earlier) or (earlier[0] in _CUES and earlier[1] in ("a", "an")):
         return False
-    return "." in phrase.key or phrase.is_code or bool(_cue(phrase)) or _stands_as_noun(phrase)
+    if phrase.words[0] in _DEFINITE | _CUES or phrase.words[-1] in _DEFINITE | _CUES:
+        return False
+    is_marked = "." in phrase.key or phrase.is_code or _cue(phrase)
+    return bool(is_marked or _is_asked_about(phrase) or (_is_object(phrase) and _ends_here(phrase)))
 
 
 def is_opposite(said: str, written: str) -> bool:
-    """ "valid" and "invalid", "encode" and "decode", "min" and "max"."""
+    """As "valid" and "invalid" are, or "encode" and "decode"."""
     stems = [{word, *(word.removeprefix(prefix) for prefix in _OPPOSITES)} for word in (said, written)]
-    return bool(stems[0] & stems[1]) or {said, written} in ({"min", "max"}, {"get", "set"}, {"row", "raw"})
+    return bool(stems[0] & stems[1]) or {said, written} in ({"min", "max"}, {"get", "set"})
 
 
 def opens_as_order(phrase: Phrase) -> bool:
@@ -105,109 +118,91 @@ def opens_as_order(phrase: Phrase) -> bool:
 
 
 def reads_as_verb(phrase: Phrase) -> bool:
-    is_verb = opens_as_order(phrase) or phrase.words[0] in _AUXILIARIES
-    return is_verb and not _cue(phrase) and not _stands_as_noun(phrase)
+    is_question = phrase.before() in ("is", "are", "was") and phrase.before(2) in ("", "why", "where")
+    return (opens_as_order(phrase) and not is_question) or phrase.words[0] in _AUXILIARIES
 
 
 def _cue(phrase: Phrase) -> str:
     """The word, such as "function", that says what kind of name this is."""
     first, before, after = phrase.words[0], phrase.before(), phrase.after()
+    if first in _DETERMINERS:
+        return ""
     if before in ("called", "named") and phrase.before(2) in _CUES:
         return phrase.before(2)
-    if after in _CUES and first not in _DETERMINERS:
-        is_definite = before in ("the", "that", "this", "our", "my", "your")
-        if is_definite or (first in _PURE_VERBS and before in _DETERMINERS) or _is_object(phrase):
+    if after in _CUES:
+        is_odd_noun = first in _PURE_VERBS and (before in _DETERMINERS or phrase.after(2) in _FINITE)
+        if before in _DEFINITE or is_odd_noun or _is_object(phrase):
             return after
-    if before not in _CUES or first in _DETERMINERS:
+    if before not in _CUES:
         return ""
+    lead = phrase.before(3 if phrase.before(2) in _DETERMINERS else 2)
     # "The function X returns" has its verb, so X is a name.
-    if after in _FINITE or (after in _BARE and {"does", "did"} & {phrase.before(2), phrase.before(3)}):
-        return before if first not in _PREPOSITIONS | {"and", "or"} else ""
-    lead = 3 if phrase.before(2) in _DETERMINERS else 2
-    leader = phrase.before(lead)
-    if leader in _AUXILIARIES | {"make", "makes", "let", "help"} or not _ends_here(phrase):
+    if after in _FINITE or (after in _BARE and lead in ("does", "did")):
+        return before if first not in _PREPOSITIONS | _LINKS else ""
+    # In "make the function return early" and "the function is valid", the verb is the sentence's own.
+    if lead in _AUXILIARIES | {"make", "makes", "let", "help"} or not _ends_here(phrase):
         return ""
-    # "The function is valid" and "this method returns none" are whole sentences.
-    is_predicate = (
-        first in _SMALL_WORDS | _FINITE
-        or first.endswith("ed")
-        or (first[-1] == "s" and first[-2:] not in ("ss", "us"))
-    )
-    is_governed = leader in _ON_NAMES | {"call", "open", "delete", "remove", "fix", "update", "at"}
-    return before if not is_predicate or (is_governed and first not in _PREPOSITIONS | _LINKS) else ""
+    is_inflected = first.endswith(("ed", "s", "ing")) and not first.endswith(("ss", "us", "string"))
+    is_governed = lead in _ON_NAMES | {"open", "delete", "remove", "fix", "update", "at"}
+    if first in _PREPOSITIONS | _LINKS or (first in _SMALL_WORDS | _FINITE and not is_governed):
+        return ""
+    return "" if is_inflected and not is_governed else before
 
 
 def _ends_here(phrase: Phrase) -> bool:
     """Whether the next word could not be part of the same noun."""
     after = phrase.after()
-    return not after or after in _SMALL_WORDS | _FINITE | _BARE or after.endswith(("ly", "ed", "where"))
+    return not after or after in _SMALL_WORDS | _FINITE | _BARE or after.endswith(("ly", "ed", "here"))
 
 
 def _is_object(phrase: Phrase) -> bool:
     """Whether it follows a preposition or a verb directly, with no article."""
-    before, earlier = phrase.before(), phrase.before(2)
+    first, before, earlier = phrase.words[0], phrase.before(), phrase.before(2)
     if before in _PREPOSITIONS:
-        return earlier not in (
-            "log",
-            "sign",
-            "go",
-            "come",
-            "turn",
-            "it",
-            "them",
-            "is",
-            "are",
-            "move",
-            "carry",
-            "opt",
-        )
+        return earlier not in _BEFORE_PARTICLE
     if before == "to":
-        return earlier in ("call", "calls", "reference", "references") and phrase.words[0] not in (
-            "make",
-            "get",
-            "ensure",
-        )
+        # "A call to parse config" names it, and "a call to make sure" does not.
+        after = phrase.after()
+        has_object = after in _DETERMINERS or after in ("it", "we", "you", "they")
+        return earlier in _ONLY_OF_CODE and first not in ("make", "ensure") and not has_object
     if before in _ON_CODE_ALREADY:
-        return earlier not in _DETERMINERS - {"that", "this"} and phrase.words[0] not in _AUXILIARIES
-    return (before in _ON_CODE and (not earlier or earlier in _BEFORE_VERB)) or (before, earlier) == (
-        "me",
+        return earlier not in _DETERMINERS - {"that", "this"} and first not in _AUXILIARIES
+    return (before in _ON_CODE and (not earlier or earlier in _BEFORE_VERB)) or (earlier, before) == (
         "show",
+        "me",
     )
 
 
-def _stands_as_noun(phrase: Phrase) -> bool:
-    words = [part.lower() for word in phrase.words for part in names.parts(word)] or phrase.words
-    before, after = phrase.before(), phrase.after()
-    if len(words) < 2 or words[0] in _DETERMINERS:
+def _is_asked_about(phrase: Phrase) -> bool:
+    """As in "where is X defined" and "what does X return"."""
+    opening, after = (phrase.before(2), phrase.before()), phrase.after()
+    if opening == ("where", "is"):
+        return after in ("defined", "declared", "called", "imported", "used")
+    is_question = opening[0] in ("", "what", "why", "how", "where", "when") and opening[1] in ("does", "did")
+    return is_question and after in _BARE | {"still", "ever", "always", "have"}
+
+
+def _stands_as_noun(phrase: Phrase, words: list[str], is_topic: bool) -> bool:
+    """Whether a name made of `words` is where a noun belongs, and would be poor English there."""
+    first, before, after = words[0], phrase.before(), phrase.after()
+    if phrase.words[0] in _DETERMINERS:
         return False
-    is_long = len(words) >= 3 and not _SMALL_WORDS.intersection(words)
-    is_verbal = words[0] in _PURE_VERBS | {"is", "has"} or (len(words) >= 3 and words[0] in VERBS)
-    if before == "is" and phrase.before(2) == "where":
-        return after in ("defined", "declared", "called", "imported") or (
-            after == "used" and (is_verbal or is_long)
-        )
-    if before in ("does", "did") and phrase.before(2) in ("", "what", "why", "how", "where", "when"):
-        return is_verbal and after in _BARE | {"still", "ever", "always", "have"}
+    is_verbal = first in _PURE_VERBS | {"is", "has"} or (len(words) >= 3 and first in VERBS)
+    # A noun such as "progress bar" would have had an article.
+    lacks_article = not words[-1].endswith(("s", "ing", "tion")) and not _SMALL_WORDS.intersection(words)
+    if _is_asked_about(phrase):
+        only_code_does = after in ("defined", "declared", "called", "return", "raise", "throw")
+        return only_code_does or is_verbal or is_topic or (lacks_article and len(words) >= 3)
     if _is_object(phrase) and _ends_here(phrase):
-        is_singular = not words[-1].endswith("s") and words[0] not in _SMALL_WORDS
-        return (
-            is_verbal
-            or (is_long and before in _ON_CODE | _ON_CODE_ALREADY and is_singular)
-            or (before in _ON_NAMES and is_singular and after == "to")
-        )
-    opens_clause = before in (
-        "",
-        "because",
-        "that",
-        "when",
-        "if",
-        "whether",
-        "why",
-        "where",
-        "how",
-        "what",
-        "think",
-        "but",
-        "sure",
-    )
-    return opens_clause and words[0] in _PURE_VERBS and after in _FINITE - {"calls", "uses", "only", "needs"}
+        noun = phrase.before(2) if before in _PREPOSITIONS | {"to"} else ""
+        if is_verbal or (noun in _ONLY_OF_CODE and (before != "for" or first in VERBS)):
+            return True
+        if first in _PREPOSITIONS | _LINKS:
+            return before in ("rename", "refactor", "mock") and (len(words) >= 3 or is_topic)
+        if before in _ON_NAMES:
+            return is_topic or first in VERBS or not words[-1].endswith("s")
+        if noun in _OFTEN_OF_CODE:
+            return is_topic or (lacks_article and (first in VERBS or len(words) >= 3))
+        return lacks_article and (is_topic or (len(words) >= 3 and before not in _PREPOSITIONS))
+    opens_clause = not before or before in _BEFORE_CLAUSE
+    return opens_clause and first in _PURE_VERBS and after in _FINITE - {"calls", "uses", "only", "needs"}

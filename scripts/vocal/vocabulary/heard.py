@@ -32,11 +32,12 @@ class Transcript:
 
     def phrases(self) -> Iterator["Phrase"]:
         for first, word in enumerate(self.words):
-            if word in ("slash", "dash", "hyphen"):
+            if word in ("slash", "dash", "hyphen") or (self.gap(first) in ("'", "’") and word == "s"):
                 continue
             for stop in range(first + 1, min(first + _LONGEST_WORDS, len(self.words)) + 1):
                 too_long = self.found[stop - 1].end() - self.found[first].start() > _LONGEST_CHARS
-                if too_long or (stop > first + 1 and self.gap(stop - 1) != " "):
+                # "Expand tab's" is a way to write expand_tabs.
+                if too_long or (stop > first + 1 and self.gap(stop - 1) not in (" ", "'", "’")):
                     break
                 if self.words[stop - 1] not in _SIGNS:
                     yield Phrase(self, first, stop)
@@ -67,14 +68,11 @@ class Phrase:
         said = self.transcript.words[self.first : self.stop]
         signed = [_SIGNS.get(word, word) for word in said]
         digits = re.sub(r"(?<=[2-9])0 (?=[1-9]\b)", "", " ".join(_DIGITS.get(word, word) for word in signed))
-        keys = []
+        keys: list[str] = []
         for words in (signed, digits, said):
             stem, dot, extension = re.sub(r"[^\w.]|_", "", "".join(words)).rpartition(".")
-            keys.append(
-                stem
-                + dot
-                + (table("developer-terms")["extensions"].get(extension, extension) if dot else extension)
-            )
+            endings = table("developer-terms")["extensions"].get(extension, "") if dot else ""
+            keys += [stem + dot + ending for ending in [*endings.split(), extension]]
         return list(dict.fromkeys(keys))
 
     @property

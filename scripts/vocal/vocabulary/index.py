@@ -10,7 +10,7 @@ import threading
 import time
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import closing, suppress
 from pathlib import Path, PurePosixPath
 from typing import Literal, NamedTuple
@@ -162,25 +162,23 @@ def is_safe(name: str) -> bool:
     return len(name) <= 80 and (len(name) < 16 or redact(name) == name)
 
 
-def build(root: Path, stamp: str) -> None:
-    """Write the index. Closing standard output tells the parent not to wait."""
+def build(root: Path, stamp: str, step_back: Callable[[], None] = lambda: None) -> None:
+    """Write the index. `step_back` is called once the repository is known to be large."""
     file, started_at = _path(root), time.time()
     with file.with_suffix(".lock").open("w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             return
-        listed: list[str] = []
-        is_large = _is_large(root)
-        for tracked in (True, False):
-            if is_large:
-                _step_back()
-            listed += repository.files(root, tracked=tracked)
-            is_large = is_large or len(listed) > _SMALL_FILES
-        if is_large:
-            _step_back()
+        # git's own index takes about 100 bytes a file, and its size is known sooner than a listing.
+        own = root / ".git" / "index"
+        if is_large := own.is_file() and own.stat().st_size > 200 * _SMALL_FILES:
+            step_back()
+        listed = repository.files(root, tracked=True) + repository.files(root, tracked=False)
+        if is_large := is_large or len(listed) > _SMALL_FILES:
+            step_back()
         with files.staged(file) as staging, closing(Index.of(_collect(root, listed), staging)) as index:
-            # A large repository is rebuilt for at most a twentieth of the time.
+            # A large repository is being rebuilt for at most a twentieth of the time.
             index.mark(stamp, time.time() + 20 * time.process_time() if is_large else 0.0)
     for other in file.parent.iterdir():
         with suppress(OSError):
@@ -188,16 +186,11 @@ def build(root: Path, stamp: str) -> None:
                 other.unlink()
 
 
-def _is_large(root: Path) -> bool:
-    """Known sooner than a listing: git's own index takes about 100 bytes a file."""
-    own = root / ".git" / "index"
-    return own.is_file() and own.stat().st_size > 200 * _SMALL_FILES
-
-
 def _step_back() -> None:
+    """Closing standard output tells the parent not to wait."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     os.nice(19)
 
 
 def main() -> None:
-    build(Path(sys.argv[2]), sys.argv[3])
+    build(Path(sys.argv[2]), sys.argv[3], _step_back)

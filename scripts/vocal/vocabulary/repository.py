@@ -29,7 +29,8 @@ _NOT_OURS = re.compile(
 _DATA_OR_NAME = re.compile(
     r'''""".*?(?:"""|\Z)|\'\'\'.*?(?:\'\'\'|\Z)|/\*.*?(?:\*/|\Z)|(?:\#(?!define)|//)[^\n]*'''
     r"""|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?|`[^`]*`?"""
-    r"|\b(?:(def|class|function|fn|func|fun|struct|enum|interface|trait|type)[ \t]+)?([A-Za-z_]\w*)",
+    r"|\b(?:(def|class|function|fn|func|fun|struct|enum|interface|trait|type)[ \t]+"
+    r"(?:\([\w *]{1,60}\) )?)?([A-Za-z_]\w*)",
     re.DOTALL | re.ASCII,
 )
 _COMPOUND = re.compile(r"[A-Za-z\d]_+[A-Za-z\d]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}")

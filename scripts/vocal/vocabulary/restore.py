@@ -24,6 +24,11 @@ class Lexicon:
     indexes: Sequence[Index]
     own: frozenset[str]
     """Terms that the user gave, which need less evidence."""
+    topics: Sequence[Name]
+    """Names in the agent's last reply."""
+
+    def is_topic(self, name: Name) -> bool:
+        return any(topic.text == name.text for topic in self.topics)
 
     def spelled(self, key: str) -> list[Name]:
         return [name for index in self.indexes for name in index.spelled(key)]
@@ -108,15 +113,18 @@ def _is_meant(phrase: Phrase, name: Name, lexicon: Lexicon) -> bool:
         # "Please test config.py" is not about test_config.py.
         rest = phrase.key.removeprefix(phrase.words[0])
         return not (grammar.opens_as_order(phrase) and rest != phrase.key and lexicon.spelled(rest))
-    if name.text in lexicon.own and is_compound(name.text):
-        return phrase.is_code or not grammar.reads_as_verb(phrase)
-    return grammar.names_it(phrase, name)
+    is_own = name.text in lexicon.own and is_compound(name.text)
+    if is_own and not grammar.reads_as_verb(phrase):
+        return True
+    return grammar.names_it(phrase, name, is_topic=is_own or lexicon.is_topic(name))
 
 
 def _misheard(phrase: Phrase, lexicon: Lexicon) -> Iterator[Match]:
     heard = sounds.respelled(phrase.key)
     best: dict[str, Match] = {}
-    for name in sorted(lexicon.sounding(phrase.key), key=lambda name: grammar.preference(phrase, name)):
+    for name in sorted(
+        [*lexicon.sounding(phrase.key), *lexicon.topics], key=lambda name: grammar.preference(phrase, name)
+    ):
         key = sounds.key(name.text)
         if _could_be(phrase, name) and _fixed_parts(key) == _fixed_parts(phrase.key):
             likeness = SequenceMatcher(None, heard, sounds.respelled(key)).ratio()

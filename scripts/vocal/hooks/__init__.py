@@ -1,0 +1,1 @@
+"""Claude Code hooks that read replies and permission prompts aloud."""
