@@ -10,8 +10,8 @@ from vocal import settings as all_settings
 from vocal.cli import tts, voicing
 from vocal.errors import UsageError
 from vocal.providers import mlx
-from vocal.service import record, server
 from vocal.service import mlx as served
+from vocal.service import record, server
 from vocal.studio import orders
 
 if TYPE_CHECKING:
