@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, BinaryIO, NoReturn
 
 import numpy as np
@@ -200,6 +201,22 @@ def format_of(path: Path) -> str:
 
 def encode(chunks: Iterable[Audio], target: BinaryIO, kind: str) -> None:
     """Write a stream of one rate to an open file, in one of FORMATS."""
+    for _ in _encoding(chunks, target, kind):
+        pass
+
+
+def encoded(chunks: Iterable[Audio], kind: str) -> Iterator[bytes]:
+    """The bytes of a file as they are ready. Only formats with no length in their header come early."""
+    buffer, sent = io.BytesIO(), 0
+    streams = kind in ("mp3", "opus", "aac")
+    for _ in _encoding(chunks, SimpleNamespace(write=buffer.write) if streams else buffer, kind):
+        if streams and buffer.tell() > sent:
+            yield buffer.getvalue()[sent:]
+            sent = buffer.tell()
+    yield buffer.getvalue()[sent:]
+
+
+def _encoding(chunks: Iterable[Audio], target: Any, kind: str) -> Iterator[None]:
     import av
 
     chunks = iter(chunks)
@@ -214,6 +231,7 @@ def encode(chunks: Iterable[Audio], target: BinaryIO, kind: str) -> None:
                 frame = av.AudioFrame.from_ndarray(np.clip(samples, -1, 1)[None], format="flt", layout="mono")
                 frame.sample_rate = rate_hz
                 container.mux(stream.encode(frame))
+                yield
         container.mux(stream.encode(None))
 
 

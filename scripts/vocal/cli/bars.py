@@ -18,10 +18,16 @@ def bar(label: str, total: float | None, unit: Unit) -> Iterator[Update]:
     from rich import progress as rich
     from rich.console import Console
 
-    amount = {"bytes": rich.DownloadColumn, "items": rich.MofNCompleteColumn}.get(unit, rich.TaskProgressColumn)
+    amount = {"bytes": rich.DownloadColumn, "items": rich.MofNCompleteColumn}.get(
+        unit, rich.TaskProgressColumn
+    )
     columns = (rich.TextColumn("{task.description}", markup=False), rich.BarColumn(), amount())
     with rich.Progress(
-        *columns, rich.TimeRemainingColumn(), console=Console(stderr=True), transient=True, redirect_stdout=False
+        *columns,
+        rich.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
     ) as display:
         task = display.add_task(label, total=total)
         yield lambda done: display.update(task, completed=done)

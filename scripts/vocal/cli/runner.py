@@ -16,6 +16,7 @@ from vocal import progress
 from vocal.cli import bars
 from vocal.errors import UnavailableError, UsageError, VocalError
 
+STARTED_AT = time.monotonic()
 CLEAN_UP_S = 30
 log = logging.getLogger("vocal")
 
@@ -136,3 +137,15 @@ def run(
     # The agent sees nothing before the exit. A normal one unloads the engines first, which takes
     # longer than a pause in conversation, and hangs in PortAudio if the sound server is frozen.
     os._exit(code)
+
+
+def exit_with_parent() -> None:
+    """End as on SIGTERM when the parent dies. SIGKILL to `uv run` would leave us holding the microphone."""
+    parent = os.getppid()
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.Thread(target=watch, daemon=True).start()

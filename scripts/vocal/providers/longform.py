@@ -97,3 +97,8 @@ def transcribe(
         recording.duration_s = done_s
 
     return transcribe_blocks(blocks(), transcriber, terms, timestamps=timestamps)
+
+
+def quietest(samples: Samples) -> int:
+    """The best place to cut speech that is too long for one window."""
+    return FRAME * _best_cut(Vad().probabilities(samples[: len(samples) - len(samples) % FRAME]))

@@ -30,14 +30,14 @@ def is_piper_voice(name: str) -> bool:
     return bool(_NAME.fullmatch(name)) or name.endswith(".onnx")
 
 
-def _installed() -> list[str]:
+def installed() -> list[str]:
     return [name.removeprefix("piper/") for name in models.names() if name.startswith("piper/")]
 
 
 def _offered() -> dict[str, str]:
     """The suggested voices, then any others in the cache."""
     suggested: dict[str, str] = json.loads((paths.SHIPPED_DIR / "tables/piper-voices.json").read_bytes())
-    return suggested | {name: "" for name in _installed() if name not in suggested}
+    return suggested | {name: "" for name in installed() if name not in suggested}
 
 
 def _full_name(wanted: str) -> str:
@@ -81,9 +81,13 @@ class Piper:
         return Path(_full_name(self._wanted)).name
 
     @property
+    def is_file(self) -> bool:
+        return self._wanted.endswith(".onnx")
+
+    @property
     def is_cached(self) -> bool:
         """Whether it loads from vocal's own cache, with no download and no other path."""
-        return not self._wanted.endswith(".onnx") and models.is_installed(f"piper/{self.model_id}")
+        return not self.is_file and models.is_installed(f"piper/{self.model_id}")
 
     def at_rate(self, rate_wpm: int | None) -> "Piper":
         """The same loaded voice at another rate."""
@@ -92,11 +96,14 @@ class Piper:
         other._voice = self._voice
         return other
 
+    def install(self) -> Path:
+        """The .onnx file, downloaded if need be."""
+        return Path(self._wanted).expanduser() if self.is_file else install(self.model_id)
+
     def load(self) -> None:
         with self._loading:
             if self._voice is None:
-                name = _full_name(self._wanted)
-                self._voice = _load(Path(name).expanduser() if name.endswith(".onnx") else install(name))
+                self._voice = _load(self.install())
 
     def check(self) -> str:
         if not any(peak(audio.samples) for audio in self.stream("Ready.")):
@@ -104,9 +111,9 @@ class Piper:
         return f"Piper speaks with {self.model_id}"
 
     def voices(self) -> list[Voice]:
-        installed = _installed()
+        here = installed()
         return [
-            Voice(name, name, ", ".join(filter(None, [about, "installed" if name in installed else ""])))
+            Voice(name, name, ", ".join(filter(None, [about, "installed" if name in here else ""])))
             for name, about in _offered().items()
         ]
 

@@ -60,9 +60,7 @@ PROVIDERS: dict[Kind, dict[str, Provider]] = {
     },
     "stt": {
         "local": Provider("local:transcriber", {"model": "local_stt_model"}, resident=True),
-        "elevenlabs": Provider(
-            "elevenlabs.stt:ElevenLabsTranscriber", {"model": "elevenlabs_stt_model"}, remote=True
-        ),
+        "elevenlabs": Provider("elevenlabs.stt:transcriber", {"model": "elevenlabs_stt_model"}, remote=True),
         "openai": Provider(
             "openai:OpenAITranscriber",
             {"model": "openai_stt_model", **_OPENAI, "base_url": "openai_stt_base_url"},

@@ -32,7 +32,9 @@ class Settings:
     local_voice: str | None = _setting(None, v.text, "A `say` voice, a Piper voice or a Piper .onnx file")
     local_rate: int | None = _setting(None, v.number(80, 360, int), "Words a minute, 80 to 360")
     local_tts_engine: str = _setting(
-        "auto", v.one_of("auto", "say", "piper"), "say, piper, or auto: say on a Mac unless the voice is Piper's"
+        "auto",
+        v.one_of("auto", "say", "piper"),
+        "say, piper, or auto: say on a Mac unless the voice is Piper's",
     )
     local_stt_model: str | None = _setting(None, v.text, "Whisper model, as a hub name or a folder")
 
@@ -59,7 +61,10 @@ class Settings:
 
     pace: str = _setting("normal", v.one_of(*PACES), "How long a pause ends a turn: quick, normal or patient")
     trailing_silence_s: float | None = _setting(
-        None, v.number(0.1, 30), "A fixed wait in seconds, in place of the adaptive one", key="trailingSilence"
+        None,
+        v.number(0.1, 30),
+        "A fixed wait in seconds, in place of the adaptive one",
+        key="trailingSilence",
     )
     end_word: str | None = _setting(None, v.text, "End a turn only on this word")
     max_wait_s: float = _setting(30.0, v.number(0.1, 3600), "Seconds for you to begin", key="maxWait")

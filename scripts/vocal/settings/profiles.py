@@ -36,7 +36,7 @@ def read(file: Path | None = None) -> dict[str, dict[str, Any]]:
 
 
 def values(name: str, file: Path | None = None) -> dict[str, Any]:
-    """One profile as field values. Unknown keys and inline secrets are refused."""
+    """One profile as field values."""
     tables = read(file)
     file = file or path()
     if name not in tables:
@@ -44,11 +44,16 @@ def values(name: str, file: Path | None = None) -> dict[str, Any]:
             f"There is no profile named {name} in {file}.",
             f"Choose one of {', '.join(tables)}." if tables else f"Add a [profiles.{name}] table there.",
         )
-    for key in sorted(tables[name].keys() - KEYS.keys()):
+    return parse(name, tables[name])
+
+
+def parse(name: str, table: dict[str, Any]) -> dict[str, Any]:
+    """A stored table as field values. Unknown keys and inline secrets are refused."""
+    for key in sorted(table.keys() - KEYS.keys()):
         if re.search(r"(key|token|secret|password)$", key, re.IGNORECASE):
             raise VocalError(
                 f"Profile {name} holds a secret in {key}.",
                 "Put the secret in ~/.env and name its variable with openaiKeyVariable or llmKeyVariable.",
             )
         raise VocalError(f"Profile {name} has the unknown key {key}.", "Run `vocal settings` for the list.")
-    return parse_keys(tables[name], f"profile {name}")
+    return parse_keys(table, f"profile {name}")

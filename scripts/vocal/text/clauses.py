@@ -24,7 +24,9 @@ def has_words(text: str) -> bool:
 def require_words(text: str) -> str:
     """`text`, if it can be spoken."""
     if len(text) > MAX_TEXT_CHARS:
-        raise VocalError(f"The text is over the limit of {MAX_TEXT_CHARS:,} characters.", "Split it into parts.")
+        raise VocalError(
+            f"The text is over the limit of {MAX_TEXT_CHARS:,} characters.", "Split it into parts."
+        )
     if not has_words(text):
         raise VocalError("There is nothing to say.", "Give text that has at least one word or number.")
     return text

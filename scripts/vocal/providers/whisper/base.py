@@ -90,6 +90,10 @@ class Whisper(ABC):
         return f"{self.engine}/folder/{digest[:16]}"
 
     @property
+    def is_folder(self) -> bool:
+        return self._folder is not None
+
+    @property
     def is_cached(self) -> bool:
         """Whether it loads from vocal's own cache, with no download and no other path."""
         return not self._folder and models.is_installed(f"{self.engine}/{self._name}")
@@ -103,6 +107,11 @@ class Whisper(ABC):
 
     def install(self) -> Path:
         """The folder to load, downloading and converting the first time."""
+        if self.language not in ("en", "auto"):
+            # Found out here, before anyone has spoken.
+            from faster_whisper.tokenizer import _LANGUAGE_CODES
+
+            self.spoken_language(["en"] if self._name.endswith(".en") else _LANGUAGE_CODES)
         if self._folder and self.is_native(read_config(self._folder)):
             return self._folder
         return models.install(self.cache_name, self._build)

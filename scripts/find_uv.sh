@@ -1,0 +1,16 @@
+# Sourced: sets $uv, installing uv into the user's cache folder if it is nowhere to be found.
+uv_home="${XDG_CACHE_HOME:-$HOME/.cache}/vocal/uv"
+for uv in "$(command -v uv || true)" "$HOME/.local/bin/uv" "$uv_home/bin/uv" ""; do
+    if [ -x "$uv" ]; then break; fi
+done
+if [ -z "$uv" ]; then
+    echo "Installing uv into $uv_home" >&2
+    uv="$uv_home/bin/uv"
+    # Debian's Python may lack either pip or venv.
+    python3 -m pip install --quiet --disable-pip-version-check --upgrade --target "$uv_home" uv >&2 ||
+        { python3 -m venv --clear "$uv_home" && "$uv_home/bin/pip" install --quiet uv; } >&2 || {
+        echo "Error: uv is missing, and Python 3 with pip or venv is not here to install it." >&2
+        echo "Install uv (https://docs.astral.sh/uv/), or run: sudo apt install python3-venv" >&2
+        exit 4
+    }
+fi

@@ -1,0 +1,180 @@
+"""PortAudio: finding devices, and streams that can't hang or die unnoticed."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from vocal import environment
+from vocal.errors import UnavailableError
+
+Direction = Literal["input", "output"]
+LATENCY_S = 0.06
+"""Any lower underruns under load, which also shifts the echo's delay."""
+STALL_S = 1.5
+"""A frozen sound server raises nothing: its callbacks just stop."""
+START_S = 5.0
+"""Bluetooth devices can take seconds to deliver their first block."""
+_CLOSE_S = 0.3
+_NOUNS = {"input": "microphone", "output": "speaker"}
+_VIRTUAL_CHANNELS = 32
+
+
+class NoDeviceError(UnavailableError):
+    """There is no usable microphone or speaker, or no PortAudio."""
+
+
+@dataclass(frozen=True)
+class Device:
+    index: int
+    name: str
+    channels: int
+    rate_hz: int
+
+
+def _bounded(action: Callable[[], Any], limit_s: float) -> Any:
+    """Run a PortAudio call that may never return. Raises TimeoutError, leaving it behind."""
+    outcome: dict[str, Any] = {}
+
+    def attempt() -> None:
+        try:
+            outcome["value"] = action()
+        except Exception as error:
+            outcome["error"] = error
+
+    thread = threading.Thread(target=attempt, daemon=True)
+    thread.start()
+    thread.join(limit_s)
+    if "error" in outcome:
+        raise outcome["error"]
+    if "value" not in outcome:
+        raise TimeoutError
+    return outcome["value"]
+
+
+def _frozen() -> UnavailableError:
+    return UnavailableError("The sound server does not answer.", "Restart it, then try again.")
+
+
+def _portaudio() -> Any:
+    try:
+        return _bounded(lambda: __import__("sounddevice"), 2 * START_S)
+    except TimeoutError:
+        raise _frozen() from None
+    except ImportError:
+        raise
+    except Exception as error:
+        raise NoDeviceError(
+            f"PortAudio is not available: {error}.",
+            "Install it: `sudo apt install libportaudio2 libasound2-plugins` (Fedora, Arch: portaudio).",
+        ) from error
+
+
+def listed(direction: Direction) -> list[Device]:
+    key = f"max_{direction}_channels"
+    return [
+        Device(found["index"], found["name"], found[key], int(found["default_samplerate"]))
+        for found in _portaudio().query_devices()
+        if found[key]
+    ]
+
+
+def find(direction: Direction, wanted: str | None) -> Device:
+    """The default device, or the one with this index, name or part of a name."""
+    devices, noun = listed(direction), _NOUNS[direction]
+    if wanted is None:
+        default = _portaudio().default.device[direction]
+        found = [device for device in devices if device.index == default]
+    elif wanted.isdecimal():
+        found = [device for device in devices if device.index == int(wanted)]
+    else:
+        found = [device for device in devices if wanted.casefold() in device.name.casefold()]
+        found = [device for device in found if wanted.casefold() == device.name.casefold()][:1] or found
+    if len(found) == 1:
+        return found[0]
+    if not devices:
+        hint = (
+            "" if environment.is_mac() else " With PulseAudio, PipeWire or WSL, install libasound2-plugins."
+        )
+        raise NoDeviceError(f"There is no {noun}.", f"Connect one; over SSH there is none.{hint}")
+    choices = "; ".join(f"{device.index} {device.name}" for device in found or devices)
+    problem = f"No {noun} is the default" if wanted is None else f"No one {noun} matches {wanted}"
+    raise UnavailableError(f"{problem}.", f"Set {direction}Device to one of: {choices}.")
+
+
+class Stream:
+    """A callback stream, at `rate_hz` if the device takes that and at the device's own rate if not."""
+
+    def __init__(
+        self, direction: Direction, wanted: str | None, rate_hz: int, callback: Callable[[Any], None]
+    ) -> None:
+        self._noun = _NOUNS[direction]
+        self._callback = callback
+        self._deadline = time.monotonic() + 2 * START_S
+        self._finished = False
+        self.device = device = find(direction, wanted)
+        portaudio = _portaudio()
+        kind = portaudio.InputStream if direction == "input" else portaudio.OutputStream
+        # An interface may have the microphone on any channel. A sound server mixes down by itself.
+        channels = device.channels if direction == "input" and device.channels < _VIRTUAL_CHANNELS else 1
+
+        def opened(rate_hz: int, channels: int) -> Any:
+            return kind(
+                samplerate=rate_hz,
+                channels=channels,
+                device=device.index,
+                dtype="float32",
+                latency=LATENCY_S,
+                callback=self._on_block,
+                finished_callback=self._on_finish,
+            )
+
+        def open_any() -> Any:
+            try:
+                return opened(rate_hz, channels)
+            except portaudio.PortAudioError:
+                return opened(device.rate_hz, max(channels, min(2, device.channels)))
+
+        self._stream = self._call(open_any)
+        self.rate_hz = int(self._stream.samplerate)
+        self.latency_s = float(self._stream.latency)
+
+    def _call(self, action: Callable[[], Any]) -> Any:
+        try:
+            return _bounded(action, START_S)
+        except TimeoutError:
+            raise _frozen() from None
+        except _portaudio().PortAudioError as error:
+            raise NoDeviceError(
+                f"Can't open the {self._noun} {self.device.name}: {error}.",
+                "Close whatever holds it, or choose another device.",
+            ) from error
+
+    def start(self) -> None:
+        self._deadline = time.monotonic() + START_S
+        self._call(self._stream.start)
+
+    def _on_block(self, block: Any, *_: object) -> None:
+        self._deadline = time.monotonic() + STALL_S
+        self._callback(block)
+
+    def _on_finish(self) -> None:
+        self._finished = True
+
+    def check(self) -> None:
+        """Raise if the device has vanished or frozen."""
+        if not self._finished and time.monotonic() > self._deadline:
+            time.sleep(0.1)  # This process may have been the one that stood still.
+        if self._finished or time.monotonic() > self._deadline:
+            raise UnavailableError(
+                f"The {self._noun} {'was lost' if self._finished else 'stopped responding'}.",
+                "Reconnect it or restart the sound server, then try again.",
+            )
+
+    def close(self) -> None:
+        self._callback = lambda block: block.fill(0)
+        try:
+            _bounded(self._stream.close, _CLOSE_S)
+        except TimeoutError:
+            return  # The stream goes with the process.

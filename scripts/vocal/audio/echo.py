@@ -1,0 +1,55 @@
+"""Takes our own voice out of the microphone.
+
+AEC3 runs only while there can be an echo, since on headphones it suppresses the user. Where it can't
+work, the microphone is shut for as long as the echo lasts.
+"""
+
+import logging
+from typing import Any
+
+from vocal.audio.echo_path import STEP, EchoPath
+from vocal.audio.samples import SPEECH_RATE_HZ, Framer, Samples, join, silence
+
+log = logging.getLogger(__name__)
+_LONGEST_CANCELLED = 48
+"""In steps of 10 ms. AEC3 holds at 450 ms of delay and fails at 600."""
+_USUAL_DELAY = 25
+_REVERB = 12
+
+
+class EchoFilter:
+    def __init__(self, *, half_duplex: bool = False) -> None:
+        self.half_duplex = half_duplex
+        self.path = EchoPath()
+        self._heard, self._played = Framer(STEP), Framer(STEP)
+        self._canceller: Any = None
+
+    def give_up(self, reason: str) -> None:
+        if not self.half_duplex:
+            self.half_duplex = True
+            log.warning(
+                "The echo can't be cancelled (%s), so vocal is half-duplex: it won't listen while it speaks. "
+                "Use headphones to interrupt.",
+                reason,
+            )
+
+    def feed(self, heard: Samples, played: Samples) -> Samples:
+        """The microphone without the speaker. Both arguments cover the same time."""
+        return join(map(self._step, self._heard.feed(heard), self._played.feed(played)))
+
+    def _step(self, heard: Samples, played: Samples) -> Samples:
+        path = self.path
+        path.feed(heard, played)
+        if (path.delay or 0) > _LONGEST_CANCELLED:
+            self.give_up(f"it comes back {10 * (path.delay or 0)} ms late")
+        delay = 0 if path.absent else _USUAL_DELAY if path.delay is None else path.delay
+        if self.half_duplex:
+            return silence(STEP) if path.quiet_for <= delay + _REVERB // 2 else heard
+        if self._canceller is None and path.quiet_for == 0:
+            from pywebrtc_audio import EchoCanceller
+
+            self._canceller = EchoCanceller(SPEECH_RATE_HZ)
+        if self._canceller is None or path.quiet_for > 100:
+            return heard
+        cancelled: Samples = self._canceller.process(heard, played)
+        return heard if path.absent or path.quiet_for > delay + _REVERB else cancelled

@@ -1,0 +1,117 @@
+"""Where a turn's sound comes from: a microphone, or a recording in its place."""
+
+import queue
+import time
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from vocal import environment
+from vocal.audio import devices
+from vocal.audio.samples import SPEECH_RATE_HZ, Downmix, Resampler, Samples, count, peak, silence
+from vocal.audio.speaker import DeviceSpeaker
+from vocal.errors import UnavailableError
+
+_MOST_BACKLOG = count(0.15)
+
+
+@dataclass(frozen=True)
+class Block:
+    samples: Samples
+    reference: Samples
+    """What the speaker was given during the same time."""
+    at: float
+    """When its last sample arrived, on the monotonic clock."""
+
+
+class Source(Protocol):
+    live: bool
+    """It runs in real time, and hears the room while speech plays."""
+
+    def read(self) -> Block | None:
+        """The next few milliseconds, or None at the end."""
+
+
+def muted() -> UnavailableError:
+    where = (
+        "allow your terminal in System Settings, Privacy & Security, Microphone"
+        if environment.is_mac()
+        else "check the input in your sound settings"
+    )
+    return UnavailableError(
+        "The microphone gave only zeros: it is muted, or this program may not use it.",
+        f"Unmute it, or {where}.",
+    )
+
+
+class Microphone:
+    """Open for the length of a `with` block. Nothing is lost while the reader is busy."""
+
+    live = True
+
+    def __init__(self, device: str | None, speaker: DeviceSpeaker | None = None) -> None:
+        # Both callbacks feed one queue, so its order records what was playing as each block came in.
+        self._queue: queue.SimpleQueue[tuple[Samples, float | None]] = queue.SimpleQueue()
+        self._stream = devices.Stream("input", device, SPEECH_RATE_HZ, self._on_block)
+        self._speaker = speaker
+        self._downmix = Downmix()
+        self._resampler = Resampler(self._stream.rate_hz, SPEECH_RATE_HZ, live=True)
+        self._reference_resampler: Resampler | None = None
+        self._reference = silence(0)
+        self._started = False
+
+    def __enter__(self) -> "Microphone":
+        if self._speaker:
+            self._speaker.on_speech = lambda samples: self._queue.put((samples, None))
+        self._stream.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._speaker:
+            self._speaker.on_speech = None
+        self._stream.close()
+
+    def _on_block(self, block: Samples) -> None:
+        self._queue.put((block.copy(), time.monotonic()))
+
+    def read(self) -> Block:
+        while True:
+            try:
+                samples, at = self._queue.get(timeout=0.05)
+            except queue.Empty:
+                self._stream.check()
+                continue
+            if at is not None:
+                samples = self._resampler.feed(self._downmix.feed(samples))
+                return Block(samples, self._take_reference(len(samples)), at)
+            assert self._speaker
+            resampler = self._reference_resampler or Resampler(
+                self._speaker.rate_hz, SPEECH_RATE_HZ, live=True
+            )
+            self._reference_resampler = resampler
+            self._reference = np.concatenate([self._reference, resampler.feed(samples)])
+            if self._queue.empty():
+                self._stream.check()
+
+    def _take_reference(self, length: int) -> Samples:
+        # A backlog would make the reference trail its own echo, which no canceller survives.
+        if not self._started or len(self._reference) > length + _MOST_BACKLOG:
+            self._reference = self._reference[max(0, len(self._reference) - length) :]
+        self._started = True
+        taken, self._reference = self._reference[:length], self._reference[length:]
+        return taken if len(taken) == length else np.concatenate([silence(length - len(taken)), taken])
+
+
+class Recorded:
+    """A recording in place of the microphone, delivered as fast as it is read."""
+
+    live = False
+
+    def __init__(self, samples: Samples) -> None:
+        level = peak(samples)
+        self._samples = samples * np.float32(0.1 / level) if 0 < level < 0.1 else samples
+
+    def read(self) -> Block | None:
+        taken, self._samples = self._samples[:512], self._samples[512:]
+        return Block(taken, silence(len(taken)), time.monotonic()) if len(taken) else None

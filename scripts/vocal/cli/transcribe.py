@@ -1,0 +1,96 @@
+"""Turn recordings of any format and length into text or subtitles."""
+
+import argparse
+import io
+import json
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from vocal.cli import options, runner
+from vocal.errors import UsageError, VocalError
+from vocal.providers import registry, subtitles
+from vocal.providers.base import Transcriber
+from vocal.settings import Settings
+
+MAX_STDIN_BYTES = 1_000_000_000
+
+
+def add_output_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="a line of JSON for each file")
+    parser.add_argument("--format", choices=("txt", "srt", "vtt", "json"), default="txt", help="default txt")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="audio or video; - reads stdin")
+    parser.add_argument("--repo", type=Path, metavar="DIR", help="expect and restore this repository's names")
+    add_output_flags(parser)
+    options.add_providers(parser, "stt")
+    options.add_provider_flags(parser, "stt", None)
+    options.add_hearing(parser)
+
+
+def _source(name: str) -> Path | io.BytesIO:
+    if name != "-":
+        return Path(name)
+    data = sys.stdin.buffer.read(MAX_STDIN_BYTES + 1)
+    if len(data) > MAX_STDIN_BYTES:
+        raise VocalError("Standard input is over the limit of 1 GB.", "Give the recording as a file.")
+    return io.BytesIO(data)
+
+
+def print_files(
+    names: list[str], args: argparse.Namespace, settings: Settings, transcriber: Transcriber
+) -> int:
+    """A file that fails is reported and the rest go on, unless the fault is not the file's."""
+    from vocal import vocabulary
+    from vocal.audio.files import Recording
+    from vocal.providers import longform
+
+    kind = "json" if args.json else args.format
+    if args.format in ("srt", "vtt") and (args.json or len(names) > 1):
+        raise UsageError(f"--format {args.format} takes one file, without --json.", "Run it once for each.")
+    remote = registry.provider("stt", settings).remote
+    words = vocabulary.gather(
+        settings, extra=options.vocab(args), repo=getattr(args, "repo", None), remote=remote
+    )
+    code = 0
+    for name in names:
+        try:
+            with Recording(_source(name)) as recording:
+                transcriber.load()
+                heard = longform.transcribe(
+                    recording, transcriber, words.terms, timestamps=kind in ("srt", "vtt")
+                )
+        except VocalError as error:
+            if error.exit_code != 1:
+                raise
+            code = runner.report(error)
+            if len(names) > 1:
+                print(
+                    json.dumps({"file": name, "text": "", "error": error.message}) if kind == "json" else ""
+                )
+            continue
+        if kind == "json":
+            segments = [
+                {"start": part.start_s, "end": part.end_s, "text": part.text} for part in heard.segments
+            ]
+            result = {"file": name, "text": words.restore(heard.text), "raw_text": heard.text}
+            result |= {"language": heard.language or settings.language}
+            print(
+                json.dumps(
+                    {**result, "duration_s": round(recording.duration_s or 0, 3), "segments": segments}
+                ),
+                flush=True,
+            )
+        elif kind == "txt":
+            print(words.restore(heard.text), flush=True)
+        else:
+            parts = tuple(replace(part, text=words.restore(part.text)) for part in heard.segments)
+            print((subtitles.srt if kind == "srt" else subtitles.vtt)(replace(heard, segments=parts)), end="")
+    return code
+
+
+def run(args: argparse.Namespace) -> int:
+    settings = registry.with_options("stt", options.settings_from(args), **options.provider_options(args))
+    return print_files(args.files, args, settings, registry.transcriber(settings))

@@ -1,0 +1,29 @@
+"""Words that steer the conversation instead of being passed on."""
+
+import re
+
+from vocal.turn.pace import words
+
+# "Local" and "focal" are what Whisper often makes of "vocal".
+_VOCAL = r"(vocal|voice|local|focal)"
+_STOP = re.compile(
+    rf"((ok|okay|please|thanks|thank you) )*(stop {_VOCAL} mode|exit vocal|exit {_VOCAL} mode|good ?bye)( please)?"
+)
+_PROTESTS = frozenset(["stop", "wait", "no", "hold", "hang", "sorry", "enough", "pause", "quiet"])
+
+
+def is_stop(text: str) -> bool:
+    """Whether the utterance is a stop phrase and nothing else."""
+    return bool(_STOP.fullmatch(" ".join(words(text))))
+
+
+def is_protest(text: str, playing: str) -> bool:
+    """Whether `text` opens with a word such as "stop" that can't be the echo of `playing`."""
+    return bool(_PROTESTS.intersection(words(text)[:1]).difference(words(playing)))
+
+
+def before_end_word(text: str, end_word: str) -> str | None:
+    """`text` without its final `end_word`, or None if it does not end on it."""
+    phrase = r"\W+".join(re.escape(word) for word in words(end_word))
+    match = re.search(rf"\b{phrase}\W*$", text, re.IGNORECASE) if phrase else None
+    return text[: match.start()].rstrip(" ,;:-—") if match else None

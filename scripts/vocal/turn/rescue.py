@@ -1,0 +1,22 @@
+"""The one case in which a turn's audio is stored: it could not be transcribed."""
+
+import shlex
+import time
+
+from vocal import files, paths
+from vocal.audio.files import wav_bytes
+from vocal.audio.samples import SPEECH_RATE_HZ, Audio, Samples
+from vocal.errors import VocalError
+
+
+def keep(samples: Samples, error: Exception) -> VocalError:
+    """Save what the user said, and return `error` with the way to retry added."""
+    if not isinstance(error, VocalError):
+        error = VocalError(f"Transcription failed: {error}", "Run `vocal doctor`.")
+    stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() // 1_000_000 % 1000:03}"
+    path = paths.data_dir() / "kept" / f"{stamp}.wav"
+    with files.staged(path) as staging:
+        staging.chmod(0o600)
+        staging.write_bytes(wav_bytes(Audio(samples, SPEECH_RATE_HZ)))
+    error.fix += f" Your audio is kept: retry with `vocal transcribe {shlex.quote(str(path))}`."
+    return error

@@ -1,0 +1,113 @@
+"""Every test gets its own home, data and runtime folders. Only the model and uv caches are shared."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import hypothesis
+import pytest
+
+from vocal import launch, paths
+from vocal.providers import registry
+from vocal.service import control, record
+from vocal.settings import Settings
+
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=60
+)
+hypothesis.settings.register_profile("fuzz", deadline=None, database=None, max_examples=20_000)
+hypothesis.settings.load_profile("seeded")
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault(
+    "UV_CACHE_DIR", str(Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "uv")
+)
+os.environ["XDG_CACHE_HOME"] = str(paths.cache_dir().parent)
+for name in list(os.environ):
+    if name.startswith(("VOCAL_", "ELEVEN", "OPENAI_", "ANTHROPIC_", "PULSE_")):
+        del os.environ[name]
+
+
+def _folders(base):
+    (base / "home").mkdir()
+    return {
+        "HOME": str(base / "home"),
+        "VOCAL_DATA_DIR": str(base / "data"),
+        "VOCAL_RUNTIME_DIR": str(base / "run"),
+    }
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _session_folders(tmp_path_factory):
+    """For fixtures that outlive a test."""
+    os.environ.update(_folders(tmp_path_factory.mktemp("session")), VOCAL_USE_SERVICE="false")
+
+
+@pytest.fixture(autouse=True)
+def home(_session_folders, tmp_path_factory, monkeypatch):
+    """The test's HOME. The service is off unless the test sets VOCAL_USE_SERVICE, and is stopped after it."""
+    folders = _folders(tmp_path_factory.mktemp("user"))
+    for name, value in folders.items():
+        monkeypatch.setenv(name, value)
+    yield Path(folders["HOME"])
+    monkeypatch.setenv("VOCAL_RUNTIME_DIR", folders["VOCAL_RUNTIME_DIR"])
+    for name in control.names():
+        if found := record.read(name):
+            control.stop(found, name)
+
+
+@pytest.fixture(scope="session")
+def piper():
+    engine = registry.synthesizer(Settings(local_tts_engine="piper"))
+    engine.load()
+    return engine
+
+
+@pytest.fixture(scope="session")
+def whisper():
+    engine = registry.transcriber(Settings())
+    engine.load()
+    return engine
+
+
+@pytest.fixture(scope="session")
+def spoken():
+    """`spoken(text)` is a synthetic user saying it: 16 kHz samples, the same on every run."""
+    from support.voice import spoken
+
+    return spoken
+
+
+@pytest.fixture(scope="session")
+def speech_dir():
+    """Human speech with manifests, which is not part of the repository."""
+    folder = paths.SKILL_DIR.parent / "shared/speech"
+    if not folder.is_dir():
+        pytest.skip("no human speech corpus beside the checkout")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def service(tmp_path_factory):
+    """One warm `vocal serve`: `.url` (ending in /v1), `.token`, and `.environment` for commands to use it."""
+    from types import SimpleNamespace
+
+    folders = _folders(tmp_path_factory.mktemp("service"))
+    token = os.urandom(12).hex()
+    words, variables = launch.command("serve", "--quiet")
+    with subprocess.Popen(
+        words, env=variables | folders | {"VOCAL_TOKEN": token}, stdout=subprocess.PIPE, text=True
+    ) as process:
+        url = process.stdout.readline().strip()
+        environment = {"VOCAL_RUNTIME_DIR": folders["VOCAL_RUNTIME_DIR"], "VOCAL_USE_SERVICE": "true"}
+        yield SimpleNamespace(url=url, token=token, environment=environment, pid=process.pid)
+        process.terminate()
+
+
+@pytest.fixture
+def room():
+    """A vocal.bench.virtual_room.VirtualRoom. Mark the test `live`."""
+    from support.needs import virtual_room
+
+    with virtual_room() as opened:
+        yield opened
