@@ -112,9 +112,11 @@ def test_no_secret_is_uploaded(server):
     assert request["text"].startswith("The token is") and request["text"].endswith("as well.")
 
 
-@pytest.mark.parametrize(("model", "stability"), [("eleven_flash_v2_5", 0.8), ("eleven_v3", 1.0)])
-def test_the_style_arrives(server, model, stability):
-    speak(style=Style(language="de-AT", seed=0, variation="consistent"), model=model)
+@pytest.mark.parametrize(
+    ("model", "language", "stability"), [("eleven_flash_v2_5", "de-AT", 0.8), ("eleven_v3", "German", 1.0)]
+)
+def test_the_style_arrives(server, model, language, stability):
+    speak(style=Style(language=language, seed=0, variation="consistent"), model=model)
     (request,) = server.seen("tts")
     assert (request["language_code"], request["seed"]) == ("de", 0)
     assert request["voice_settings"] == {"stability": stability}
@@ -237,6 +239,8 @@ def test_a_temporary_voice_is_made_once_used_and_removed(server, clone, mode):
     assert [request["voice_id"] for request in server.seen("tts")] == [made["voice_id"]] * 2
     speaker.close()
     speaker.close()
+    with pytest.raises(VocalError, match="removed"):
+        list(speaker.stream("Three."))
     assert server.voices == before
     assert mode == "clone" or server.seen("design")[0]["voice_description"] == BRIEF
 

@@ -35,9 +35,12 @@ class TemporaryVoice:
         self._name = voices.TEMPORARY_PREFIX + os.urandom(4).hex()
         self._id: str | None = None
         self._may_exist = False
+        self._is_removed = False
 
     def id(self) -> str:
         """Makes the voice on first use."""
+        if self._is_removed:  # Another thread may still be speaking, and must not make it again.
+            raise VocalError("The temporary voice has been removed.", "Run the command again.")
         if self._id is None:
             try:
                 self._id = self._design() if self._style.mode == "design" else self._clone()
@@ -104,6 +107,7 @@ class TemporaryVoice:
 
     def remove(self) -> None:
         """Never raises: the clip is made by now, or there is an earlier error to report."""
+        self._is_removed = True
         if not self._may_exist:
             return
         voice_id, self._id, self._may_exist = self._id, None, False

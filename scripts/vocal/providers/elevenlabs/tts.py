@@ -1,5 +1,6 @@
 """ElevenLabs voices, streamed as PCM through the official SDK."""
 
+import logging
 import threading
 from collections.abc import Generator, Iterator
 from contextlib import closing
@@ -17,6 +18,7 @@ from vocal.providers.elevenlabs.refusals import NAME, Refusal
 from vocal.providers.elevenlabs.temporary import TemporaryVoice
 from vocal.settings import Settings, values
 from vocal.text.clauses import has_words, sentence_end
+from vocal.text.tables import table
 
 RATE_HZ = 24_000
 """The highest rate of PCM that every plan has."""
@@ -30,6 +32,7 @@ _STABILITY = {"expressive": 0.3, "balanced": 0.5, "consistent": 0.8}
 _V3_STABILITY = {"expressive": 0.0, "balanced": 0.5, "consistent": 1.0}
 """The only three values that it takes."""
 _NOT_PCM = (b"<!doctype", b"<html", b'{"')
+log = logging.getLogger(__name__)
 
 
 def _pieces(text: str) -> Iterator[str]:
@@ -48,8 +51,10 @@ def _pieces(text: str) -> Iterator[str]:
 
 
 def _language_code(given: str) -> str:
+    """Takes the names that the mlx provider does, so that a command can move between the two."""
+    codes = {name: code for code, name in table("qwen3-tts")["languages"].items()}
     try:
-        return values.language(given)
+        return values.language(codes.get(given.lower(), given))
     except ValueError as error:
         raise UsageError(f"{NAME} does not know the language {given}.", f"Give {error}.") from None
 
@@ -78,6 +83,8 @@ class ElevenLabsSynthesizer:
         self._fields = _style_fields(self._model, style)
         self._temporary = None if style.mode == "custom" else TemporaryVoice(self._account, style)
         self._voice: Voice | None = None
+        self.notice: str | None = None
+        """Names a voice that stands in for the default, for a host whose log the user doesn't see."""
         self._choosing = threading.Lock()
         self._unfinished = ""
         """The last text, if it stopped in mid-sentence. A turn sends a sentence clause by clause."""
@@ -102,12 +109,19 @@ class ElevenLabsSynthesizer:
     def close(self) -> None:
         """Remove a designed or cloned voice from the account."""
         if self._temporary:
-            self._temporary.remove()
+            with self._choosing:
+                self._temporary.remove()
 
     def _chosen(self) -> Voice:
         if not self._voice:
             if not self._wanted:
                 self._voice = voices.default(self._account)
+                if self._voice.id != voices.GEORGE.id:
+                    self.notice = (
+                        f"Using {self._voice.name}, as this account lacks the default voice, George. "
+                        "Choose with --voice or elevenlabsVoice."
+                    )
+                    log.warning(self.notice)
             elif voices.looks_like_id(self._wanted):
                 self._voice = Voice(self._wanted, self._wanted)
             else:

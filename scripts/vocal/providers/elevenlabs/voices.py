@@ -1,6 +1,5 @@
 """The account's voices, and which of them a name means."""
 
-import logging
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -17,7 +16,6 @@ TEMPORARY_PREFIX = "vocal temporary "
 _MAX_PAGES = 200
 _DEFAULT_ORDER = ("premade", "generated", "cloned")
 """Library voices come after these, since free plans may list them and not use them."""
-log = logging.getLogger(__name__)
 
 
 def looks_like_id(wanted: str) -> bool:
@@ -98,8 +96,4 @@ def default(account: Account) -> Voice:
         raise RemoteError(
             f"Your {NAME} account has no voices.", "Add one at elevenlabs.io, or give a voice id."
         )
-    voice = min(others, key=lambda voice: (_rank(voice), _fold(voice.name).split(" - ")[0] != "george"))
-    log.warning(
-        "This account does not have the default voice, George. Using %s; choose with --voice.", voice.name
-    )
-    return voice
+    return min(others, key=lambda voice: (_rank(voice), _fold(voice.name).split(" - ")[0] != "george"))
