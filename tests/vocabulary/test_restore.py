@@ -86,6 +86,8 @@ def test_restores(heard, meant):
         "I prefer JavaScript.",
         "Let's render template after template.",
         "Please test config.py.",
+        "It is used for rendering templates and for parsing config.",
+        "There is one call in new line after another.",
         "I like apple pie. Parse config. Pie is good.",
         # Near a name, but another one.
         "Open the function set user by id.",
@@ -118,12 +120,10 @@ def test_a_name_just_mentioned_needs_less():
     assert words.restore("The error handling is poor.") == "The error handling is poor."
 
 
+PIECES = ["dot", "_", "the", "function", "in", "slash", "get", "user", "'s", ".", "é", "underscore"]
+
+
 @settings(max_examples=200, deadline=None)
-@given(
-    st.text()
-    | st.lists(st.sampled_from(["dot", "_", "the", "function", "in", "slash", "get", "user", "'s", ".", "é", "underscore"])).map(
-        " ".join
-    )
-)
+@given(st.text() | st.lists(st.sampled_from(PIECES)).map(" ".join))
 def test_never_raises(text):
     assert bool(WORDS.restore(text)) == bool(text)

@@ -166,7 +166,8 @@ class Reader:
         if url := _URL.match(core):
             host, port = url[1] or url[3], url[2]
             if host:
-                return f"a link to {self._code(host.removeprefix('www.'), True)}{f' port {port}' if port else ''}"
+                site = self._code(host.removeprefix("www."), True)
+                return f"a link to {site} port {port}" if port else f"a link to {site}"
         if host_and_port := _HOST.fullmatch(core):
             return f"{self._code(host_and_port[1], True)} port {host_and_port[2]}"
         if flag := re.fullmatch(r"(--?)([A-Za-z][\w-]*)(?:=(.*))?", core):

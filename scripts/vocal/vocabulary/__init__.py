@@ -25,7 +25,9 @@ _CHANGED_FILES = 12
 _CHANGED_BYTES = 40_000
 _REPLY_CHARS = 20_000
 _TOPICS = 30
-_RANKED_TERMS = 60
+_LOCAL_TERMS = 10
+"""More than these from the repository cost a local engine time, and bring no more names out right."""
+_RANKED_TERMS = 50
 _FILE_NAME = re.compile(r"[\w-]{2,}(?:\.[\w-]+)*\.[a-z]{1,5}")
 
 
@@ -85,7 +87,8 @@ def gather(
         ranked = []
     # English terms would pull other languages towards English.
     common = table("developer-terms")["terms"] if root and settings.language == "en" else []
-    terms = dict.fromkeys([*own, *ranked[:_RANKED_TERMS], *common])
+    ranked = list(dict.fromkeys(ranked))[: _RANKED_TERMS if remote else _LOCAL_TERMS]
+    terms = dict.fromkeys([*own, *ranked, *common])
     return Vocabulary(tuple(terms), own, mentioned, changed, root)
 
 

@@ -40,7 +40,7 @@ _DEFINITE = _words("the this that our my your")
 _DETERMINERS = _DEFINITE | _words("its their a an each every any some these those")
 _PREPOSITIONS = _words("in inside into from for of with within without about around on by at via through")
 _LINKS = _words("and or but so if when because to as than then before after instead again now please")
-_SMALL_WORDS = _DETERMINERS | _PREPOSITIONS | _LINKS | _AUXILIARIES | _words("not no it we you i they there")
+SMALL_WORDS = _DETERMINERS | _PREPOSITIONS | _LINKS | _AUXILIARIES | _words("not no it we you i they there")
 _BEFORE_VERB = _AUXILIARIES | _words(
     "please to and then also just now first let's we you i they it don't not never could go we'll i'll"
 )
@@ -113,6 +113,11 @@ def is_opposite(said: str, written: str) -> bool:
     return bool(stems[0] & stems[1]) or {said, written} in ({"min", "max"}, {"get", "set"})
 
 
+def is_inflection(said: str, verb: str) -> bool:
+    """A verb that bends to its sentence, as in "used for finding names", is no part of a name."""
+    return said != verb and said.startswith(verb.removesuffix("e")) and said.endswith(("s", "ed", "ing"))
+
+
 def opens_as_order(phrase: Phrase) -> bool:
     return phrase.words[0] in VERBS and (not phrase.before() or phrase.before() in _BEFORE_VERB)
 
@@ -130,8 +135,9 @@ def _cue(phrase: Phrase) -> str:
     if before in ("called", "named") and phrase.before(2) in _CUES:
         return phrase.before(2)
     if after in _CUES:
-        is_odd_noun = first in _PURE_VERBS and (before in _DETERMINERS or phrase.after(2) in _FINITE)
-        if before in _DEFINITE or is_odd_noun or _is_object(phrase):
+        is_odd_noun = first in _PURE_VERBS and before in _DETERMINERS
+        is_subject = not before and phrase.after(2) in _FINITE
+        if before in _DEFINITE or is_odd_noun or is_subject or _is_object(phrase):
             return after
     if before not in _CUES:
         return ""
@@ -144,7 +150,7 @@ def _cue(phrase: Phrase) -> str:
         return ""
     is_inflected = first.endswith(("ed", "s", "ing")) and not first.endswith(("ss", "us", "string"))
     is_governed = lead in _ON_NAMES | {"open", "delete", "remove", "fix", "update", "at"}
-    if first in _PREPOSITIONS | _LINKS or (first in _SMALL_WORDS | _FINITE and not is_governed):
+    if first in _PREPOSITIONS | _LINKS or (first in SMALL_WORDS | _FINITE and not is_governed):
         return ""
     return "" if is_inflected and not is_governed else before
 
@@ -152,7 +158,7 @@ def _cue(phrase: Phrase) -> str:
 def _ends_here(phrase: Phrase) -> bool:
     """Whether the next word could not be part of the same noun."""
     after = phrase.after()
-    return not after or after in _SMALL_WORDS | _FINITE | _BARE or after.endswith(("ly", "ed", "here"))
+    return not after or after in SMALL_WORDS | _FINITE | _BARE or after.endswith(("ly", "ed", "here"))
 
 
 def _is_object(phrase: Phrase) -> bool:
@@ -189,13 +195,13 @@ def _stands_as_noun(phrase: Phrase, words: list[str], is_topic: bool) -> bool:
         return False
     is_verbal = first in _PURE_VERBS | {"is", "has"} or (len(words) >= 3 and first in VERBS)
     # A noun such as "progress bar" would have had an article.
-    lacks_article = not words[-1].endswith(("s", "ing", "tion")) and not _SMALL_WORDS.intersection(words)
+    lacks_article = not words[-1].endswith(("s", "ing", "tion")) and not SMALL_WORDS.intersection(words)
     if _is_asked_about(phrase):
         only_code_does = after in ("defined", "declared", "called", "return", "raise", "throw")
         return only_code_does or is_verbal or is_topic or (lacks_article and len(words) >= 3)
     if _is_object(phrase) and _ends_here(phrase):
         noun = phrase.before(2) if before in _PREPOSITIONS | {"to"} else ""
-        if is_verbal or (noun in _ONLY_OF_CODE and (before != "for" or first in VERBS)):
+        if is_verbal or (noun in _ONLY_OF_CODE and (before in ("of", "to", "inside") or first in VERBS)):
             return True
         if first in _PREPOSITIONS | _LINKS:
             return before in ("rename", "refactor", "mock") and (len(words) >= 3 or is_topic)

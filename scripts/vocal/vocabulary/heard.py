@@ -28,7 +28,8 @@ class Transcript:
         """What stands between word `at` and the one before it."""
         if not 0 < at < len(self.words):
             return "."
-        return self.text[self.found[at - 1].end() : self.found[at].start()]
+        gap = self.text[self.found[at - 1].end() : self.found[at].start()]
+        return " " if gap in ("' ", "’ ") else gap
 
     def phrases(self) -> Iterator["Phrase"]:
         for first, word in enumerate(self.words):

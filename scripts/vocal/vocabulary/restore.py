@@ -152,8 +152,10 @@ def _says_otherwise(phrase: Phrase, name: Name, lexicon: Lexicon) -> bool:
     if not extra or not missing:
         return True
     said, written = "".join(extra), "".join(missing)
-    if grammar.is_opposite(said, written):
+    if grammar.is_opposite(said, written) or grammar.is_inflection(heard[0], parts[0]):
         return True
-    if sounds.outline(said) == sounds.outline(written):
+    if sounds.outline(said.removesuffix("s")) == sounds.outline(written.removesuffix("s")):
         return False
+    if grammar.SMALL_WORDS.intersection(extra) and not phrase.is_code:
+        return True
     return all(word in grammar.VERBS or lexicon.spelled(word) for word in extra)
