@@ -7,7 +7,7 @@ import os
 import tempfile
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ from vocal.errors import VocalError
 from vocal.providers import registry
 from vocal.providers.base import Style, Synthesizer
 from vocal.settings import Settings
+from vocal.studio.orders import Order
 
 DEFAULT_CASES = 60
 MAX_CLIP_S = 600
@@ -117,13 +118,13 @@ def _add_recordings(builder: _Builder, found: Sequence[Source], recipe: Recipe) 
         )
 
 
-def _seeded_synthesizer(settings: Settings, seed: int) -> Synthesizer:
+def _seeded_synthesizer(settings: Settings, seed: int) -> AbstractContextManager[Synthesizer]:
     import onnxruntime
 
     # Piper draws its noise inside the model, from a generator that is seeded as the model loads.
     onnxruntime.set_seed(seed)
     takes_seed = "seed" in registry.provider("tts", settings).styles
-    return registry.synthesizer(settings, Style(seed=seed if takes_seed else None))
+    return Order(settings, Style(seed=seed if takes_seed else None)).synthesizer()
 
 
 def _add_phrases(builder: _Builder, phrases: prompts.Prompts, engine: Synthesizer) -> None:
@@ -174,8 +175,8 @@ def prepare(recipe: Recipe, out: Path, settings: Settings) -> Path:
         lengths = {length: counts[length] for length in LENGTHS}
         synthetic = None
         if phrases:
-            engine = _seeded_synthesizer(settings, recipe.seed)
-            _add_phrases(builder, phrases, engine)
+            with _seeded_synthesizer(settings, recipe.seed) as engine:
+                _add_phrases(builder, phrases, engine)
             synthetic = {"provider": settings.speaking_provider, "model": engine.model_id}
             synthetic |= {"phrases_sha256": phrases.sha256}
         manifest = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in builder.rows)

@@ -17,7 +17,7 @@ from vocal import paths, progress
 from vocal.bench import scores
 from vocal.bench.candidates import Candidate
 from vocal.bench.evidence import Cell, Evidence, Failure, Series
-from vocal.bench.worker import GIVE_UP_AFTER, Job, Request
+from vocal.bench.worker import GIVE_UP_AFTER, Job, Request, held
 from vocal.errors import UnavailableError
 from vocal.settings import Settings
 
@@ -37,7 +37,8 @@ def declare(evidence: Evidence, candidates: Iterable[Candidate], job_for: Callab
     """Load each candidate once here, so that a download is never timed and a bad model fails at once."""
     for candidate in candidates:
         evidence.candidate(candidate.label, candidate.settings)
-        evidence.candidate(candidate.label, None, **job_for(candidate.settings).load())
+        with held(job := job_for(candidate.settings)):
+            evidence.candidate(candidate.label, None, **job.load())
 
 
 def _events(

@@ -19,26 +19,40 @@ from vocal.providers import longform, registry
 from vocal.providers.base import Transcriber
 from vocal.settings import Settings
 from vocal.studio import quality
+from vocal.studio.orders import Order
 
 IDENTICAL = "identical_audio"
 
 
-class Synthesis:
-    def __init__(self, settings: Settings, folder: Path = Path()) -> None:
-        self._settings = settings
-        self._folder = folder
+class Speaking:
+    """The part of a job that holds a synthesizer."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._held = ExitStack()
 
     def load(self) -> dict[str, str]:
-        self._engine = registry.synthesizer(self._settings)
-        self._engine.load()
-        return {"tts": self._engine.model_id}
+        if self.settings.speaking_provider == "mlx":
+            from vocal.service import mlx
+
+            mlx.stop()  # Or the cold request would find its model loaded.
+        self.synthesizer = self._held.enter_context(Order(self.settings).synthesizer())
+        self.synthesizer.load()
+        return {"tts": self.synthesizer.model_id}
+
+    def close(self) -> None:
+        self._held.close()
+
+
+class Synthesis(Speaking):
+    def __init__(self, settings: Settings, folder: Path = Path()) -> None:
+        super().__init__(settings)
+        self._folder = folder
 
     def measure(self, request: Request) -> Measures:
         text: str = request.subject
-        audio, measures = timed(self._engine.stream(text))
-        rate_setting = registry.provider("tts", self._settings).options.get("rate")
-        rate_wpm = getattr(self._settings, rate_setting) if rate_setting else None
-        faults = quality.inspect([audio], text, words_a_minute=rate_wpm)
+        audio, measures = timed(self.synthesizer.stream(text))
+        faults = quality.inspect([audio], text, words_a_minute=Order(self.settings).words_a_minute)
         wav = wav_bytes(audio)
         name = f"{request.case}-{f'take-{request.repetition}' if request.repetition else 'cold'}.wav"
         (self._folder / name).write_bytes(wav)

@@ -8,9 +8,9 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import psutil
 
@@ -41,6 +41,11 @@ class Job(Protocol):
         """Get ready, and name each model by its role."""
 
     def measure(self, request: Request) -> Measures: ...
+
+
+def held(job: Job) -> AbstractContextManager[object]:
+    """Closes the job on leaving, if it has anything to close."""
+    return closing(cast(Any, job)) if hasattr(job, "close") else nullcontext()
 
 
 def ms_since(started_s: float) -> float:
@@ -90,9 +95,7 @@ def main(descriptor: int) -> None:
     try:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
-            with ExitStack() as stack:
-                if hasattr(job, "close"):
-                    stack.callback(job.close)
+            with held(job):
                 last = ("done", _work(job, requests, concurrency, send))
         except Exception as error:
             send(("failed", Failure.of(error)))

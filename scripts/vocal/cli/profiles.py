@@ -50,11 +50,12 @@ def _line(profile: dict[str, Any]) -> str:
 
 def run(args: argparse.Namespace) -> None:
     file = args.file or profiles.path()
-    names = [args.profile] if args.profile else list(profiles.read(args.file))
+    tables = profiles.read(args.file)
     saved, valid, errors = preferences.values(), [], []
-    for name in names:
+    for name in [args.profile] if args.profile else tables:
         try:
-            settings = Settings(**saved | profiles.values(name, args.file))
+            stated = profiles.values(name, args.file) if args.profile else profiles.parse(name, tables[name])
+            settings = Settings(**saved | stated)
             valid.append(_describe(name, settings))
         except VocalError as error:
             errors.append(error)
