@@ -1,0 +1,169 @@
+"""The console's routes. Every job, and the import of its module, runs on a worker thread."""
+
+import asyncio
+import importlib
+import json
+import socket
+import threading
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Mount, Route, WebSocketRoute
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from vocal import progress
+from vocal.console import tasks
+from vocal.console.guard import MAX_JSON_BYTES, Guard, refusal
+from vocal.errors import RemoteError, UnavailableError, VocalError
+from vocal.service.guard import TooLargeError
+from vocal.settings.preferences import StaleError
+
+STATIC_DIR = Path(__file__).parent / "static"
+Explain = Callable[[Exception], VocalError]
+Endpoint = Callable[[Request], Awaitable[Response]]
+_STATUSES = {StaleError: 409, TooLargeError: 413, RemoteError: 502, UnavailableError: 503}
+
+
+def _object(text: str | bytes, what: str) -> dict[str, Any]:
+    try:
+        fields = json.loads(text or "{}")
+        json.dumps(fields, ensure_ascii=False).encode()  # Half a surrogate pair can't be saved or spoken.
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict):
+        raise VocalError(f"{what} is not a JSON object.", "See references/console.md for the routes.")
+    return fields
+
+
+def _response(result: object) -> Response:
+    return (
+        result if isinstance(result, Response) else Response(json.dumps(result), 200, {}, "application/json")
+    )
+
+
+class _Console:
+    def __init__(self, profile: str | None, explain: Explain) -> None:
+        self._profile = profile
+        self._explain = explain
+        self._tasks = tasks.Tasks()
+
+    async def _run(self, job: str, fields: Mapping[str, Any], *arguments: object) -> Any:
+        """Call `module:function` of this package. It can fail with a VocalError and nothing else."""
+
+        def work() -> Any:
+            from vocal.console.draft import Call
+
+            module, name = job.split(":")
+            progress.display.set(self._tasks.display)
+            function = getattr(importlib.import_module(f"vocal.console.{module}"), name)
+            return function(Call(fields, self._profile), *arguments)
+
+        try:
+            return await run_in_threadpool(work)
+        except (VocalError, WebSocketDisconnect):
+            raise
+        except Exception as error:
+            raise self._explain(error) from error
+
+    def json(self, job: str, *arguments: object) -> Endpoint:
+        async def endpoint(request: Request) -> Response:
+            fields = dict(request.query_params) | _object(await request.body(), "The body")
+            fields.pop("token", None)
+            return _response(await self._run(job, fields, *arguments))
+
+        return endpoint
+
+    def upload(self, job: str) -> Endpoint:
+        async def endpoint(request: Request) -> Response:
+            # An upload is spooled to a file with no name, which goes when the form is closed.
+            async with request.form(max_files=1, max_fields=8) as form:
+                if not isinstance(upload := form.get("file"), UploadFile):
+                    raise VocalError("There is no recording.", "Send one as `file` in multipart form data.")
+                fields = dict(form) | {"settings": _object(str(form.get("settings", "")), "`settings`")}
+                tasks.abandoned.set(gone := threading.Event())
+                watch = asyncio.ensure_future(request.receive())
+                watch.add_done_callback(lambda _: gone.set())
+                try:
+                    return _response(await self._run(job, fields, upload.file, upload.filename or ""))
+                finally:
+                    watch.cancel()
+
+        return endpoint
+
+    async def status(self, request: Request) -> Response:
+        return _response(await self._run("status:report", {}) | {"tasks": self._tasks.listed()})
+
+    async def turn(self, page: WebSocket) -> None:
+        await page.accept()
+        with suppress(WebSocketDisconnect):
+            try:
+                opening = await page.receive()
+                if opening["type"] == "websocket.disconnect":
+                    return
+                await self._run("turn:hold", _object(opening.get("text") or "[]", "The first message"), page)
+            except VocalError as error:
+                await page.send_json({"event": "error", "error": error.message, "fix": error.fix})
+            await page.close()
+
+
+def _on_error(request: Request, error: Exception) -> Response:
+    if isinstance(error, VocalError):
+        status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
+        return refusal(status, error.message, error.fix)
+    if isinstance(error, HTTPException):
+        message = f"{error.detail.rstrip('.')}."
+        return refusal(error.status_code, message, "See references/console.md for the routes.")
+    return refusal(400, "The request broke off.", "Send it again.")
+
+
+def create(profile: str | None, token: str | None, explain: Explain) -> ASGIApp:
+    """`explain` gives any failure a message and a fix, as it does for the commands."""
+    console = _Console(profile, explain)
+    routes = [
+        Route("/", lambda request: FileResponse(STATIC_DIR / "index.html")),
+        Mount("/static", StaticFiles(directory=STATIC_DIR)),
+        Route("/api/preferences", console.json("draft:read")),
+        Route("/api/preferences", console.json("draft:save"), methods=["POST"]),
+        Route("/api/preferences", console.json("draft:reset"), methods=["DELETE"]),
+        Route("/api/status", console.status),
+        Route("/api/check", console.json("status:check", explain), methods=["POST"]),
+        Route("/api/voices", console.json("voice:voices")),
+        Route("/api/synthesize", console.json("voice:synthesize"), methods=["POST"]),
+        Route("/api/transcribe", console.upload("hearing:transcribe"), methods=["POST"]),
+        # The page's own, which may change with it.
+        Route("/api/commands", console.json("commands:lines"), methods=["POST"]),
+        Route("/api/devices", console.json("status:audio_devices")),
+        Route("/api/hush", console.json("voice:hush"), methods=["POST"]),
+        Route("/api/install", console.json("status:install"), methods=["POST"]),
+        Route("/api/replay", console.upload("replay:replay"), methods=["POST"]),
+        Route("/api/speakable", console.json("voice:spoken"), methods=["POST"]),
+        WebSocketRoute("/api/turn", console.turn),
+    ]
+    handlers = dict.fromkeys((VocalError, HTTPException, ClientDisconnect), _on_error)
+    return Guard(Starlette(routes=routes, exception_handlers=handlers), token)
+
+
+def serve(listener: socket.socket, app: ASGIApp) -> None:
+    """Until a signal."""
+    import uvicorn
+
+    config = uvicorn.Config(
+        app,
+        log_config=None,
+        log_level="critical",
+        access_log=False,
+        lifespan="off",
+        timeout_graceful_shutdown=1,
+        ws_max_size=MAX_JSON_BYTES,
+    )
+    uvicorn.Server(config).run([listener])

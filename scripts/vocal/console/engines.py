@@ -1,0 +1,56 @@
+"""The engines that the commands would use, kept loaded from one request to the next."""
+
+import functools
+from dataclasses import dataclass, field
+
+from vocal import environment
+from vocal.providers import registry
+from vocal.providers.base import Synthesizer, Transcriber
+from vocal.providers.piper import Piper
+from vocal.providers.registry import Kind
+from vocal.service import engines, record
+from vocal.settings import Settings
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Equal for settings that give the same engine."""
+
+    key: str
+    settings: Settings = field(compare=False)
+
+
+def choice(kind: Kind, settings: Settings) -> Choice:
+    options = [getattr(settings, name) for name in registry.provider(kind, settings).options.values()]
+    key = settings.openai_key_variable and environment.variable(settings.openai_key_variable)
+    servers = (settings.use_service, settings.openai_base_url, key, record.account(settings))
+    language = settings.language if kind == "stt" else None
+    return Choice(record.digest((registry.chosen(kind, settings), options, servers, language)), settings)
+
+
+@functools.lru_cache(maxsize=2)
+def _synthesizer(chosen: Choice) -> Synthesizer:
+    return engines.synthesizer(chosen.settings)
+
+
+@functools.lru_cache(maxsize=1)
+def _transcriber(chosen: Choice) -> Transcriber:
+    return engines.transcriber(chosen.settings)
+
+
+def synthesizer(settings: Settings) -> Synthesizer:
+    """Loaded, so that a timing taken afterwards is of the speech alone."""
+    if isinstance(engines.synthesizer(settings), Piper):
+        # Moving the rate slider must not load the voice again.
+        voice = _synthesizer(choice("tts", settings.replace(local_rate=80)))
+        assert isinstance(voice, Piper)
+        return voice.at_rate(settings.local_rate)
+    engine = _synthesizer(choice("tts", settings))
+    engine.load()
+    return engine
+
+
+def transcriber(settings: Settings) -> Transcriber:
+    engine = _transcriber(choice("stt", settings))
+    engine.load()
+    return engine

@@ -1,0 +1,56 @@
+// The console's routes.
+
+const token = new URLSearchParams(location.search).get("token");
+
+export class Problem extends Error {
+  constructor(message, fix, status) {
+    super(message);
+    Object.assign(this, { fix, status });
+  }
+}
+
+export const unreachable = () => new Problem("The console is not answering.", "Start it again with `vocal console`.");
+
+// Requests that may download a model or take long. The status section shows their progress.
+export const slow = Object.assign(new EventTarget(), { count: 0 });
+
+export async function watched(work) {
+  slow.count += 1;
+  slow.dispatchEvent(new Event("change"));
+  try {
+    return await work();
+  } finally {
+    slow.count -= 1;
+  }
+}
+
+export async function request(route, { method = "POST", body, signal } = {}) {
+  const headers = token ? { Authorization: `Bearer ${token}` } : {};
+  if (body && !(body instanceof FormData)) {
+    headers["Content-Type"] = "application/json";
+    body = JSON.stringify(body);
+  }
+  const response = await fetch(`/api/${route}`, { method, headers, body, signal }).catch((error) => {
+    throw error.name === "AbortError" ? error : unreachable();
+  });
+  if (response.ok) return response;
+  const { error, fix } = await response.json().catch(() => ({}));
+  throw new Problem(error ?? `The console answered ${response.status}.`, fix ?? "Try again.", response.status);
+}
+
+export const get = async (route, signal) => (await request(route, { method: "GET", signal })).json();
+export const post = async (route, body, signal) => (await request(route, { body, signal })).json();
+
+export function upload(route, file, settings, signal) {
+  const body = new FormData();
+  body.append("file", file);
+  body.append("settings", JSON.stringify(settings));
+  return watched(() => post(route, body, signal));
+}
+
+export function socket(route) {
+  const query = token ? `?${new URLSearchParams({ token })}` : "";
+  const opened = new WebSocket(`${location.origin.replace(/^http/, "ws")}/api/${route}${query}`);
+  opened.binaryType = "arraybuffer";
+  return opened;
+}

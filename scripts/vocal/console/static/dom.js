@@ -1,0 +1,72 @@
+// Building the page. Strings only ever become text nodes, so names and transcripts stay text.
+
+export const $ = (id) => document.getElementById(id);
+
+export function el(tag, { style, ...properties } = {}, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  Object.assign(node.style, style);
+  node.append(...children.filter(Boolean));
+  return node;
+}
+
+export const hint = (...children) => el("span", { className: "hint" }, ...children);
+export const option = (value, text) => el("option", { value }, text);
+export const capital = (text) => text[0].toUpperCase() + text.slice(1);
+export const seconds = (value) => `${value.toFixed(1)} s`;
+export const megabytes = (bytes) => `${Math.round(bytes / 1e6).toLocaleString("en")} MB`;
+
+export function smallButton(text, ariaLabel, onclick) {
+  return el("button", { className: "small", type: "button", ariaLabel, onclick }, text);
+}
+
+export function tell(note, text = "", kind = "") {
+  note.className = `note ${kind}`;
+  note.textContent = text;
+}
+
+export function fail(note, error, ...more) {
+  note.className = "note bad";
+  note.replaceChildren(el("strong", {}, error.message), error.fix ?? "", ...more);
+}
+
+// Shows that `work` is under way, and why if it fails. Work that the user cancelled has not failed.
+export async function attempt(note, doing, work) {
+  tell(note, doing, "busy");
+  try {
+    tell(note, (await work()) ?? "");
+  } catch (error) {
+    if (error.name !== "AbortError") fail(note, error);
+  }
+}
+
+// Ignores presses while one is being handled. Unlike `disabled`, that keeps the keyboard's focus.
+export function onPress(button, work) {
+  button.addEventListener("click", async () => {
+    if (button.ariaDisabled === "true") return;
+    button.ariaDisabled = "true";
+    try {
+      await work();
+    } finally {
+      button.ariaDisabled = "false";
+    }
+  });
+  return button;
+}
+
+// Each call cancels the one before, and gives the signal for the next.
+export function latest() {
+  let controller;
+  return () => {
+    controller?.abort();
+    controller = new AbortController();
+    return controller.signal;
+  };
+}
+
+export function debounced(work, waitMs = 250) {
+  let timer;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(work, waitMs);
+  };
+}

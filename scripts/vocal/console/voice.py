@@ -1,0 +1,58 @@
+"""Voices, samples, and how a reply will be spoken."""
+
+import dataclasses
+import time
+from contextlib import closing
+from typing import Any
+
+from starlette.responses import Response
+
+from vocal.audio.files import wav_bytes
+from vocal.audio.samples import Audio, join
+from vocal.console import engines
+from vocal.console.draft import Call
+from vocal.errors import UnavailableError
+from vocal.providers import registry
+from vocal.text.clauses import require_words
+from vocal.text.speakable import speakable
+from vocal.turn import room, speaking
+
+MAX_SAMPLE_CHARS = 5000
+MAX_MARKDOWN_CHARS = 100_000
+
+
+def voices(call: Call) -> dict[str, Any]:
+    from vocal.service.engines import synthesizer
+
+    settings = call.settings("tts")
+    listed = [dataclasses.asdict(voice) for voice in synthesizer(settings).voices()]
+    return {"provider": registry.chosen("tts", settings), "voices": listed}
+
+
+def spoken(call: Call) -> dict[str, Any]:
+    return {"text": speakable(call.text("text", MAX_MARKDOWN_CHARS), call.settings().pronunciations)}
+
+
+def synthesize(call: Call) -> Response:
+    settings = call.settings("tts")
+    text = call.text("text", MAX_SAMPLE_CHARS) if "text" in call.fields else settings.sample_text
+    words = require_words(speakable(text, settings.pronunciations, verbatim=not call.fields.get("markdown")))
+    engine = engines.synthesizer(settings)
+    asked_at, first_s = time.monotonic(), 0.0
+    chunks: list[Audio] = []
+    with closing(engine.stream(words)) as stream:
+        for chunk in stream:
+            first_s = first_s or time.monotonic() - asked_at
+            chunks.append(chunk)
+    if not chunks:
+        raise UnavailableError("The voice made no sound for that text.", "Try other text or another voice.")
+    if call.fields.get("playOnHost"):
+        speaking.play(chunks, settings)
+    audio = Audio(join(chunk.samples for chunk in chunks), chunks[0].rate_hz)
+    headers = {"X-First-Audio-Ms": str(round(1000 * first_s))}
+    return Response(wav_bytes(audio), media_type="audio/wav", headers=headers)
+
+
+def hush(call: Call) -> dict[str, Any]:
+    room.hush()
+    return {}
