@@ -1,4 +1,4 @@
-"""`bench stt` and `bench tts`, each candidate in its real worker process."""
+"""`bench stt`, `bench tts` and `bench end-to-end`, each candidate in its real worker process."""
 
 import asyncio
 import json
@@ -9,9 +9,9 @@ from functools import partial
 
 import psutil
 import pytest
-from starlette.responses import JSONResponse
 
 from support.corpora import SENTENCES, ScriptedSpeech, call, column, save_profiles, speech_corpus, spoken
+from support.llm_server import KEY, LlmServer, refusal
 from support.stuck_job import StuckJob
 from vocal import paths, progress
 from vocal.audio import files
@@ -97,8 +97,7 @@ def test_concurrent_repetitions_with_terms_and_synthetic_speech_apart(bench, spe
 
 
 def test_every_failure_is_kept_and_a_dead_server_is_given_up(bench, speech_server, tmp_path):
-    refusal = JSONResponse({"error": {"message": "No."}}, 400)
-    speech_server.fail("stt", None, refusal, None, *[refusal] * 9)
+    speech_server.fail("stt", None, refusal(400), None, *[refusal(400)] * 9)
     document, code = bench("stt", "--corpus", speech_corpus(tmp_path), "--profile", "box", "--repetitions", 5)
     assert (code, document["complete"], len(document["warm"])) == (3, False, 1)
     assert [failure["case"] for failure in document["failures"]] == ["c0", "c0", "c1", "c0", "c1", "c0", None]
@@ -129,6 +128,39 @@ def test_a_silent_voice_is_flagged(bench, speech_server, prompts):
     document, code = bench("tts", "--corpus", prompts, "--profile", "box")
     assert (code, column(document, "box openai")["round-trip WER (%)"]) == (1, 100)
     assert [list(row["flags"]) for row in document["warm"]] == [["blank"], ["blank"]]
+
+
+def test_a_recording_goes_through_the_model_to_speech(bench, speech_server, tmp_path, monkeypatch):
+    words = ("end-to-end", "--corpus", speech_corpus(tmp_path), "--profile", "box", "--repetitions", 2)
+    with pytest.raises(VocalError, match="No language model is configured"):
+        call("bench", *words, "--evidence-out", tmp_path / "unused.json")
+    assert not (tmp_path / "unused.json").exists()
+    with LlmServer() as model:
+        for name, value in model.environment().items():
+            monkeypatch.setenv(name, value)
+        model.say("Cold.")
+        model.say(0.2, "It is **open**. Anything", 0.2, " else?")
+        model.say("…")
+        model.fail("chat", None, None, None, refusal(400, f"Bad request from {KEY}"))
+        document, code = bench(*words)
+        assert model.histories() == [[("user", SENTENCES[0])]] * 5
+    assert [one["input"] for one in speech_server.seen("tts")][:3] == [
+        "Cold.",
+        "It is open.",
+        "Anything else?",
+    ]
+    row = document["warm"][0]
+    assert (
+        row["llm_ms"] >= 200
+        and row["whole_reply_ms"] >= 400
+        and row["whole_reply_ms"] > row["first_audio_ms"]
+    )
+    assert row["stt_ms"] + row["llm_ms"] + row["tts_ms"] == pytest.approx(row["first_audio_ms"], abs=0.01)
+    assert (code, [failure["exit_code"] for failure in document["failures"]]) == (1, [1, 3])
+    figures = column(document, "box openai scripted openai")
+    assert (figures["llm model"], figures["warm requests"]) == ("scripted", 2) and KEY not in json.dumps(
+        document
+    )
 
 
 class _Crash:

@@ -51,12 +51,16 @@ class Synthesis(Speaking):
 
     def measure(self, request: Request) -> Measures:
         text: str = request.subject
-        audio, measures = timed(self.synthesizer.stream(text))
+        started_s = time.perf_counter()
+        audio, first_ms, whole_ms = timed(self.synthesizer.stream(text), started_s)
         faults = quality.inspect([audio], text, words_a_minute=Order(self.settings).words_a_minute)
         wav = wav_bytes(audio)
         name = f"{request.case}-{f'take-{request.repetition}' if request.repetition else 'cold'}.wav"
         (self._folder / name).write_bytes(wav)
-        return measures | {
+        return {
+            "first_audio_ms": first_ms,
+            "tts_ms": whole_ms,
+            "audio_s": audio.duration_s,
             "characters": len(text),
             "audio": f"{self._folder.name}/{name}",
             "audio_sha256": hashlib.sha256(wav).hexdigest(),
@@ -64,16 +68,16 @@ class Synthesis(Speaking):
         }
 
 
-def timed(stream: Iterable[Audio]) -> tuple[Audio, Measures]:
-    """Run a stream that has not started to its end."""
-    started_s, first_ms, chunks = time.perf_counter(), None, []
+def timed(stream: Iterable[Audio], started_s: float) -> tuple[Audio, float | None, float]:
+    """A whole stream, with the milliseconds to its first samples, if it has any, and to its end."""
+    first_ms, chunks = None, []
     for chunk in stream:
         if len(chunk.samples):
             first_ms = first_ms or ms_since(started_s)
             chunks.append(chunk)
-    tts_ms = ms_since(started_s)
-    audio = Audio(join(chunk.samples for chunk in chunks), chunks[0].rate_hz if chunks else SPEECH_RATE_HZ)
-    return audio, {"first_audio_ms": first_ms, "tts_ms": tts_ms, "audio_s": audio.duration_s}
+    whole_ms = ms_since(started_s)
+    rate_hz = chunks[0].rate_hz if chunks else SPEECH_RATE_HZ
+    return Audio(join(chunk.samples for chunk in chunks), rate_hz), first_ms, whole_ms
 
 
 def _flag(evidence: Evidence, label: str, texts: dict[str, str], language: str) -> None:
