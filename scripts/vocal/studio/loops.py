@@ -13,6 +13,8 @@ _LONGEST_LAG = 1000
 """In hops: blocks of 80 ms, which is one token of a neural codec, up to 10 s."""
 _SAME = 0.95
 """Two readings of a word differ in pitch and timing, and never stay this alike for long."""
+_FORGIVEN = 4
+"""Hops in a row that may differ. A block is seldom a whole number of hops, which shows at sharp onsets."""
 _FLOOR_RMS = 0.002
 _BELOW_LOUDEST = 0.05
 
@@ -32,6 +34,7 @@ class LoopFinder:
         # For each lag: how long the sound has matched itself, and how much of that was not a pause.
         self._matched = np.zeros(len(self._lags), np.int64)
         self._matched_loud = np.zeros(len(self._lags), np.int64)
+        self._missed = np.zeros(len(self._lags), np.int64)
         self._hops = 0
         self.longest_s = 0.0
         """The most sound, without its pauses, that was a repeat of what came just before."""
@@ -63,8 +66,10 @@ class LoopFinder:
     def _step(self, alike: npt.NDArray[np.bool_], loud: bool, was_loud: npt.NDArray[np.bool_]) -> None:
         self._hops += 1
         same = alike if loud else alike | ~was_loud
-        self._matched = (self._matched + 1) * same
-        self._matched_loud = (self._matched_loud + loud) * same
+        self._missed = (self._missed + 1) * ~same
+        goes_on = self._missed <= _FORGIVEN
+        self._matched = (self._matched + 1) * goes_on
+        self._matched_loud = (self._matched_loud + (alike & loud)) * goes_on
         # A match as long as its own lag is a repeat with nothing between. Its seams never match.
         repeated_s = float(self._matched_loud[self._matched >= 0.75 * self._lags].max(initial=0)) * _HOP_S
         if repeated_s > self.longest_s:
