@@ -3,9 +3,9 @@ import threading
 
 import pytest
 from starlette.responses import HTMLResponse, RedirectResponse
+
 from support.llm_server import KEY, PROTOCOLS, USUAL_REPLY, LlmServer, refusal
 from support.loopback import BREAK, HANG, STALL
-
 from vocal import settings
 from vocal.errors import RemoteError, VocalError
 from vocal.providers.llm import Message, Model, model

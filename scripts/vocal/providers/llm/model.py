@@ -62,7 +62,7 @@ class Model:
         if not (settings.llm_base_url and settings.llm_model):
             raise VocalError(
                 "No language model is configured.",
-                "Set VOCAL_LLM_BASE_URL and VOCAL_LLM_MODEL, and VOCAL_LLM_API_KEY if the server wants a key.",
+                "Set VOCAL_LLM_BASE_URL and VOCAL_LLM_MODEL, and VOCAL_LLM_API_KEY if it needs a key.",
             )
         remote.require_private(settings.llm_base_url, settings.allow_http)
         key = environment.variable(settings.llm_key_variable)

@@ -1,0 +1,1 @@
+"""A spoken conversation with a language model."""
