@@ -97,7 +97,8 @@ class VirtualRoom:
         (folder / "room.pa").write_text(
             f"{sink} sink_name=speaker channels=1\n{sink} sink_name=mouth channels={self._mouth_channels}\n"
             "set-default-sink speaker\nset-default-source mouth.monitor\n"
-            f"load-module module-native-protocol-unix socket={folder}/socket auth-anonymous=1 auth-cookie-enabled=0\n"
+            f"load-module module-native-protocol-unix socket={folder}/socket "
+            "auth-anonymous=1 auth-cookie-enabled=0\n"
         )
         (folder / "client.conf").write_text(f"autospawn = no\ncookie-file = {folder}/cookie\n")
         (folder / "daemon.conf").write_text("flat-volumes = no\n")

@@ -36,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         const=False,
         help="don't listen while speaking",
     )
+    add("--no-listen", action="store_true", help="only speak, and leave the microphone closed")
     add("--input", type=Path, metavar="FILE", help="a recording in place of the microphone")
     add("--output", type=Path, metavar="FILE", help="a file in place of the speaker")
     add("--json", action="store_true", help="print the result as a line of JSON")
@@ -43,9 +44,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--demo", action="store_true", help="ask a question, say back the answer and print the timings")
 
 
-def as_json(result: live.Result) -> dict[str, Any]:
+def as_json(result: live.Result, began: float = runner.STARTED_AT) -> dict[str, Any]:
     turn = result.turn
-    first_audio_s = result.sounded_at - runner.STARTED_AT if result.sounded_at else 0
+    first_audio_s = result.sounded_at - began if result.sounded_at else 0
     parts_s = {"first_audio": first_audio_s, "endpointing": turn.endpointing_s, "stt": turn.stt_s}
     return {
         "outcome": turn.outcome,
@@ -85,7 +86,11 @@ def _print_failure(error: VocalError, to_json: bool) -> None:
         )
 
 
-def _words(reply: str, settings: Settings) -> str:
+def reply_from(args: argparse.Namespace) -> str:
+    return files.read_text("-") if args.say == "-" else args.say or ""
+
+
+def spoken_form(reply: str, settings: Settings) -> str:
     from vocal.text.speakable import speakable
 
     if len(reply) > MAX_SAY_CHARS:
@@ -102,8 +107,8 @@ def _turn(args: argparse.Namespace, settings: Settings) -> live.Result:
     from vocal.audio.speaker import Tape
     from vocal.service import engines
 
-    reply = files.read_text("-") if args.say == "-" else args.say or ""
-    words = _words(reply, settings)
+    reply = reply_from(args)
+    words = spoken_form(reply, settings)
     if args.repo and not args.repo.is_dir():
         raise VocalError(f"{args.repo} is not a folder.", "Give --repo the folder of your project.")
     if (
@@ -137,6 +142,18 @@ def _turn(args: argparse.Namespace, settings: Settings) -> live.Result:
     return result
 
 
+def _only_speak(args: argparse.Namespace, settings: Settings) -> int:
+    from vocal.service import engines
+    from vocal.turn import room, speaking
+
+    if args.input or args.output or args.json or not args.say:
+        raise UsageError("--no-listen takes --say, and no --input, --output or --json.", "Change the flags.")
+    words = spoken_form(reply_from(args), settings)
+    speaking.play(engines.synthesizer(settings).stream(words), settings)
+    room.record_said(words)
+    return 0
+
+
 def run(args: argparse.Namespace) -> int:
     runner.exit_with_parent()
     try:
@@ -145,11 +162,13 @@ def run(args: argparse.Namespace) -> int:
         if args.check:
             from vocal.cli import doctor
 
-            return doctor.check_turn(settings)
+            return doctor.check_turn(settings, args.json)
         if args.demo:
             from vocal.cli import demo
 
             return demo.run(args, settings)
+        if args.no_listen:
+            return _only_speak(args, settings)
         result = _turn(args, settings)
     except Exception as failure:
         error = runner.explain(failure)

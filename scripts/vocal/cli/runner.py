@@ -38,6 +38,18 @@ class Parser(argparse.ArgumentParser):
         common.add_argument("--quiet", action="store_true", help="no progress or notes")
         common.add_argument("--verbose", action="store_true", help="more notes, and tracebacks")
 
+    def parse_known_args(self, args: Any = (), namespace: Any = None) -> Any:
+        """Let text start with a dash, which argparse would take for an option."""
+        words, joined = iter(args), []
+        for word in words:
+            action = self._option_string_actions.get(word)
+            takes_text = action and action.dest in ("text", "say") and action.nargs is None
+            value = next(words, None) if takes_text else None
+            joined.append(
+                f"{max(action.option_strings, key=len)}={value}" if action and value is not None else word
+            )
+        return super().parse_known_args(joined, namespace)
+
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}.", f"Run `{self.prog} --help`.")
 
@@ -83,15 +95,6 @@ def _on_signal(number: int, _frame: object) -> None:
     raise Signalled(number)
 
 
-def _join_values(argv: Sequence[str]) -> list[str]:
-    """Let text start with a dash, which argparse would take for an option."""
-    words, joined = iter(argv), []
-    for word in words:
-        value = next(words, None) if word in ("--text", "-t", "--say") else None
-        joined.append(word if value is None else f"{'--text' if word == '-t' else word}={value}")
-    return joined
-
-
 def parser_for(module: str, prog: str | None = None, **defaults: Any) -> Parser:
     """A command's parser. `add_arguments` can read `defaults` with `parser.get_default`."""
     command = importlib.import_module(f"vocal.cli.{module}")
@@ -103,7 +106,7 @@ def parser_for(module: str, prog: str | None = None, **defaults: Any) -> Parser:
 
 def _execute(module: str, argv: Sequence[str], prog: str | None, defaults: dict[str, Any]) -> int:
     common = argparse.Namespace(profile=None, quiet=False, verbose=False)
-    args = parser_for(module, prog, **defaults).parse_args(_join_values(argv), common)
+    args = parser_for(module, prog, **defaults).parse_args(argv, common)
     log.addHandler(logging.StreamHandler())
     log.propagate = False
     log.setLevel(logging.DEBUG if args.verbose else logging.WARNING if args.quiet else logging.INFO)
@@ -120,6 +123,8 @@ def run(
     """Run vocal.cli.MODULE as the whole life of this process."""
     # BLAS threads only fight the engines' own for the cores. This must precede numpy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # OpenMP's long default spin makes Whisper many times slower beside a build or another engine.
+    os.environ.setdefault("GOMP_SPINCOUNT", "5000")
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _on_signal)

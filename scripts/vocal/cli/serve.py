@@ -39,9 +39,10 @@ def run(args: argparse.Namespace) -> None:
     settings = all_settings.load(args.profile)
 
     def parts() -> "tuple[Pool, Sequence[BaseRoute]]":
+        from vocal.service import realtime
         from vocal.service.pool import Pool
 
-        return Pool(args.profile), []
+        return Pool(args.profile), realtime.routes()
 
     def announce(ours: record.Record) -> None:
         if not args.background:

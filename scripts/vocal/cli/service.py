@@ -7,8 +7,7 @@ from typing import Any
 
 from vocal import settings as all_settings
 from vocal.cli.serve import install_models
-from vocal.providers import registry
-from vocal.service import control, record
+from vocal.service import control, engines, record, sidecar
 from vocal.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -27,14 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _endpoints(settings: Settings) -> list[str]:
     """Servers that these settings use and vocal does not manage."""
-    urls = {"tts": settings.openai_base_url, "stt": settings.openai_stt_base_url or settings.openai_base_url}
-    return sorted(
-        {
-            url
-            for kind in registry.PROVIDERS
-            if registry.chosen(kind, settings) == "openai" and (url := urls[kind])
-        }
-    )
+    return sorted(set(filter(None, sidecar.endpoints(settings).values())))
 
 
 def _is_elsewhere(settings: Settings) -> bool:
@@ -97,13 +89,15 @@ def _status(settings: Settings, as_json: bool) -> None:
             lines.append(f"{memory_mb} MB, holding {', '.join(answer['models']) or 'no model yet'}.")
         if not status["current"]:
             lines.append("It runs another version of vocal: run `vocal restart`.")
+    status["others"] = [name for name in control.names() if name != record.MAIN]
+    lines += [f"The {name} server is running." for name in status["others"]]
     for endpoint in status["endpoints"]:
         lines.append(f"External endpoint {endpoint['url']}: {endpoint.get('error', 'reachable.')}")
     print(json.dumps(status) if as_json else "\n".join(lines))
 
 
 def _logs(count: int) -> None:
-    files = [file for suffix in ("log.1", "log") if (file := record.path(suffix=suffix)).exists()]
+    files = sorted(record.path().parent.glob("*.log*"), key=lambda file: file.stat().st_mtime)
     lines = [line for file in files for line in file.read_text(errors="replace").splitlines()]
     if not lines:
         log.info("The service has logged nothing yet.")
@@ -118,11 +112,11 @@ def run(args: argparse.Namespace) -> None:
     if args.command == "status":
         return _status(settings, args.json)
     if _is_elsewhere(settings):
-        return print(
-            f"Nothing to do: the models are at {' and '.join(_endpoints(settings))}, which vocal leaves alone."
-        )
+        return print(f"Nothing to do: the models are at {' and '.join(_endpoints(settings))}.")
     if args.command != "up":
         _down(args.dry_run)
     if args.command != "down":
         _up(settings, args.dry_run, after_down=args.command == "restart")
+        if settings.speaking_provider == "mlx" and not args.dry_run:
+            engines.synthesizer(settings).load()
     return None

@@ -42,9 +42,7 @@ def _say(arguments: list[str], text: str = "") -> str:
             f"`say` hung for {_TIMEOUT_S} s.", "Try again, or use --engine piper."
         ) from error
     if done.returncode:
-        raise UnavailableError(
-            f"`say` failed: {done.stderr.strip()}", "Try another voice, or --engine piper."
-        )
+        raise UnavailableError(f"`say` failed: {done.stderr.strip()}", "Try --engine piper.")
     return done.stdout
 
 
@@ -98,7 +96,7 @@ class Say:
                 audio = Audio(silence(0), _RATE_HZ)
         if audio.duration_s < _SHORTEST_S or not peak(audio.samples):
             raise UnavailableError(
-                "`say` made no sound, as happens outside the desktop session (SSH, a background job).",
-                "Run it from a terminal on the Mac's desktop, or use --engine piper.",
+                "`say` made no sound, as happens outside the desktop session.",
+                "Run it from the Mac's desktop and not over SSH, or use --engine piper.",
             )
         return audio

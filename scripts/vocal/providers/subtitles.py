@@ -19,6 +19,7 @@ def srt(transcript: Transcript) -> str:
 
 def vtt(transcript: Transcript) -> str:
     return "WEBVTT\n" + "".join(
-        f"\n{_clock(part.start_s, '.')} --> {_clock(part.end_s, '.')}\n{html.escape(part.text, quote=False)}\n"
+        f"\n{_clock(part.start_s, '.')} --> {_clock(part.end_s, '.')}\n"
+        f"{html.escape(part.text, quote=False)}\n"
         for part in transcript.segments
     )

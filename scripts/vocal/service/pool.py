@@ -112,7 +112,9 @@ class Pool:
                 settings,
                 tts_provider="elevenlabs",
                 elevenlabs_tts_model=model.partition("/")[2] or settings.elevenlabs_tts_model,
-                elevenlabs_voice=settings.elevenlabs_voice if voice in STOCK_VOICES else voice,
+                elevenlabs_voice=settings.elevenlabs_voice
+                if voice in (STOCK_VOICES if stock else ["default"])
+                else voice,
             )
             key = (settings.elevenlabs_tts_model, settings.elevenlabs_voice)
             return self._synthesizers.get(key, lambda: registry.synthesizer(settings))

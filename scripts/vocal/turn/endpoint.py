@@ -10,8 +10,10 @@ from vocal.settings import Settings
 from vocal.turn import pace, phrases
 
 _ONSET_FRAMES = 2
-_PAUSE = 3 * FRAME
+PAUSE = 3 * FRAME
 """Silence after which transcription starts, on the guess that the turn is over."""
+REMOTE_PAUSE = 9 * FRAME
+"""The same where a guess is billed, or final: longer than the gaps inside a phrase."""
 _END_WORD_WAIT_S = 0.35
 Reason = Literal["pause", "limit"]
 
@@ -51,7 +53,8 @@ Event = Started | Paused | Heard | Dismissed | Ended
 
 
 class Endpointer:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, pause: int = PAUSE) -> None:
+        self._pause = pause
         self._settings = settings
         self._pace = pace.PACES[settings.pace]
         self.position = 0
@@ -91,7 +94,7 @@ class Endpointer:
             self.speech_end, self._paused, self.wait = self.position, False, None
         if self.start is None:
             return events
-        if not self._paused and self.position - self.speech_end >= _PAUSE:
+        if not self._paused and self.position - self.speech_end >= self._pause:
             self._paused = True
             events.append(Paused(self.speech_end))
         return events + self._ending()

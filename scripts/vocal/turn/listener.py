@@ -7,10 +7,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from vocal.audio.samples import Framer, Samples, count, join, silence
 from vocal.audio.vad import FRAME, Vad
+from vocal.providers import registry
 from vocal.providers.base import LiveTranscription, Transcriber
 from vocal.settings import Settings
 from vocal.turn import dictation, pace, phrases
-from vocal.turn.endpoint import Dismissed, Ended, Endpointer, Event, Paused, Started
+from vocal.turn.endpoint import PAUSE, REMOTE_PAUSE, Dismissed, Ended, Endpointer, Event, Paused, Started
 
 log = logging.getLogger(__name__)
 PRE_ROLL_S = 0.5
@@ -51,7 +52,8 @@ class Listener:
     def __init__(
         self, transcriber: Transcriber, settings: Settings, terms: Terms = tuple, *, live: bool
     ) -> None:
-        self.endpointer = Endpointer(settings)
+        remote = registry.provider("stt", settings).remote
+        self.endpointer = Endpointer(settings, REMOTE_PAUSE if remote else PAUSE)
         self.terms = terms
         self.probability = 0.0
         """That the latest frame is speech."""

@@ -7,7 +7,8 @@ from vocal.turn.pace import words
 # "Local" and "focal" are what Whisper often makes of "vocal".
 _VOCAL = r"(vocal|voice|local|focal)"
 _STOP = re.compile(
-    rf"((ok|okay|please|thanks|thank you) )*(stop {_VOCAL} mode|exit vocal|exit {_VOCAL} mode|good ?bye)( please)?"
+    r"((ok|okay|please|thanks|thank you) )*"
+    rf"(stop {_VOCAL} mode|exit vocal|exit {_VOCAL} mode|good ?bye)( please)?"
 )
 _PROTESTS = frozenset(["stop", "wait", "no", "hold", "hang", "sorry", "enough", "pause", "quiet"])
 

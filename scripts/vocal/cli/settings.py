@@ -1,0 +1,43 @@
+"""Show the settings in force, or save preferences: `vocal settings pace=patient localRate=`."""
+
+import argparse
+import json
+
+from vocal import settings as all_settings
+from vocal.errors import UsageError
+from vocal.providers import registry
+from vocal.settings import Settings, preferences
+from vocal.settings.model import KEYS, as_keys, parse_keys
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "changes", nargs="*", metavar="KEY=VALUE", help="save this; an empty value restores the default"
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def _change(word: str) -> tuple[str, object]:
+    key, equals, value = word.partition("=")
+    if not equals:
+        raise UsageError(f"{key} has no value.", "Write KEY=VALUE, or KEY= for the default.")
+    try:
+        return key, json.loads(value) if value.startswith(("{", "[")) else value
+    except ValueError as error:
+        raise UsageError(f"The value of {key} is not valid JSON: {error}.", "Check its quotes.") from error
+
+
+def run(args: argparse.Namespace) -> None:
+    changes = dict(map(_change, args.changes))
+    if changes:
+        changed = Settings(**parse_keys(changes, "the command"))
+        for kind in registry.PROVIDERS:
+            registry.provider(kind, changed)
+        preferences.save(changes)
+    values = as_keys(all_settings.load(args.profile))
+    shown = {key: values[key] for key in changes or values}
+    if args.json:
+        return print(json.dumps(shown, ensure_ascii=False))
+    for key, value in shown.items():
+        print(f"{key + '=' + json.dumps(value, ensure_ascii=False):<44}  # {KEYS[key].meaning}")
+    return None
