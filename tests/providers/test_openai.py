@@ -10,7 +10,7 @@ import pytest
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from support.loopback import BREAK, HANG, STALL, LoopbackServer
+from support.loopback import BREAK, HANG, STALL, LoopbackServer, self_signed
 from support.quick_engines import tone
 from vocal import settings
 from vocal.audio import files
@@ -204,10 +204,14 @@ def test_a_redirect_is_not_followed(server, route):
     assert len(server.requests) == 1
 
 
-def test_https_to_a_plain_server_says_so(server):
-    with pytest.raises(RemoteError, match="Can't reach") as raised:
-        speak(openai_base_url=server.url.replace("http", "https"))
-    assert "speaks https" in raised.value.fix
+def test_https_needs_a_certificate_that_is_trusted(monkeypatch, tmp_path):
+    server = SpeechServer()
+    server.certificate = self_signed(tmp_path / "own.pem")
+    with server:
+        with pytest.raises(RemoteError, match="Can't reach") as raised:
+            speak(openai_base_url=f"{server.url}/v1")
+        monkeypatch.setenv("SSL_CERT_FILE", server.certificate)
+        assert "SSL_CERT_FILE" in raised.value.fix and speak(openai_base_url=f"{server.url}/v1")
 
 
 @pytest.mark.parametrize("host", ["gpu.example", "192.0.2.1", "localhost.example", "127.0.0.1.example"])

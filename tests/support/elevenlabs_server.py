@@ -16,13 +16,13 @@ import os
 import re
 import threading
 
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocketDisconnect
 
 from support.loopback import BREAK, HANG, STALL, LoopbackServer, Refused
 from vocal.audio import files
-from vocal.audio.samples import count, from_pcm16, join, peak, resampled, to_pcm16
+from vocal.audio.samples import count, from_pcm16, peak, resampled, to_pcm16
 from vocal.providers import registry
 from vocal.settings import Settings
 
@@ -122,8 +122,13 @@ class ElevenLabsServer(LoopbackServer):
         raise Refused(refusal(404, "voice_not_found", f"A voice with the voice_id {voice_id} was not found."))
 
     def _speak(self, text, rate_hz):
-        with self._engines:
-            return to_pcm16(join(resampled(self.synthesizer.stream(text), rate_hz)))
+        blocks = resampled(self.synthesizer.stream(text), rate_hz)
+        while True:
+            with self._engines:
+                if (samples := next(blocks, None)) is None:
+                    return
+            # Cut in mid-sample, as networks do.
+            yield from (to_pcm16(samples)[:4801], to_pcm16(samples)[4801:])
 
     def _hear(self, samples, terms):
         with self._engines:
@@ -162,9 +167,10 @@ class ElevenLabsServer(LoopbackServer):
         pcm = re.fullmatch("pcm_(8000|16000|22050|24000|32000)", fields.get("output_format", ""))
         if not pcm:
             return refusal(403, "output_format_not_allowed", "This plan does not have that format.")
-        return self.streamed(
-            await asyncio.to_thread(self._speak, fields["text"], int(pcm[1])), "audio/pcm", fault
-        )
+        clauses = self._speak(fields["text"], int(pcm[1]))
+        if fault:
+            return self.streamed(await asyncio.to_thread(b"".join, clauses), "audio/pcm", fault)
+        return StreamingResponse(clauses, media_type="audio/pcm")
 
     async def _stt(self, request):
         fields, _ = await self._admit("stt", request)

@@ -6,6 +6,8 @@ import threading
 import time
 from collections import defaultdict, deque
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from ipaddress import ip_address
 
 import uvicorn
 from starlette.applications import Starlette
@@ -33,8 +35,27 @@ class Seen:
     headers: dict
 
 
+def self_signed(path):
+    """Write a key and a certificate for 127.0.0.1."""
+    from cryptography import x509
+    from cryptography.hazmat.primitives import hashes, serialization
+    from cryptography.hazmat.primitives.asymmetric import ec
+
+    key, now, pem = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC), serialization.Encoding.PEM
+    name = x509.Name.from_rfc4514_string("CN=loopback")
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1))
+    address = x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))])
+    certificate = builder.add_extension(address, critical=False).sign(key, hashes.SHA256())
+    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    path.write_bytes(private + certificate.public_bytes(pem))
+    return str(path)
+
+
 class LoopbackServer:
     """Use it in a `with`. A subclass gives `routes()`, each of which starts with `arrive`."""
+
+    certificate = None
+    """A PEM file with a key and its certificate. Set it before the `with` for https."""
 
     def __init__(self):
         self.reset()
@@ -71,6 +92,8 @@ class LoopbackServer:
         return fault
 
     def streamed(self, data, media_type, fault=None):
+        """`data` as a chunked reply, with STALL or BREAK carried out."""
+
         async def chunks():
             end = len(data) // 2 if fault else len(data)
             # An odd size, because networks cut samples in two.
@@ -87,10 +110,15 @@ class LoopbackServer:
         app = Starlette(routes=self.routes(), exception_handlers={Refused: lambda _, error: error.response})
         listener = socket.create_server(("127.0.0.1", 0))
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        self.url = f"{'https' if self.certificate else 'http'}://127.0.0.1:{listener.getsockname()[1]}"
         self._server = uvicorn.Server(
             uvicorn.Config(
-                app, log_config=None, log_level="critical", lifespan="off", timeout_graceful_shutdown=1
+                app,
+                log_config=None,
+                log_level="critical",
+                lifespan="off",
+                timeout_graceful_shutdown=1,
+                ssl_certfile=self.certificate,
             )
         )
         self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)

@@ -1,14 +1,17 @@
 """Any server with OpenAI's speech routes, our own service among them."""
 
+import functools
 import http.client
 import io
 import json
+import logging
 import re
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
+from urllib.parse import unquote
 
 from vocal import environment
 from vocal.audio import files
@@ -21,6 +24,8 @@ from vocal.settings import Settings
 from vocal.text.clauses import clauses
 
 PCM_RATE_HZ = 24_000
+NOTICE_HEADER = "Vocal-Notice"
+"""A percent-encoded line from our own service that the user should see."""
 _MAX_JSON_BYTES = 8_000_000
 _MAX_PROMPT_CHARS = 600
 """Whisper keeps only the last 224 tokens of a prompt, and our most important terms come first."""
@@ -158,6 +163,8 @@ class OpenAISynthesizer:
         for clause in clauses(self._sendable(text)):
             body = json.dumps(fields | {"input": clause}).encode()
             with self._server.request("/audio/speech", "application/json", body) as response:
+                if self._is_ours and (notice := response.getheader(NOTICE_HEADER)):
+                    _tell_once(unquote(notice))
                 for samples in resampled(self._audio(response, clause), PCM_RATE_HZ):
                     if len(samples):
                         yield Audio(samples, PCM_RATE_HZ)
@@ -185,6 +192,11 @@ class OpenAISynthesizer:
         else:
             rate = re.search(r"rate=([1-9]\d{3,4})\b", kind)
             yield from from_pcm16_stream(chain([head], chunks), int(rate[1]) if rate else PCM_RATE_HZ)
+
+
+@functools.cache
+def _tell_once(notice: str) -> None:
+    logging.getLogger(__name__).warning("%s", notice)
 
 
 def _voice(entry: Any) -> Voice:

@@ -8,6 +8,7 @@ import pytest
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, RedirectResponse
 
 from support.elevenlabs_server import GEORGE, KEY, ElevenLabsServer, refusal
+from support.loopback import self_signed
 from support.quick_engines import Hummer, Stopwatch, tone
 from vocal import settings
 from vocal.errors import RemoteError, VocalError
@@ -21,7 +22,7 @@ def chosen():
 def listen_along():
     session = registry.transcriber(chosen()).live(["vocal"])
     try:
-        session.feed(tone(1))
+        session.feed(tone(0.09))  # Too little to send before the end.
         return session.finish()
     finally:
         session.close()
@@ -112,6 +113,17 @@ def test_a_redirect_is_not_followed(server):
             server.fail(route, RedirectResponse(target))
             assert "redirect" in failure(route).message
         assert not other.requests
+
+
+def test_https_needs_a_certificate_that_is_trusted(monkeypatch, tmp_path):
+    server = ElevenLabsServer(Hummer(), Stopwatch())
+    server.certificate = self_signed(tmp_path / "own.pem")
+    with server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        assert all("SSL_CERT_FILE" in failure(route).fix for route in CALLS) and not server.requests
+        monkeypatch.setenv("SSL_CERT_FILE", server.certificate)
+        assert all(call() for call in CALLS.values())
 
 
 @pytest.mark.parametrize("route", CALLS)

@@ -3,7 +3,7 @@ import base64
 from contextlib import closing
 
 import pytest
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, Response
 
 from support.elevenlabs_server import KEY
 from support.loopback import BREAK, STALL
@@ -145,6 +145,14 @@ def test_each_live_failure_has_its_message(server, monkeypatch, fault, words, se
         feed(session, tone(1))
         session.finish()
     assert len(server.seen("realtime")) == sessions
+
+
+def test_an_outage_in_mid_dictation_loses_nothing_and_is_not_retried_for_every_frame(server):
+    server.fail("realtime", *[Response(status_code=503)] * 3)
+    with closing(engine().live([])) as session:
+        feed(session, tone(40))
+        assert len(server.seen("realtime")) == 3
+        assert session.finish() == "Heard 30.0 seconds. Heard 10.0 seconds."
 
 
 def test_a_wrong_key_is_named_although_the_server_hangs_up_at_once(server, monkeypatch):

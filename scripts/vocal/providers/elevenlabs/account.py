@@ -49,11 +49,10 @@ class Account:
             # `ElevenLabs` adds only helpers that we don't use, and takes three times as long to import.
             from elevenlabs.base_client import BaseElevenLabs
 
-            http = httpx.Client(
-                follow_redirects=False,
-                trust_env=not self.is_loopback,  # A proxy would see loopback's plain http.
-                limits=httpx.Limits(keepalive_expiry=60),  # The next turn skips the TLS handshake.
-            )
+            limits = httpx.Limits(keepalive_expiry=60)  # The next turn skips the TLS handshake.
+            # A transport of our own bypasses any proxy, which would see loopback's plain http.
+            transport = httpx.HTTPTransport(limits=limits) if self.is_loopback else None
+            http = httpx.Client(follow_redirects=False, limits=limits, transport=transport)
             self._client = key, BaseElevenLabs(base_url=self.base_url, api_key=key, httpx_client=http)
         return self._client[1]
 

@@ -3,7 +3,9 @@
 import base64
 import json
 import re
+import ssl
 import threading
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from socket import SHUT_RDWR
@@ -63,30 +65,36 @@ class Session:
         self._key = owner.key()
         self._open = ExitStack()
         self._socket: ClientConnection | None = None
-        self._segment = bytearray()
+        self._segments = deque([bytearray()])
+        """Audio whose words are not back yet. The last one is still growing."""
         self._sent_bytes = 0
         self._loudest = 0.0
         self._texts: list[str] = []
+        self._is_offline = False
 
     def feed(self, samples: Samples) -> None:
+        """After a failure this only collects, and the next pause tries again and reports it."""
         pcm = to_pcm16(samples)
         for start in range(0, len(pcm), _SMALLEST_CHUNK):
-            self._segment += pcm[start : start + _SMALLEST_CHUNK]
-            level = peak(from_pcm16(bytes(self._segment[-2 * _SMALLEST_CHUNK :])))
+            segment = self._segments[-1]
+            segment += pcm[start : start + _SMALLEST_CHUNK]
+            level = peak(from_pcm16(bytes(segment[-2 * _SMALLEST_CHUNK :])))
             self._loudest = max(self._loudest, level)
             is_pause = level <= 0.1 * self._loudest
-            if len(self._segment) >= (_LONG_SEGMENT if is_pause else _LONGEST_SEGMENT):
-                self._commit()
-        if len(self._segment) - self._sent_bytes >= _SMALLEST_CHUNK:
-            self._exchange(commit=False)
+            if len(segment) >= (_LONG_SEGMENT if is_pause else _LONGEST_SEGMENT):
+                self._end_segment()
+        if not self._is_offline:
+            with suppress(RemoteError):
+                self._catch_up()
 
     def guess(self) -> str:
         """Commits, as partial transcripts lag too far behind to judge the end of a turn by."""
         return self.finish()
 
     def finish(self) -> str:
-        if self._segment:
-            self._commit()
+        if self._segments[-1]:
+            self._end_segment()
+        self._catch_up()
         # A pause in mid-sentence comes back as a sentence that breaks off.
         return " ".join(
             [*(_BROKEN_OFF.sub("", text) for text in self._texts[:-1]), *self._texts[-1:]]
@@ -96,11 +104,21 @@ class Session:
         self._socket, self._sent_bytes = None, 0
         self._open.close()
 
-    def _commit(self) -> None:
-        self._segment += bytes(max(0, _SHORTEST_SEGMENT - len(self._segment)))
-        if text := " ".join(self._exchange(commit=True).split()):
-            self._texts.append(text)
-        self._segment, self._sent_bytes, self._loudest = bytearray(), 0, 0.0
+    def _end_segment(self) -> None:
+        self._segments[-1] += bytes(max(0, _SHORTEST_SEGMENT - len(self._segments[-1])))
+        self._segments.append(bytearray())
+        self._loudest = 0.0
+
+    def _catch_up(self) -> None:
+        self._is_offline = True
+        while len(self._segments) > 1:
+            if text := " ".join(self._exchange(commit=True).split()):
+                self._texts.append(text)
+            self._segments.popleft()
+            self._sent_bytes = 0
+        if len(self._segments[0]) - self._sent_bytes >= _SMALLEST_CHUNK:
+            self._exchange(commit=False)
+        self._is_offline = False
 
     def _exchange(self, *, commit: bool) -> str:
         """Send what is unsent, and for a commit wait for its words."""
@@ -120,7 +138,7 @@ class Session:
             with _deadline(socket):
                 # If the server has hung up, the messages that it left say why.
                 with suppress(ConnectionClosed):
-                    while chunk := self._segment[self._sent_bytes : self._sent_bytes + _LARGEST_CHUNK]:
+                    while chunk := self._segments[0][self._sent_bytes : self._sent_bytes + _LARGEST_CHUNK]:
                         socket.send(_frame(chunk, commit=False))
                         self._sent_bytes += len(chunk)
                     if commit:
@@ -145,6 +163,7 @@ class Session:
                 additional_headers={"xi-api-key": self._key},
                 create_connection=_Unredirected,
                 proxy=None if self._account.is_loopback else True,
+                ssl=_tls() if self._url.startswith("wss") else None,
                 compression=None,
                 open_timeout=2 * remote.CONNECT_TIMEOUT_S,
                 close_timeout=0,  # The transcript must not wait for a goodbye.
@@ -153,6 +172,15 @@ class Session:
             return self._open.enter_context(opening)
         except (OSError, WebSocketException) as error:
             raise remote.unreachable(f"{NAME} at {self._account.base_url}", error) from None
+
+
+def _tls() -> ssl.SSLContext:
+    """Also trusts what the SDK does: python.org's Python for macOS comes with no authorities."""
+    import certifi
+
+    context = ssl.create_default_context()
+    context.load_verify_locations(certifi.where())
+    return context
 
 
 @contextmanager
