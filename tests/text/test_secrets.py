@@ -88,7 +88,7 @@ def drawn(seed, alphabet, length):
     return "".join(random.Random(seed).choices(alphabet, k=length))
 
 
-@settings(max_examples=1000, deadline=None, derandomize=True)
+@settings(max_examples=1000)
 @given(st.sampled_from(ISSUED), st.sampled_from(PLACES), st.integers())
 def test_no_generated_key_gets_through(kind, place, seed):
     prefix, alphabet, length = kind
@@ -96,7 +96,7 @@ def test_no_generated_key_gets_through(kind, place, seed):
     assert_withheld(body, place.format(prefix + body))
 
 
-@settings(max_examples=600, deadline=None, derandomize=True)
+@settings(max_examples=600)
 @given(st.sampled_from(LABELS), st.integers(), st.integers(8, 30))
 def test_no_labelled_secret_gets_through(label, seed, length):
     secret = drawn(seed, ALNUM, 2) + "7" + drawn(seed + 1, ALNUM + "!#$%^&*_-+", length - 4) + "x"
@@ -143,6 +143,7 @@ def test_the_text_after_a_private_key_is_kept():
         "Set OPENAI_API_KEY=$OPENAI_API_KEY or token=<your token>.",
         "Tokens: 150000 in, max_tokens=100000.",
         "Tests pass: 42 of 42.",
+        "Signature: `def f(a: int) -> str`. The token is 15-minute.",
         "See src/components/UserProfileSettings/index.tsx and test_parse_config_v2_returns_404.",
         "AbstractSingletonProxyFactoryBean, XMLHttpRequestEventTarget and getUserByIdOrThrowV2.",
         "Use sk-learn with a task-specific-configuration-file.",

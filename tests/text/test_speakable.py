@@ -53,6 +53,9 @@ PYTHON_TRACE = 'Traceback (most recent call last):\n  File "a.py", line 3, in f\
         ("1.2s→0.4s on 127.0.0.1:80", "1.2 seconds to 0.4 seconds on 127 dot 0 dot 0 dot 1 port 80"),
         ("SQL, nginx, kubectl, YAML and C++", "sequel, engine X, cube control, yammel and C plus plus"),
         ("\x1b[32mpassed\x1b[0m\r\nall", "passed all"),
+        ("In <5ms for >90% :tada:", "In less than 5 milliseconds for greater than 90%"),
+        ("GET /users/{id} in src/routes", "GET slash users slash ID in routes"),
+        ("`react@^18.2.0`", "react version 18 point 2 point 0"),
         ("42.", "Forty-two."),
         ("👨‍👩‍👧 1️⃣", "1"),
     ],
@@ -101,7 +104,7 @@ PIECES = [
 markdownish = st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
 
 
-@settings(max_examples=1500, deadline=None)
+@settings(max_examples=1500)
 @given(st.text(st.characters()) | markdownish, st.booleans())
 def test_never_raises_and_can_be_encoded(text, verbatim):
     said = speakable(text, verbatim=verbatim)

@@ -45,6 +45,8 @@ WORDS = Vocabulary((), changed=NAMES)
         ("Open the progress bar class.", "Open the ProgressBar class."),
         ("Print the progress bar variable.", "Print the progress_bar variable."),
         ("Raise the max retry count constant.", "Raise the MAX_RETRY_COUNT constant."),
+        ("Open the progress, bar class.", "Open the ProgressBar class."),
+        ("Open the FunctionLoadSettings.", "Open the function load_settings."),
         ("Print user underscore name.", "Print user_name."),
         ("Is parseConfig slow?", "Is parse_config slow?"),
         ("Call base sixty four encode.", "Call base64_encode."),
@@ -86,6 +88,8 @@ def test_restores(heard, meant):
         "I prefer JavaScript.",
         "Let's render template after template.",
         "Please test config.py.",
+        "Before you parse, config.py must exist.",
+        "Fix get, user and post.",
         "It is used for rendering templates and for parsing config.",
         "There is one call in new line after another.",
         "I like apple pie. Parse config. Pie is good.",
@@ -123,7 +127,7 @@ def test_a_name_just_mentioned_needs_less():
 PIECES = ["dot", "_", "the", "function", "in", "slash", "get", "user", "'s", ".", "é", "underscore"]
 
 
-@settings(max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(st.text() | st.lists(st.sampled_from(PIECES)).map(" ".join))
 def test_never_raises(text):
     assert bool(WORDS.restore(text)) == bool(text)

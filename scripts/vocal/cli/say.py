@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from vocal import files, settings
+from vocal import files
+from vocal.cli import options, runner
 from vocal.text.clauses import require_words
 from vocal.text.speakable import speakable
 
@@ -12,12 +13,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("text", nargs="+", metavar="TEXT", help="what to say, or - to read standard input")
     parser.add_argument("--dry-run", action="store_true", help="print the words in place of speaking them")
     parser.add_argument("--verbatim", action="store_true", help="rewrite nothing but secrets")
-    parser.add_argument("--tts", metavar="PROVIDER", help="local, elevenlabs, mlx or openai")
     parser.add_argument("--output", "-o", type=Path, metavar="FILE", help="write a file in place of playing")
+    options.add_providers(parser, "tts")
 
 
 def run(args: argparse.Namespace) -> None:
-    chosen = settings.load(args.profile, tts_provider=args.tts)
+    chosen = options.settings_from(args)
     text = require_words(files.read_text("-") if args.text == ["-"] else " ".join(args.text))
     words = require_words(speakable(text, chosen.pronunciations, verbatim=args.verbatim))
     if args.dry_run:
@@ -25,6 +26,7 @@ def run(args: argparse.Namespace) -> None:
         return
     from vocal.service import engines
 
+    runner.exit_with_parent()
     chunks = engines.synthesizer(chosen).stream(words)
     if args.output:
         from vocal.audio.files import write

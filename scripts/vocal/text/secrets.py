@@ -36,7 +36,7 @@ _CREDENTIALS = re.compile(
 _LABELLED = re.compile(
     r"""(?P<label>
         (?P<password> pass(?:word|wd|phrase|code) | (?<![a-z])(?:pwd|(?<=_)pass|(?-i:PIN)) )
-      | secret | token | credentials? | authorization | bearer | cookie | (?<![a-z])(?:auth|sig(?:nature)?)
+      | secret | token | credentials? | authorization | bearer | cookie | (?<![a-z])(?:auth|sig(?:nature)?(?==))
       | (?:(?:api|access|secret|private|signing|encryption|license|master|account)[ _-]?|(?<![a-z]))key
     ) (?: [_-](?:base|id|value|\d{1,2}) )? (?![a-z]) [*_`"'\]]{0,4}
     (?: (?P<assigned> [ \t]{0,20} (?::=|=>|[:=：]) (?:[*_]{1,3}(?=\s))? \s{0,20} )
@@ -138,6 +138,8 @@ def _is_secret_value(found: re.Match[str]) -> bool:
         return len(value) >= 12 and bool(re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=-]+", value))
     if is_flag or "=" in (found["assigned"] or ""):
         return len(value) >= 6
+    if " " in value or re.fullmatch(r"\d+-[a-z]+", value):
+        return False
     if found["assigned"] or found["stated"]:
         return len(value) >= 16 or (len(value) >= 6 and (mixed or (quoted and not value.islower())))
     return len(value) >= 12 and (mixed or _is_random(value, shortest=11))
@@ -155,8 +157,10 @@ def _is_random(run: str, shortest: int = 14) -> bool:
         for a, b in pairs
     )
     # One plain word may be of another language, whose pairs are not those of English.
-    is_word = run.isalpha() and run[1:].islower()
-    return odd >= (0.4 if is_word else 0.26) * len(pairs)
+    if run.isalpha() and run[1:].islower():
+        has_vowels = sum(map(run.count, "aeiouy")) >= 0.27 * len(run)
+        return odd >= 0.36 * len(pairs) and not (has_vowels and len(run) < 30)
+    return odd >= 0.26 * len(pairs)
 
 
 def _is_password(word: str) -> bool:

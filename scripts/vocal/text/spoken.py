@@ -13,7 +13,10 @@ _PICTURES = re.compile(
     "(?:[\u2190-\u21ff\u2300-\u23ff\u2500-\u27bf\u2800-\u28ff\u2900-\u297f\u2b00-\u2bff\u2022\u2139\u203c\u2049"
     "\ue000-\uf8ff\U0001f000-\U0001faff\U000e0020-\U000e007f][\ufe0e\ufe0f\u200d]*)+|[\ufe0f\u20e3]+"
 )
-_GLUED_OPERATOR = re.compile(r"(===?|!==?|<=|>=|=>|(?<!-)->|&&|\|\||\+=|[→⇒≤≥≠≈×÷±])")
+_GLUED_OPERATOR = re.compile(r"(===?|!==?|<=|>=|=>|(?<!-)->|&&|\|\||\+=|[→⇒≤≥≠≈×÷±]|(?<![A-Za-z])[<>](?=\d))")
+_SHORTCODE = re.compile(r"(?<!\S):[a-z_]{3,30}:(?!\S)")
+_ROUTE_VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+_PATH_START = re.compile(r"[~.]*[/\\]|[A-Z]:\\|(?:src|lib|app|tests?|docs|scripts|packages|pkg|cmd)/")
 _PROSE_WORD = re.compile(
     r"(?:Ma?c|De|Di|Du|La|Le|Van|O['’])[A-Z][a-z]+(?:['’]s)?|[ie][A-Z][a-z]+|[A-Z][a-z]?[A-Z]s?"
 )
@@ -50,6 +53,7 @@ class Reader:
     def read(self, text: str) -> str:
         """`text` is prose, with code between backticks."""
         text = _PICTURES.sub(" ", _GLUED_OPERATOR.sub(r" \1 ", text).replace("→", "->").replace("⇒", "->"))
+        text = re.sub(r"(?<=\w)@[~^]?(?=\d+\.\d+(?:\.\d+)?(?![.\d]*\d))", " v", _SHORTCODE.sub("", text))
         # Here, and not token by token, so that no long hash is left whatever it is joined to.
         text = _LONG_HASH.sub(lambda found: found[0] if found[0].isdigit() else _short(found[0]), text)
         tokens: list[tuple[str, bool]] = []
@@ -84,8 +88,8 @@ class Reader:
         start = len(token) - len(token.lstrip("\"'“‘([{<¿¡«"))
         core = token[start:].rstrip("\"'”’)]}>.,;:!?…»")
         opening, closing = token[:start], token[start + len(core) :]
-        if in_code and token == ".":
-            return "dot"
+        if in_code and token in (".", ".."):
+            return "dot " * len(token)
         said = self._core(core, in_code, before) if core else ""
         if said.count("(") < core.count("(") or (in_code and "(" not in said):
             closing = closing.replace(")", "", 1)
@@ -114,6 +118,8 @@ class Reader:
             return self._unit(core, before)
         if core.isalpha() and (core[1:].islower() or core.isupper() or len(core) == 1):
             return core
+        if core[0] == "/" and (before in _ROUTE_VERBS or "/{" in core or "/:" in core):
+            return self._code(core, True)  # A route, unlike a path, needs all of its steps.
         if "—" in core:
             return "—".join(self._token(side, in_code, "", "") for side in core.split("—"))
         if not in_code and (_PROSE_WORD.fullmatch(core) or _ABBREVIATION.fullmatch(core)):
@@ -180,7 +186,7 @@ class Reader:
         if not re.search(r"[/\\]", core) or not steps or re.search(r"[=(]", core):
             return None
         has_file_name = re.search(r"\.[A-Za-z]\w*(?:$|::)", steps[-1])
-        is_rooted = len(steps) > 1 and re.match(r"[~.]*[/\\]|[A-Z]:\\", core)
+        is_rooted = len(steps) > 1 and _PATH_START.match(core)
         if has_file_name or is_rooted or core[-1] == "/" or (len(steps) > 2 and (in_code or "_" in core)):
             return self._code(steps[-1], True)
         return None

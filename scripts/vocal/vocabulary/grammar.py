@@ -58,7 +58,7 @@ _ONLY_OF_CODE = _words(
 )
 _OFTEN_OF_CODE = _words("bug test tests argument arguments parameter parameters comment logging body")
 _TYPES = _words("class struct interface enum trait")
-_CUES = _TYPES | _words(
+CUES = _TYPES | _words(
     "function method helper decorator fixture macro variable constant parameter argument attribute property "
     "module branch"
 )
@@ -68,6 +68,8 @@ _OPPOSITES = _words("un in im de dis non re en ex a")
 def names_it(phrase: Phrase, name: Name, *, is_topic: bool = False) -> bool:
     """`is_topic` says that the agent has just mentioned this name."""
     cue = _cue(phrase)
+    if "," in phrase.written and not cue:
+        return False
     if name.kind == "branch" or cue == "branch":
         is_meant = cue == "branch" or "slash" in phrase.written or phrase.before() in ("checkout", "onto")
         return name.kind == "branch" and is_meant
@@ -99,9 +101,9 @@ def may_be_misheard(phrase: Phrase) -> bool:
     earlier = [phrase.before(distance) for distance in range(1, 13)]
     if {"new", "called", "named", "create", "touch"} & set(earlier[:3]) or {"a", "an"} & set(earlier[:1]):
         return False
-    if (earlier[0] == "to" and "rename" in earlier) or (earlier[0] in _CUES and earlier[1] in ("a", "an")):
+    if (earlier[0] == "to" and "rename" in earlier) or (earlier[0] in CUES and earlier[1] in ("a", "an")):
         return False
-    if phrase.words[0] in _DEFINITE | _CUES or phrase.words[-1] in _DEFINITE | _CUES:
+    if "," in phrase.written or phrase.words[0] in _DEFINITE | CUES or phrase.words[-1] in _DEFINITE | CUES:
         return False
     is_marked = "." in phrase.key or phrase.is_code or _cue(phrase)
     return bool(is_marked or _is_asked_about(phrase) or (_is_object(phrase) and _ends_here(phrase)))
@@ -115,7 +117,8 @@ def is_opposite(said: str, written: str) -> bool:
 
 def is_inflection(said: str, verb: str) -> bool:
     """A verb that bends to its sentence, as in "used for finding names", is no part of a name."""
-    return said != verb and said.startswith(verb.removesuffix("e")) and said.endswith(("s", "ed", "ing"))
+    is_longer = len(said) > len(verb) and said.startswith(verb.removesuffix("e"))
+    return is_longer and said.endswith(("s", "ed", "ing"))
 
 
 def opens_as_order(phrase: Phrase) -> bool:
@@ -132,14 +135,14 @@ def _cue(phrase: Phrase) -> str:
     first, before, after = phrase.words[0], phrase.before(), phrase.after()
     if first in _DETERMINERS:
         return ""
-    if before in ("called", "named") and phrase.before(2) in _CUES:
+    if before in ("called", "named") and phrase.before(2) in CUES:
         return phrase.before(2)
-    if after in _CUES:
+    if after in CUES:
         is_odd_noun = first in _PURE_VERBS and before in _DETERMINERS
         is_subject = not before and phrase.after(2) in _FINITE
         if before in _DEFINITE or is_odd_noun or is_subject or _is_object(phrase):
             return after
-    if before not in _CUES:
+    if before not in CUES:
         return ""
     lead = phrase.before(3 if phrase.before(2) in _DETERMINERS else 2)
     # "The function X returns" has its verb, so X is a name.
@@ -184,6 +187,8 @@ def _is_asked_about(phrase: Phrase) -> bool:
     opening, after = (phrase.before(2), phrase.before()), phrase.after()
     if opening == ("where", "is"):
         return after in ("defined", "declared", "called", "imported", "used")
+    if opening[0] in ("what", "what's") and after == "return" and not phrase.after(2):
+        return True
     is_question = opening[0] in ("", "what", "why", "how", "where", "when") and opening[1] in ("does", "did")
     return is_question and after in _BARE | {"still", "ever", "always", "have"}
 
@@ -196,6 +201,9 @@ def _stands_as_noun(phrase: Phrase, words: list[str], is_topic: bool) -> bool:
     is_verbal = first in _PURE_VERBS | {"is", "has"} or (len(words) >= 3 and first in VERBS)
     # A noun such as "progress bar" would have had an article.
     lacks_article = not words[-1].endswith(("s", "ing", "tion")) and not SMALL_WORDS.intersection(words)
+    # Four words seldom fall in a name's order by chance.
+    if len(words) >= 4 and lacks_article and before not in _DETERMINERS and not opens_as_order(phrase):
+        return _ends_here(phrase)
     if _is_asked_about(phrase):
         only_code_does = after in ("defined", "declared", "called", "return", "raise", "throw")
         return only_code_does or is_verbal or is_topic or (lacks_article and len(words) >= 3)

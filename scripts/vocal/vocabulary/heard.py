@@ -37,8 +37,8 @@ class Transcript:
                 continue
             for stop in range(first + 1, min(first + _LONGEST_WORDS, len(self.words)) + 1):
                 too_long = self.found[stop - 1].end() - self.found[first].start() > _LONGEST_CHARS
-                # "Expand tab's" is a way to write expand_tabs.
-                if too_long or (stop > first + 1 and self.gap(stop - 1) not in (" ", "'", "’")):
+                # "Expand tab's" is a way to write expand_tabs, and a pause in a name becomes a comma.
+                if too_long or (stop > first + 1 and self.gap(stop - 1) not in (" ", ", ", "'", "’")):
                     break
                 if self.words[stop - 1] not in _SIGNS:
                     yield Phrase(self, first, stop)

@@ -13,6 +13,7 @@ from vocal.vocabulary.heard import Phrase, Transcript
 from vocal.vocabulary.index import Index, Name
 from vocal.vocabulary.repository import is_compound
 
+_GLUED = re.compile(r"\b[A-Za-z][a-z]++(?:[A-Z][a-z]*+){2,}+\b")
 _LIKENESS = 0.8
 """How alike a misheard name must sound, from 0 to 1."""
 _MARGIN = 0.04
@@ -51,6 +52,7 @@ class Match:
 
 
 def restore(text: str, lexicon: Lexicon) -> str:
+    text = _GLUED.sub(lambda found: _unglued(found, lexicon), text)
     transcript = Transcript(text)
     matches = [match for phrase in transcript.phrases() for match in _matches(phrase, lexicon)]
     taken: set[int] = set()
@@ -65,6 +67,18 @@ def restore(text: str, lexicon: Lexicon) -> str:
         pieces += [_joined(text[done:start], match.name, lexicon, follows_name=done > 0), match.name.text]
         done = end
     return "".join([*pieces, text[done:]])
+
+
+def _unglued(found: re.Match[str], lexicon: Lexicon) -> str:
+    """A recogniser that starts a name in camel case may take a neighbour into it: "FunctionLoadUser"."""
+    first, *middle, last = names.parts(found[0])
+    if not middle or lexicon.spelled(sounds.key(found[0])):
+        return found[0]
+    if first.lower() in grammar.CUES and lexicon.spelled(sounds.key(rest := found[0].removeprefix(first))):
+        return f"{first.lower()} {rest}"
+    if last in ("Defined", "Called") and lexicon.spelled(sounds.key(rest := found[0].removesuffix(last))):
+        return f"{rest} {last.lower()}"
+    return found[0]
 
 
 def _joined(before: str, name: Name, lexicon: Lexicon, *, follows_name: bool) -> str:
@@ -112,9 +126,10 @@ def _is_meant(phrase: Phrase, name: Name, lexicon: Lexicon) -> bool:
     if name.kind == "file":
         # "Please test config.py" is not about test_config.py.
         rest = phrase.key.removeprefix(phrase.words[0])
-        return not (grammar.opens_as_order(phrase) and rest != phrase.key and lexicon.spelled(rest))
+        is_order = grammar.opens_as_order(phrase) and rest != phrase.key and lexicon.spelled(rest)
+        return not is_order and "," not in phrase.written
     is_own = name.text in lexicon.own and is_compound(name.text)
-    if is_own and not grammar.reads_as_verb(phrase):
+    if is_own and "," not in phrase.written and not grammar.reads_as_verb(phrase):
         return True
     return grammar.names_it(phrase, name, is_topic=is_own or lexicon.is_topic(name))
 

@@ -1,0 +1,33 @@
+import pytest
+
+from vocal.bench import vocabulary
+from vocal.bench.evidence import Evidence
+from vocal.errors import VocalError
+from vocal.settings import Settings
+
+CODE = '''
+class RetryQueue:
+    """Holds the jobs that failed."""
+
+def load_user_settings():
+    """Call load user settings before the rest."""
+'''
+
+
+def test_scores_each_condition(tmp_path):
+    (tmp_path / "job_runner.py").write_text(CODE)
+    evidence = Evidence("vocabulary")
+    vocabulary.run(evidence, Settings(local_tts_engine="piper"), tmp_path, ["ljspeech"], 1, 0)
+    document = evidence.document()
+    rows = {row["measure"]: row for row in document["tables"][0]["rows"]}
+    assert document["complete"]
+    assert "synthetic" in document["corpora"][0]["name"]
+    assert rows["names written exactly (%)"]["off"] == 0
+    assert evidence.warm(vocabulary.ON, "name") == ["load_user_settings"]
+    assert rows["plain sentences changed (%)"]["repository"] == 0
+    assert rows["docstring sentences changed (%)"]["repository"] == 50
+
+
+def test_a_folder_without_python_is_refused(tmp_path):
+    with pytest.raises(VocalError, match="lacks Python functions"):
+        vocabulary.run(Evidence("vocabulary"), Settings(), tmp_path, ["ljspeech"], 1, 0)
