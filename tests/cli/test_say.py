@@ -1,8 +1,8 @@
 import pytest
+
 from support.commands import vocal
 from support.elevenlabs_server import ElevenLabsServer
 from support.quick_engines import Hummer
-
 from vocal.audio import files
 from vocal.settings import preferences
 

@@ -7,10 +7,11 @@ import subprocess
 import time
 
 import pytest
-from support.commands import vocal
 
+from support.commands import vocal, words
 from vocal import paths
 from vocal.hooks import switch
+from vocal.turn.room import floor
 
 
 @pytest.fixture
@@ -62,10 +63,6 @@ def test_when_on_the_agent_neither_waits_nor_sees_a_failure(plugin, event, data_
 
 @pytest.mark.live
 def test_a_reading_waits_its_turn_and_hush_ends_it(room, tmp_path):
-    from support.commands import words
-
-    from vocal.turn.room import floor
-
     def wait_for(condition):
         deadline = time.monotonic() + 60
         while not condition():

@@ -7,8 +7,8 @@ import subprocess
 import time
 
 import pytest
-from support import claude_host, commands, needs
 
+from support import claude_host, commands, needs
 from vocal import paths
 from vocal.hooks import switch
 

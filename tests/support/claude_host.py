@@ -13,13 +13,14 @@ import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 KEY = "sk-ant-made-up-for-a-scripted-server"
 ISOLATED = ["unshare", "--user", "--map-root-user", "--net"]
 
 
 def run(command, variables, cwd, *, reply, bash=None, until=None):
-    """The model runs `bash`, or else the first converse command in its prompt, and then says `reply`.
+    """The model runs `bash`, or else the first command in its prompt that has --say, and then says `reply`.
 
     With `until`, the CLI is interactive, and is ended once that file exists.
     """
@@ -50,7 +51,7 @@ def _answer(request, plan, seen):
         return {"type": "text", "text": plan["reply"]}
     seen["prompt"] = "\n".join(block.get("text", "") for block in _blocks(request))
     fenced = re.findall(r"^ *```\w*\n(.*?)\n *```", seen["prompt"], re.DOTALL | re.MULTILINE)
-    seen["bash"] = plan["bash"] or next(code for code in fenced if "converse" in code)
+    seen["bash"] = plan["bash"] or next(code for code in fenced if "--say" in code)
     return {"type": "tool_use", "id": "toolu_1", "name": "Bash", "input": {"command": seen["bash"]}}
 
 
@@ -97,7 +98,7 @@ def _in_terminal(command, variables, until):
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
     screen, deadline = b"", time.monotonic() + 60
     with subprocess.Popen(command, env=variables, start_new_session=True, **streams) as cli:
-        while not os.path.exists(until) and cli.poll() is None and time.monotonic() < deadline:
+        while not Path(until).exists() and cli.poll() is None and time.monotonic() < deadline:
             if select.select([ours], [], [], 0.1)[0]:
                 screen += os.read(ours, 65536)
         cli.kill()

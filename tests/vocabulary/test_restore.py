@@ -13,7 +13,7 @@ IDENTIFIERS = """getUserById parse_config load_settings ProgressBar progress_bar
     user_name make_sure run_tests set_up log_in return_early returns_none file_name open_file time_out
     get_started for_each error_handling config_file java_script get_user base64_encode encode_payload
     new_line last_change works_well get_called pull_request test_cases _flush_queue HTTPClient status_code
-    load_balancer end_of_file render_template in_place read_only user_data check_out create_account"""
+    load_balancer end_of_file render_template in_place read_only user_data check_out create_account max_string"""
 NAMES = (
     *(name for path in FILES.split() for name in names_of_path(path)),
     *(Name(name, "identifier") for name in IDENTIFIERS.split()),
@@ -47,6 +47,9 @@ WORDS = Vocabulary((), changed=NAMES)
         ("Raise the max retry count constant.", "Raise the MAX_RETRY_COUNT constant."),
         ("Open the progress, bar class.", "Open the ProgressBar class."),
         ("Open the FunctionLoadSettings.", "Open the function load_settings."),
+        ("OpenParseConfig.py", "Open parse_config.py"),
+        ("What does progress bar return?", "What does progress_bar return?"),
+        ("Fix the loadSettins function.", "Fix the load_settings function."),
         ("Print user underscore name.", "Print user_name."),
         ("Is parseConfig slow?", "Is parse_config slow?"),
         ("Call base sixty four encode.", "Call base64_encode."),
@@ -88,6 +91,7 @@ def test_restores(heard, meant):
         "I prefer JavaScript.",
         "Let's render template after template.",
         "Please test config.py.",
+        "Add a docString here.",
         "Before you parse, config.py must exist.",
         "Fix get, user and post.",
         "It is used for rendering templates and for parsing config.",

@@ -36,7 +36,8 @@ _CREDENTIALS = re.compile(
 _LABELLED = re.compile(
     r"""(?P<label>
         (?P<password> pass(?:word|wd|phrase|code) | (?<![a-z])(?:pwd|(?<=_)pass|(?-i:PIN)) )
-      | secret | token | credentials? | authorization | bearer | cookie | (?<![a-z])(?:auth|sig(?:nature)?(?==))
+      | secret | token | credentials? | authorization | bearer | cookie
+      | (?<![a-z])(?:auth|sig(?:nature)?(?==))
       | (?:(?:api|access|secret|private|signing|encryption|license|master|account)[ _-]?|(?<![a-z]))key
     ) (?: [_-](?:base|id|value|\d{1,2}) )? (?![a-z]) [*_`"'\]]{0,4}
     (?: (?P<assigned> [ \t]{0,20} (?::=|=>|[:=：]) (?:[*_]{1,3}(?=\s))? \s{0,20} )

@@ -87,12 +87,13 @@ def names_it(phrase: Phrase, name: Name, *, is_topic: bool = False) -> bool:
 def preference(phrase: Phrase, name: Name) -> tuple[bool, bool, float]:
     """Chooses among ProgressBar, progress_bar and PROGRESS_BAR."""
     cue, bare = _cue(phrase), name.text.lstrip("_")
+    is_called = phrase.after() in ("return", "returns", "called") or phrase.before() in ("call", "calls")
     if cue in _TYPES or {"subclass", "instance", "instantiate"} & {phrase.before(), phrase.before(2)}:
         fits = bare[:1].isupper() and not bare.isupper()
     elif cue == "module":
         fits = name.kind == "module"
     else:
-        fits = bare.isupper() if cue == "constant" else bare[:1].islower() or not cue
+        fits = bare.isupper() if cue == "constant" else bare[:1].islower() or not (cue or is_called)
     return fits, (bare != name.text) == phrase.written.lower().startswith(("underscore", "_")), name.weight
 
 
@@ -117,8 +118,10 @@ def is_opposite(said: str, written: str) -> bool:
 
 def is_inflection(said: str, verb: str) -> bool:
     """A verb that bends to its sentence, as in "used for finding names", is no part of a name."""
-    is_longer = len(said) > len(verb) and said.startswith(verb.removesuffix("e"))
-    return is_longer and said.endswith(("s", "ed", "ing"))
+    stems = (verb.removesuffix("e"), verb + verb[-1])
+    return said == verb + "s" or any(
+        said == stem + ending for stem in stems for ending in ("es", "ed", "ing")
+    )
 
 
 def opens_as_order(phrase: Phrase) -> bool:

@@ -12,7 +12,7 @@ from vocal.vocabulary.repository import is_compound
 _LONGEST_WORDS = 12
 _LONGEST_CHARS = 120
 _WORD = re.compile(r"(?:(?<![\w.])\.)?\w+(?:[.-]\w+|['’](?!s\b)\w+|(?<=\bl[e]t)['’]s|(?<=\bLet)['’]s)*")
-_SIGNS = {"dot": ".", "underscore": "", "dash": "", "hyphen": "", "slash": ""}
+SIGNS = {"dot": ".", "underscore": "", "dash": "", "hyphen": "", "slash": ""}
 _DIGITS = {word: str(number) for number, word in enumerate(names.SMALL_NUMBERS)} | {
     word: str(20 + 10 * number) for number, word in enumerate(names.TENS)
 }
@@ -40,7 +40,7 @@ class Transcript:
                 # "Expand tab's" is a way to write expand_tabs, and a pause in a name becomes a comma.
                 if too_long or (stop > first + 1 and self.gap(stop - 1) not in (" ", ", ", "'", "’")):
                     break
-                if self.words[stop - 1] not in _SIGNS:
+                if self.words[stop - 1] not in SIGNS:
                     yield Phrase(self, first, stop)
 
 
@@ -61,13 +61,13 @@ class Phrase:
     @cached_property
     def words(self) -> list[str]:
         """In lower case, without the signs that were said."""
-        return [word for word in self.transcript.words[self.first : self.stop] if word not in _SIGNS]
+        return [word for word in self.transcript.words[self.first : self.stop] if word not in SIGNS]
 
     @cached_property
     def keys(self) -> list[str]:
         """As heard; with numbers in digits; and with "dash" and its like taken as words."""
         said = self.transcript.words[self.first : self.stop]
-        signed = [_SIGNS.get(word, word) for word in said]
+        signed = [SIGNS.get(word, word) for word in said]
         digits = re.sub(r"(?<=[2-9])0 (?=[1-9]\b)", "", " ".join(_DIGITS.get(word, word) for word in signed))
         keys: list[str] = []
         for words in (signed, digits, said):

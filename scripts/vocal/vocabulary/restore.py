@@ -9,11 +9,11 @@ from difflib import SequenceMatcher
 from vocal.text import names
 from vocal.text.tables import table
 from vocal.vocabulary import grammar, sounds
-from vocal.vocabulary.heard import Phrase, Transcript
+from vocal.vocabulary.heard import SIGNS, Phrase, Transcript
 from vocal.vocabulary.index import Index, Name
 from vocal.vocabulary.repository import is_compound
 
-_GLUED = re.compile(r"\b[A-Za-z][a-z]++(?:[A-Z][a-z]*+){2,}+\b")
+_GLUED = re.compile(r"\b[A-Za-z][a-z]++(?:(?:[A-Z][a-z]*+)++(\.[a-z]+)|(?:[A-Z][a-z]*+){2,}+)\b")
 _LIKENESS = 0.8
 """How alike a misheard name must sound, from 0 to 1."""
 _MARGIN = 0.04
@@ -71,9 +71,11 @@ def restore(text: str, lexicon: Lexicon) -> str:
 
 def _unglued(found: re.Match[str], lexicon: Lexicon) -> str:
     """A recogniser that starts a name in camel case may take a neighbour into it: "FunctionLoadUser"."""
-    first, *middle, last = names.parts(found[0])
-    if not middle or lexicon.spelled(sounds.key(found[0])):
+    first, *_, last = names.parts(found[0])
+    if lexicon.spelled(sounds.key(found[0])):
         return found[0]
+    if found[1] and first == "Open" and lexicon.spelled(sounds.key(rest := found[0].removeprefix(first))):
+        return f"{first} {rest}"
     if first.lower() in grammar.CUES and lexicon.spelled(sounds.key(rest := found[0].removeprefix(first))):
         return f"{first.lower()} {rest}"
     if last in ("Defined", "Called") and lexicon.spelled(sounds.key(rest := found[0].removesuffix(last))):
@@ -159,7 +161,7 @@ def _fixed_parts(key: str) -> list[str]:
 def _says_otherwise(phrase: Phrase, name: Name, lexicon: Lexicon) -> bool:
     """Whether the difference is one of meaning, as in "set user" and get_user, and not of hearing."""
     parts = [part.lower() for part in names.parts(name.text)]
-    heard = [part.lower() for word in phrase.words for part in names.parts(word)]
+    heard = [part.lower() for part in names.parts(phrase.written) if part.lower() not in SIGNS]
     extra, missing = (
         [word for word in heard if word not in parts],
         [part for part in parts if part not in heard],
@@ -171,6 +173,6 @@ def _says_otherwise(phrase: Phrase, name: Name, lexicon: Lexicon) -> bool:
         return True
     if sounds.outline(said.removesuffix("s")) == sounds.outline(written.removesuffix("s")):
         return False
-    if grammar.SMALL_WORDS.intersection(extra) and not phrase.is_code:
+    if grammar.SMALL_WORDS.intersection(extra, phrase.words):
         return True
     return all(word in grammar.VERBS or lexicon.spelled(word) for word in extra)
