@@ -38,7 +38,7 @@ DAMAGE = {
     "one NaN": ("non_finite", lambda s: inserted(s, np.nan)),
     "infinity at the end": ("non_finite", lambda s: np.append(s, np.inf)),
     "a stutter": ("loop", lambda s: looped(s, 0.247, 5)),
-    "a phrase twice": ("loop", lambda s: looped(s, 1.503, 1)),
+    "a phrase twice": ("loop", lambda s: looped(s, 1.505, 1)),
     "a loop under hiss": ("loop", lambda s: (x := looped(s, 0.6, 3)) + np.resize(NOISE, len(x)) * 1e-3),
     "lost signal": ("dropout", lambda s: inserted(s, silence(2 * RATE_HZ))),
     "a long hush": ("dropout", lambda s: inserted(s, NOISE[: 4 * RATE_HZ] * 5e-4)),

@@ -14,7 +14,7 @@ _LONGEST_LAG = 1000
 _SAME = 0.95
 """Two readings of a word differ in pitch and timing, and never stay this alike for long."""
 _FORGIVEN = 4
-"""Hops in a row that may differ. A block is seldom a whole number of hops, which shows at sharp onsets."""
+"""Hops in a row that may differ, as they do at a sharp onset."""
 _FLOOR_RMS = 0.002
 _BELOW_LOUDEST = 0.05
 
@@ -23,7 +23,7 @@ class LoopFinder:
     """Compares spectra, not samples, since a codec that repeats its tokens need not repeat its phase."""
 
     def __init__(self, rate_hz: int) -> None:
-        self._hop = count(_HOP_S, rate_hz)
+        self._half_hop = count(_HOP_S / 2, rate_hz)
         self._window = np.hanning(count(_WINDOW_S, rate_hz)).astype(np.float32)
         self._bins = round(_TOP_HZ * _WINDOW_S)
         self._rest = silence(0)
@@ -42,15 +42,18 @@ class LoopFinder:
 
     def feed(self, samples: Samples) -> None:
         joined = np.concatenate([self._rest, samples])
-        if len(joined) < len(self._window):
+        if len(joined) < len(self._window) + self._half_hop:
             self._rest = joined
             return
-        frames = np.lib.stride_tricks.sliding_window_view(joined, len(self._window))[:: self._hop]
-        self._rest = joined[len(frames) * self._hop :]
-        shapes, loud = self._describe(frames)
+        frames = np.lib.stride_tricks.sliding_window_view(joined, len(self._window))[:: self._half_hop]
+        hops = len(frames) // 2
+        self._rest = joined[2 * hops * self._half_hop :]
+        # A block is seldom a whole number of hops, so each hop is also compared from its middle.
+        described, loud = self._describe(frames[: 2 * hops])
+        shapes, middles, loud = described[::2], described[1::2], loud[::2]
         past, past_loud = np.concatenate([self._past, shapes]), np.concatenate([self._past_loud, loud])
-        alike = shapes @ past.T > _SAME
-        for row in range(len(frames)):
+        alike = (shapes @ past.T > _SAME) | (middles @ past.T > _SAME)
+        for row in range(hops):
             earlier = slice(row, row + len(self._lags))
             self._step(alike[row, earlier], bool(loud[row]), past_loud[earlier])
         self._past, self._past_loud = past[-_LONGEST_LAG:], past_loud[-_LONGEST_LAG:]
