@@ -6,7 +6,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from support import mlx_models
+from support import mlx_models, say_program
 from vocal import settings
 from vocal.audio.samples import SPEECH_RATE_HZ, Audio, count, join, peak, silence
 from vocal.errors import UsageError, VocalError
@@ -14,7 +14,7 @@ from vocal.providers import longform, registry
 from vocal.providers.base import Style
 from vocal.turn import dictation
 
-SPEAKERS = [*registry.PROVIDERS["tts"]]
+SPEAKERS = [*registry.PROVIDERS["tts"], "say"]
 SENTENCE = "Please open the window."
 _SERVERS = {"elevenlabs": "elevenlabs", "openai": "openai_server"}
 
@@ -29,11 +29,14 @@ def tiny_qwen(tmp_path_factory):
 
 
 @pytest.fixture(params=SPEAKERS)
-def speaking(request):
+def speaking(request, tmp_path, monkeypatch):
     """Settings that choose each synthesizer. A provider that is new to the registry joins by itself."""
     name = request.param
     if name in _SERVERS:
         request.getfixturevalue(_SERVERS[name])
+    if name == "say":
+        say_program.install(tmp_path, monkeypatch)
+        return settings.load(tts_provider="local", local_tts_engine="say")
     if name == "mlx":
         return settings.load(tts_provider=name, mlx_model=str(request.getfixturevalue("tiny_qwen")))
     return settings.load(tts_provider=name, local_tts_engine="piper")
@@ -62,7 +65,8 @@ def test_a_synthesizer_speaks(speaking, whisper, capfd):
     assert {(chunk.samples.dtype.name, chunk.samples.ndim) for chunk in chunks} == {("float32", 1)}
     audio = Audio(join(chunk.samples for chunk in chunks), rate_hz)
     assert np.isfinite(audio.samples).all() and 0.01 < peak(audio.samples) <= 1 and 0.5 < audio.duration_s < 5
-    if speaking.tts_provider != "mlx":  # Random weights make only noise.
+    # Random weights and the stand-in for `say` make sound, but no words.
+    if speaking.tts_provider != "mlx" and speaking.local_tts_engine != "say":
         assert "window" in words(whisper.transcribe(audio.at(SPEECH_RATE_HZ).samples).text)
     assert capfd.readouterr().out == ""
 
