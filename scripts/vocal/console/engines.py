@@ -1,5 +1,6 @@
 """The engines that the commands would use, kept loaded from one request to the next."""
 
+import dataclasses
 import functools
 from dataclasses import dataclass, field
 
@@ -40,9 +41,9 @@ def _transcriber(chosen: Choice) -> Transcriber:
 
 def synthesizer(settings: Settings) -> Synthesizer:
     """Loaded, so that a timing taken afterwards is of the speech alone."""
-    if isinstance(engines.synthesizer(settings), Piper):
+    if settings.speaking_provider == "local" and isinstance(engines.synthesizer(settings), Piper):
         # Moving the rate slider must not load the voice again.
-        voice = _synthesizer(choice("tts", settings.replace(local_rate=80)))
+        voice = _synthesizer(choice("tts", dataclasses.replace(settings, local_rate=None)))
         assert isinstance(voice, Piper)
         return voice.at_rate(settings.local_rate)
     engine = _synthesizer(choice("tts", settings))

@@ -1,7 +1,6 @@
 """What is installed, running and working."""
 
 import dataclasses
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -45,14 +44,10 @@ def check(call: Call, explain: Callable[[Exception], VocalError]) -> dict[str, A
     if call.text("kind") not in registry.PROVIDERS:
         raise VocalError("`kind` is not valid.", "Give tts or stt.")
     kind: Kind = "tts" if call.text("kind") == "tts" else "stt"
-    settings, started_at = call.settings(kind), time.monotonic()
+    settings = call.settings(kind)
     try:
         engine = engines.synthesizer(settings) if kind == "tts" else engines.transcriber(settings)
-        return {
-            "ok": True,
-            "message": engine.check(),
-            "tookMs": round(1000 * (time.monotonic() - started_at)),
-        }
+        return {"ok": True, "message": engine.check()}
     except Exception as error:
         problem = explain(error)
         return {"ok": False, "message": problem.message, "fix": problem.fix}

@@ -12,7 +12,7 @@ export function el(tag, { style, ...properties } = {}, ...children) {
 export const hint = (...children) => el("span", { className: "hint" }, ...children);
 export const option = (value, text) => el("option", { value }, text);
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
-export const seconds = (value) => `${value.toFixed(1)} s`;
+export const seconds = (value) => `${value.toFixed(1)}\u00a0s`;
 export const megabytes = (bytes) => `${Math.round(bytes / 1e6).toLocaleString("en")} MB`;
 
 export function smallButton(text, ariaLabel, onclick) {

@@ -39,6 +39,7 @@ function drawWave() {
     { viewBox: `0 0 ${spanS()} 100`, preserveAspectRatio: "none", role: "img", "aria-label": label },
     ...speech.map(([from, to]) => svg("rect", { x: from, width: to - from, height: 100 })),
     ...Object.entries(paths).map(([kind, d]) => svg("path", { class: kind, d })),
+    svg("line", { y2: 100, visibility: "hidden" }),
   );
   const stepS = [1, 2, 5, 10, 20, 30].find((step) => spanS() / step <= 8) ?? 60;
   const ticks = Array.from({ length: Math.ceil((0.93 * spanS()) / stepS) }, (_, index) =>
@@ -47,6 +48,13 @@ function drawWave() {
   const legend = Object.entries(LEGEND).map(([className, text]) => el("li", {}, el("i", { className }), text));
   const axis = el("div", { className: "axis", ariaHidden: "true" }, ...ticks);
   $("wave").replaceChildren(el("div", { className: "plot" }, el("ul", { className: "legend" }, ...legend), el("div", {}, picture, axis)));
+}
+
+function followPlayback({ target: audio }) {
+  const line = $("wave").querySelector("line");
+  line?.setAttribute("transform", `translate(${audio.currentTime})`);
+  line?.setAttribute("visibility", audio.paused ? "hidden" : "visible");
+  if (!audio.paused) requestAnimationFrame(() => followPlayback({ target: audio }));
 }
 
 function verdict({ reason, cutOff, endedS, speechEndS }) {
@@ -79,7 +87,7 @@ function drawLanes() {
   $("own-lane")?.remove();
   const own = replay?.lanes.find(({ name }) => !(name in PACES));
   if (own) {
-    const name = el("span", {}, el("span", { className: "name" }, capital(own.name)), hint("Used in place of the pace"));
+    const name = el("span", {}, el("span", { className: "name" }, capital(own.name)), hint("Replaces the pace"));
     $("lanes").append(el("div", { className: "lane", id: "own-lane" }, name, el("span", {}, ...outcome(own))));
   }
 }
@@ -117,6 +125,7 @@ export function start() {
     drawAdvice();
     run();
   });
+  $("pace-recorder").querySelector("audio").onplay = followPlayback;
   for (const value of Object.keys(PACES)) {
     const radio = el("input", { type: "radio", name: "pace", value, onchange: () => state.set({ pace: value }) });
     const name = el("span", { className: "name" }, radio, capital(value));

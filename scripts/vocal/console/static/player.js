@@ -1,6 +1,6 @@
 // Samples of speech, in the browser or on the host. One plays at a time.
 
-import { post, request, watched } from "./api.js";
+import { post, Problem, request, watched } from "./api.js";
 import { el, latest } from "./dom.js";
 import * as state from "./state.js";
 
@@ -31,6 +31,8 @@ export async function play({ audio, played }, signal) {
   signal.throwIfAborted();
   signal.addEventListener("abort", () => audio.pause());
   const paused = new Promise((resolve) => audio.addEventListener("pause", resolve, { once: true }));
-  await audio.play();
+  await audio.play().catch((error) => {
+    throw error.name === "NotAllowedError" ? new Problem("The browser would not start the sound.", "Allow this site to play audio.") : error;
+  });
   await paused;
 }

@@ -23,7 +23,9 @@ function drawCommands() {
   attempt($("keep-note"), "", async () => {
     const lines = await post("commands", { settings: state.changes }, nextCommands());
     const blocks = Object.entries(lines).map(([name, line]) => {
-      const block = el("pre", {}, line);
+      // A flag is kept in one piece, as a line may otherwise break between its dashes.
+      const pieces = line.split(/(--[\w-]+=)/).map((piece, index) => (index % 2 ? el("span", {}, piece) : piece));
+      const block = el("pre", {}, ...pieces);
       const button = smallButton("Copy", `Copy: ${COMMANDS[name]}`, () => copy(block));
       return el("div", {}, el("div", { className: "between" }, el("h3", {}, COMMANDS[name]), button), block);
     });

@@ -1,6 +1,6 @@
 // The saved preferences, the changes on top of them, and the controls bound to both by `data-key`.
 
-const NAMES = { local: "On this machine", elevenlabs: "ElevenLabs", mlx: "Qwen3-TTS on MLX", openai: "OpenAI-compatible" };
+const NAMES = { local: "Local", elevenlabs: "ElevenLabs", mlx: "Qwen3-TTS on MLX", openai: "OpenAI-compatible" };
 const watchers = [];
 const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
@@ -31,7 +31,7 @@ function fill(control) {
   const current = value(key);
   if (control.type === "checkbox") control.checked = current;
   else control.value = Array.isArray(current) ? current.join(", ") : (current ?? "");
-  if (control.tagName === "SELECT" && control.selectedIndex < 0 && current) {
+  if (control.options?.length && control.selectedIndex < 0 && current) {
     // Part of a device's name, or one that is unplugged.
     control.append(new Option(current, current, false, true));
   }

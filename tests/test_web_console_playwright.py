@@ -1,0 +1,310 @@
+#!/usr/bin/env -S uv run --script
+# /// script
+# requires-python = ">=3.11"
+# dependencies = [
+#     "av>=14,<19",
+#     "ctranslate2>=4.6,<5",
+#     "elevenlabs>=2.85,<3",
+#     "faster-whisper>=1.2.1,<1.3",
+#     "filelock>=3.16,<5",
+#     "httpx>=0.28,<1",
+#     "huggingface-hub>=1.1,<3",
+#     "hypothesis>=6.130,<7",
+#     "markdown-it-py>=4,<5",
+#     "mlx-whisper>=0.4.3,<0.5; sys_platform == 'darwin' and platform_machine == 'arm64'",
+#     "numpy>=2,<3",
+#     "onnxruntime>=1.19,<2",
+#     "piper-tts>=1.8,<2",
+#     "platformdirs>=4,<5",
+#     "playwright>=1.55,<2",
+#     "psutil>=6,<8",
+#     "pytest-timeout>=2.4,<3",
+#     "pytest>=9,<10",
+#     "python-dotenv>=1.1,<2",
+#     "python-multipart>=0.0.20,<0.1",
+#     "pywebrtc-audio>=0.2,<0.3",
+#     "rich>=14,<16",
+#     "safetensors>=0.5,<1",
+#     "sounddevice>=0.5.2,<0.6",
+#     "soxr>=1,<2",
+#     "starlette>=1.11,<2",
+#     "tokenizers>=0.21,<1",
+#     "uvicorn>=0.40,<1",
+#     "websockets>=15,<18",
+# ]
+#
+# [tool.uv]
+# override-dependencies = ["torch; sys_platform == 'never'"]
+# ///
+"""The console in Chromium, with speech for a microphone and the real engines behind it.
+
+Run it under pytest, or alone with `uv run --script`, where other options go on to pytest.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+import pytest
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--url", help="a console that is already running; nothing is saved to it")
+    parser.add_argument(
+        "--cloud", action="store_true", help="use your ElevenLabs account, which spends credit"
+    )
+    parser.add_argument("--headed", action="store_true", help="show the browser")
+    parser.add_argument(
+        "--slow-mo", type=float, default=0, metavar="MS", help="wait this long between actions"
+    )
+    given, others = parser.parse_known_args()
+    sys.path.append(str(Path(__file__).resolve().parents[1] / "scripts"))
+    from vocal import environment
+
+    # Read now, as the tests hide the user's home and keys.
+    given.account = {
+        "ELEVENLABS_API_KEY": environment.elevenlabs_api_key() or "",
+        "ELEVENLABS_BASE_URL": environment.variable("ELEVENLABS_BASE_URL") or "",
+    }
+
+    class Options:
+        def pytest_configure(self, config):
+            config.console_options = given
+
+    sys.exit(pytest.main([__file__, *others], plugins=[Options()]))
+
+import io
+import re
+import shutil
+from contextlib import ExitStack
+
+from playwright.sync_api import expect, sync_playwright
+
+from support import commands, needs
+from support.console import running
+from support.elevenlabs_server import ElevenLabsServer, voice
+from support.quick_engines import Hummer, Stopwatch
+from support.voice import script
+from vocal import paths
+from vocal.audio import files
+from vocal.audio.samples import Audio, peak
+
+AXE = paths.SKILL_DIR / ".tools/node_modules/axe-core/axe.min.js"
+SIZES = {"desktop": {"width": 1280, "height": 800}, "phone": {"width": 375, "height": 740}}
+MARKUP = "<img src=x onerror=alert(1)>"
+SLOW = {"timeout": 120_000}
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def options(pytestconfig):
+    usual = argparse.Namespace(url=None, cloud=False, headed=False, slow_mo=0)
+    return getattr(pytestconfig, "console_options", usual)
+
+
+@pytest.fixture(scope="module")
+def speech(tmp_path_factory):
+    path = tmp_path_factory.mktemp("microphone") / "speech.wav"
+    path.write_bytes(files.wav_bytes(Audio(script(0.4, "Can you open the second file?", 1), 16_000)))
+    return path
+
+
+@pytest.fixture(scope="module")
+def browser(options, speech):
+    flags = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-audio-capture={speech}%noloop"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=needs.program("chromium", "chromium"),
+            args=[*flags, "--deny-permission-prompts"],
+            headless=not options.headed,
+            slow_mo=options.slow_mo,
+        )
+
+
+@pytest.fixture(scope="module")
+def console(options, tmp_path_factory):
+    """Its URL and its data folder, which is None for a console that is not ours."""
+    if options.url:
+        yield options.url, None
+        return
+    data = tmp_path_factory.mktemp("console")
+    with ElevenLabsServer(Hummer(), Stopwatch()) as server:
+        server.voices.append(voice(MARKUP))
+        account = options.account if options.cloud else server.environment
+        with running(env=account | {"VOCAL_DATA_DIR": str(data)}) as ours:
+            yield ours.url, data
+
+
+@pytest.fixture
+def data(console):
+    yield console[1] or pytest.skip("it would change that console's preferences")
+    shutil.rmtree(console[1], ignore_errors=True)
+
+
+@pytest.fixture
+def errors():
+    """What the browser logged. A test that expects something takes it out."""
+    logged = []
+    yield logged
+    assert logged == []
+
+
+@pytest.fixture
+def visit(browser, console, errors, options):
+    origin = console[0].partition("/?")[0]
+
+    def on_request(request):
+        if not request.url.startswith((origin, "blob:", "data:")):
+            errors.append(f"It asked for {request.url}")
+
+    def opened(size="desktop", permissions=("microphone",)):
+        context = stack.enter_context(browser.new_context(viewport=SIZES[size], permissions=permissions))
+        page = context.new_page()
+        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.on("request", on_request)
+        page.goto(console[0])
+        if options.url:
+            page.get_by_label("Recognition provider").select_option("local")
+            page.get_by_label("Speech provider").select_option("local")
+        expect(page.locator("#voices label").nth(1)).to_be_visible()
+        return page
+
+    with ExitStack() as stack:
+        yield opened
+
+
+def press(where, name):
+    where.get_by_role("button", name=name, exact=True).click()
+
+
+def play(page, button="Play sample", samples=1):
+    """The seconds of sound that the page was given, once the browser has played some of it."""
+    press(page, button)
+    expect(page.locator("#takes audio")).to_have_count(samples, **SLOW)
+    audio = page.locator("#takes audio").last
+    expect(audio).not_to_have_js_property("currentTime", 0)
+    heard = files.read(io.BytesIO(bytes(page.evaluate("async () => [...await window.lastBlob.bytes()]"))))
+    assert peak(heard) > 0.1
+    return len(heard) / 16_000
+
+
+def keep_blobs(page):
+    page.evaluate("() => { const url = URL.createObjectURL; URL.createObjectURL = b => url(lastBlob = b) }")
+
+
+def assert_accessible(page):
+    if not AXE.exists():
+        needs.missing("axe-core is missing: npm install --prefix .tools axe-core")
+    page.evaluate(AXE.read_text())
+    page.evaluate("document.querySelectorAll('details').forEach((part) => (part.open = true))")
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        found = page.evaluate("axe.run({ resultTypes: ['violations'], preload: false })")["violations"]
+        assert [(rule["id"], node["html"]) for rule in found for node in rule["nodes"]] == []
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_play_record_and_replay(visit, speech, size):
+    page = visit(size)
+    keep_blobs(page)
+    page.get_by_label("Sample text").fill("Hello there.")
+    assert 0.4 < play(page) < 3
+
+    hearing = page.locator("#hearing")
+    press(hearing, "Record")
+    meter = hearing.locator("meter")
+    expect(meter).not_to_have_js_property("value", 0)
+    expect(meter).to_have_js_property("value", 0)  # The speech has come and gone.
+    press(hearing, "Stop")
+    expect(page.locator("#transcript")).to_contain_text(re.compile("open the second file", re.I), **SLOW)
+
+    page.locator("#pace input[type=file]").set_input_files(speech)
+    expect(page.locator("#lane-normal")).to_contain_text("after your last word", **SLOW)
+    expect(page.locator("#advice")).to_contain_text("Recommended")
+    page.get_by_text("More about turns").click()
+    page.get_by_label("Fixed wait").fill("2")
+    expect(page.locator("#own-lane")).to_contain_text("Ends 2.0\u00a0s after your last word")
+    assert_accessible(page)
+
+
+def test_a_whole_turn(visit):
+    page = visit("phone")
+    page.get_by_label("Sample text").fill("Yes?")
+    press(page, "Start a turn")
+    expect(page.locator("#latency")).to_contain_text(
+        re.compile(r"Waiting out your pause [1-9]\d\d+ ms"), **SLOW
+    )
+    expect(page.locator("#turn-words")).to_contain_text(re.compile("open the second file", re.I))
+    expect(page.locator("#turn-note")).to_have_text("The turn is over.")
+
+
+def test_a_rate_saved_by_keyboard_is_used_by_tts_local(visit, data, tmp_path, piper):
+    page = visit()
+    page.get_by_label("Sample text").focus()
+    for key in ("Tab", "Home"):
+        page.keyboard.press(key)
+    page.get_by_role("button", name="Reset to defaults").focus()
+    for key in ("Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#unsaved")).to_have_text("Everything is saved")
+    expect(page.locator("#commands")).to_contain_text("--rate=80")
+    text, output = "The tests pass on the main branch.", tmp_path / "slow.wav"
+    commands.run("tts_local", "-t", text, "-o", output, env={"VOCAL_DATA_DIR": str(data)}, check=True)
+    assert len(files.read(output)) / 16_000 > 1.5 * sum(audio.duration_s for audio in piper.stream(text))
+
+    press(page, "Reset to defaults…")
+    press(page, "Reset")
+    expect(page.locator("#rate-value")).to_have_text("The voice's own")
+    assert "localRate" not in (data / "preferences.json").read_text()
+
+
+def test_two_tabs_lose_nothing(visit, data, errors):
+    first, second = visit(), visit()
+    first.get_by_role("radio", name="Patient").check()
+    press(first, "Save")
+    expect(first.locator("#unsaved")).to_have_text("Everything is saved")
+    second.get_by_label("Written").fill("PR")
+    second.get_by_label("Said as").fill("pull request")
+    press(second, "Add")
+    expect(second.locator("#spoken")).to_contain_text("the pull request")
+    press(second, "Save")
+    expect(second.locator("#save-note")).to_contain_text("changed somewhere else")
+    expect(second.get_by_role("radio", name="Patient")).to_be_checked()
+    press(second, "Save")
+    expect(second.locator("#unsaved")).to_have_text("Everything is saved")
+    assert all(word in (data / "preferences.json").read_text() for word in ("patient", "pull request"))
+    assert "409" in errors.pop()
+
+
+def test_a_refused_microphone_and_a_dropped_file_that_is_not_audio(visit, errors):
+    page = visit(permissions=())
+    press(page.locator("#hearing"), "Record")
+    expect(page.locator("#hearing-recorder")).to_contain_text("The microphone was refused.")
+    press(page, "Start a turn")
+    expect(page.locator("#turn-note")).to_contain_text("The microphone was refused.")
+    dropped = page.evaluate_handle(
+        "name => { const it = new DataTransfer(); it.items.add(new File(['Dear diary'], name)); return it }",
+        MARKUP,
+    )
+    page.locator("#pace-recorder").dispatch_event("drop", {"dataTransfer": dropped})
+    expect(page.locator("#pace-recorder")).to_contain_text(f"{MARKUP} is not audio")
+    assert "400" in errors.pop()
+
+
+def test_two_elevenlabs_voices_are_found_and_compared(visit, options):
+    if options.url and not options.cloud:
+        pytest.skip("it would spend that console's credit; add --cloud")
+    page = visit()
+    keep_blobs(page)
+    page.get_by_label("Speech provider").select_option("elevenlabs")
+    expect(page.get_by_label("Rate", exact=True)).to_be_hidden()
+    expect(page.locator("#voices label").nth(2)).to_be_visible()
+    if not options.cloud:
+        page.get_by_label("Search voices").fill("IMG onerror")
+        expect(page.locator("#voices label")).to_have_text([re.compile(re.escape(MARKUP))])
+    page.locator("#voices input").last.check()
+    page.get_by_label("Sample text").fill("Hello there.")
+    assert play(page, "Play both", samples=2) > 0.4
+    assert len(set(page.locator("#takes b").all_text_contents())) == 2
