@@ -166,4 +166,7 @@ def serve(listener: socket.socket, app: ASGIApp) -> None:
         timeout_graceful_shutdown=1,
         ws_max_size=MAX_JSON_BYTES,
     )
+    config.load()
+    # The page's first request needs this, and it can be imported while the browser fetches the page.
+    threading.Thread(target=importlib.import_module, args=("vocal.console.draft",), daemon=True).start()
     uvicorn.Server(config).run([listener])
