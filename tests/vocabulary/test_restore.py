@@ -13,7 +13,8 @@ IDENTIFIERS = """getUserById parse_config load_settings ProgressBar progress_bar
     user_name make_sure run_tests set_up log_in return_early returns_none file_name open_file time_out
     get_started for_each error_handling config_file java_script get_user base64_encode encode_payload
     new_line last_change works_well get_called pull_request test_cases _flush_queue HTTPClient status_code
-    load_balancer end_of_file render_template in_place read_only user_data check_out create_account max_string"""
+    load_balancer end_of_file render_template in_place read_only user_data check_out
+    create_account max_string"""
 NAMES = (
     *(name for path in FILES.split() for name in names_of_path(path)),
     *(Name(name, "identifier") for name in IDENTIFIERS.split()),
