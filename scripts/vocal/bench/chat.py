@@ -136,10 +136,10 @@ def run(evidence: Evidence, settings: Settings, clips: Sequence[Clip], turns: in
         realtime_clients.run(evidence, url, token, [files.read(clip.path) for clip in clips[:clients]])
         if not turns:
             return
-        with VirtualRoom() as room, progress.task("Turns", len(clips[:turns])) as advance:
-            for clip in clips[:turns]:
+        with VirtualRoom() as room, progress.task("Turns", len(clips[:turns])) as report_done:
+            for done, clip in enumerate(clips[:turns], 1):
                 with evidence.attempt("chat", clip.id):
                     measures = _pair(room, variables | room.environment, clip, Path(name) / "out.jsonl")
                     evidence.record("chat", clip.id, cold=False, cut_off=not measures, **measures)
-                advance(1)
+                report_done(done)
         _report(evidence)

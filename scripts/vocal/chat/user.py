@@ -41,7 +41,7 @@ class User(Protocol):
 
 
 class Person:
-    source = None
+    source: Source | None = None
 
     def __init__(self, *, talks: bool, descriptor: int = 0) -> None:
         self.talks = talks

@@ -31,11 +31,12 @@ class AnthropicMessages:
     async def stream(
         self, system: str, messages: Sequence[Message], max_tokens: int | None
     ) -> AsyncIterator[AsyncIterator[str]]:
+        turns: list[Any] = [{"role": message.role, "content": message.text} for message in messages]
         async with await self._messages.create(
             model=self._model,
             max_tokens=max_tokens or _MAX_TOKENS,
             system=system or anthropic.omit,
-            messages=[{"role": message.role, "content": message.text} for message in messages],
+            messages=turns,
             stream=True,
         ) as events:
             yield _pieces(events)
