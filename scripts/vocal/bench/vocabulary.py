@@ -137,6 +137,8 @@ def run(
 def _summarise(evidence: Evidence, corpora: Sequence[corpus.Corpus]) -> None:
     def synthetic(label: str) -> dict[str, Cell]:
         exact = evidence.warm(label, "exact")
+        # Only the sentences with a name are heard in every condition.
+        times_ms = [row["stt_ms"] for row in evidence.rows(label) if "name" in row]
         plain, prose = (evidence.warm(label, "changed", group=group) for group in ("synthetic", "docstrings"))
         return {
             "sentences with a name": len(exact),
@@ -145,7 +147,7 @@ def _summarise(evidence: Evidence, corpora: Sequence[corpus.Corpus]) -> None:
             "plain sentences changed (%)": _percent(plain),
             "docstring sentences, as text": len(prose) or None,
             "docstring sentences changed (%)": _percent(prose),
-            "stt p50 (ms)": evidence.percentile(label, "stt_ms", 50, group="synthetic"),
+            "stt p50 (ms)": scores.percentile(times_ms, 50),
         }
 
     def recorded(label: str, group: str) -> dict[str, Cell]:
