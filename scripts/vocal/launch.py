@@ -17,7 +17,7 @@ def find_uv() -> str | None:
 
 def command(*arguments: str) -> Launch:
     """`vocal ARGUMENTS` in this Python environment."""
-    start = "import sys; sys.path.append(sys.argv.pop(1)); from vocal.cli.main import main; main()"
+    start = "import sys; sys.path.insert(0, sys.argv.pop(1)); from vocal.cli.main import main; main()"
     # -P keeps the working folder, which is the user's repository, off the import path.
     return [sys.executable, "-P", "-c", start, str(paths.PACKAGE_DIR.parent), *arguments], dict(os.environ)
 

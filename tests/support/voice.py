@@ -1,4 +1,4 @@
-"""A synthetic user: a Piper voice other than the agent's, with its randomness off."""
+"""A synthetic user: Piper with its randomness off."""
 
 import functools
 
@@ -10,7 +10,7 @@ from vocal.providers import piper
 def _voice():
     from piper import PiperVoice
 
-    return PiperVoice.load(piper.install("en_US-john-medium"))
+    return PiperVoice.load(piper.install(piper.DEFAULT_VOICE))
 
 
 @functools.cache

@@ -8,6 +8,7 @@ import logging
 from typing import Any
 
 from vocal.audio.echo_path import STEP, EchoPath
+from vocal.audio.linear_echo import LinearCanceller
 from vocal.audio.samples import SPEECH_RATE_HZ, Framer, Samples, join, silence
 
 log = logging.getLogger(__name__)
@@ -23,6 +24,7 @@ class EchoFilter:
         self.path = EchoPath()
         self._heard, self._played = Framer(STEP), Framer(STEP)
         self._canceller: Any = None
+        self._linear: LinearCanceller | None = None
 
     def give_up(self, reason: str) -> None:
         if not self.half_duplex:
@@ -33,23 +35,33 @@ class EchoFilter:
                 reason,
             )
 
-    def feed(self, heard: Samples, played: Samples) -> Samples:
-        """The microphone without the speaker. Both arguments cover the same time."""
-        return join(map(self._step, self._heard.feed(heard), self._played.feed(played)))
+    def feed(self, heard: Samples, played: Samples) -> tuple[Samples, Samples]:
+        """The microphone without the speaker, twice: to detect speech in, and to transcribe.
 
-    def _step(self, heard: Samples, played: Samples) -> Samples:
+        Both arguments cover the same time.
+        """
+        steps = list(map(self._step, self._heard.feed(heard), self._played.feed(played)))
+        return join(strict for strict, _ in steps), join(gentle for _, gentle in steps)
+
+    def _step(self, heard: Samples, played: Samples) -> tuple[Samples, Samples]:
         path = self.path
         path.feed(heard, played)
         if (path.delay or 0) > _LONGEST_CANCELLED:
             self.give_up(f"it comes back {10 * (path.delay or 0)} ms late")
         delay = 0 if path.absent else _USUAL_DELAY if path.delay is None else path.delay
         if self.half_duplex:
-            return silence(STEP) if path.quiet_for <= delay + _REVERB // 2 else heard
-        if self._canceller is None and path.quiet_for == 0:
+            heard = silence(STEP) if path.quiet_for <= delay + _REVERB // 2 else heard
+            return heard, heard
+        if path.quiet_for > 100:
+            return heard, heard
+        if self._canceller is None:
             from pywebrtc_audio import EchoCanceller
 
             self._canceller = EchoCanceller(SPEECH_RATE_HZ)
-        if self._canceller is None or path.quiet_for > 100:
-            return heard
-        cancelled: Samples = self._canceller.process(heard, played)
-        return heard if path.absent or path.quiet_for > delay + _REVERB else cancelled
+        strict: Samples = self._canceller.process(heard, played)
+        if path.delay is not None and (not self._linear or abs(self._linear.delay - path.delay) > 1):
+            self._linear = LinearCanceller(path)
+        gentle = self._linear.step(heard, played) if self._linear else None
+        if path.absent or path.quiet_for > delay + _REVERB:
+            return heard, heard
+        return strict, strict if gentle is None else gentle

@@ -14,7 +14,7 @@ LONGEST_DELAY = 150
 _WINDOW = 150
 _HISTORY = 3000
 _FFT = 1 << 16
-_CLEAR_PEAK = 9.0
+_CLEAR_PEAK = 14.0
 _SEARCH = 55
 """Steps of sound after which an echo that could be cancelled would have shown."""
 
@@ -34,8 +34,8 @@ class EchoPath:
         self._sounded = 0
         self._candidate: int | None = None
         self._misses = 0
-        self._heard: deque[Samples] = deque(maxlen=_WINDOW)
-        self._played: deque[Samples] = deque(maxlen=_WINDOW + LONGEST_DELAY)
+        self.heard: deque[Samples] = deque(maxlen=_WINDOW)
+        self.played: deque[Samples] = deque(maxlen=_WINDOW + LONGEST_DELAY)
         self._heard_levels: deque[float] = deque(maxlen=_HISTORY)
         self._played_levels: deque[float] = deque(maxlen=_HISTORY)
 
@@ -47,8 +47,8 @@ class EchoPath:
     def feed(self, heard: Samples, played: Samples) -> None:
         """One step of each."""
         self.position += 1
-        self._heard.append(heard)
-        self._played.append(played)
+        self.heard.append(heard)
+        self.played.append(played)
         self._heard_levels.append(level(heard))
         self._played_levels.append(level(played))
         self.quiet_for = 0 if self._played_levels[-1] > ACTIVE else self.quiet_for + 1
@@ -60,14 +60,17 @@ class EchoPath:
 
     def _lag(self) -> int | None:
         """The delay at which the whitened signals correlate, if one stands out."""
-        heard, played = join(self._heard), join(self._played)
+        heard, played = join(self.heard), join(self.played)
         heard = heard * _taper(len(heard))
         cross = np.fft.rfft(played * _taper(len(played)), _FFT) * np.fft.rfft(heard, _FFT).conj()
         cross /= np.abs(cross) + 1e-12
         cross[: _FFT * 200 // count(1)] = cross[_FFT * 5000 // count(1) :] = 0
         offsets = (len(played) - len(heard) - np.arange(LONGEST_DELAY * STEP)) % _FFT
         strength = np.abs(np.fft.irfft(cross)[offsets])
-        return int(strength.argmax()) // STEP if strength.max() > _CLEAR_PEAK * level(strength) > 0 else None
+        best = int(strength.argmax())
+        # Against its neighbours, since delays longer than the speech so far correlate with nothing.
+        around = np.median(strength[max(0, best - 3 * STEP) : best + 3 * STEP])
+        return best // STEP if strength[best] > _CLEAR_PEAK * around > 0 else None
 
     def _measure(self) -> None:
         lag, last = self._lag(), self._candidate

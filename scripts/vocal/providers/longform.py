@@ -88,15 +88,15 @@ def transcribe(
 ) -> Transcript:
     """A whole recording, with progress. Afterwards its `duration_s` is exact."""
 
-    def blocks() -> Iterator[Samples]:
+    def blocks(update: progress.Update) -> Iterator[Samples]:
         done_s = 0.0
-        with progress.task(f"Transcribing {recording.name}", recording.duration_s, "seconds") as update:
-            for block in recording.blocks():
-                yield block
-                update(done_s := done_s + len(block) / SPEECH_RATE_HZ)
+        for block in recording.blocks():
+            yield block
+            update(done_s := done_s + len(block) / SPEECH_RATE_HZ)
         recording.duration_s = done_s
 
-    return transcribe_blocks(blocks(), transcriber, terms, timestamps=timestamps)
+    with progress.task(f"Transcribing {recording.name}", recording.duration_s, "seconds") as update:
+        return transcribe_blocks(blocks(update), transcriber, terms, timestamps=timestamps)
 
 
 def quietest(samples: Samples) -> int:

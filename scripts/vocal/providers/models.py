@@ -105,7 +105,7 @@ def download(repo: str, patterns: Sequence[str], into: Path) -> None:
         for name in dict.fromkeys(wanted):
             _download_file(repo, name, into)
     except Exception as error:
-        status = getattr(getattr(error, "response", None), "status_code", None)
+        status = getattr(getattr(error.__cause__ or error, "response", None), "status_code", None)
         if status in (401, 403, 404):
             raise UnavailableError(
                 f"Hugging Face does not offer {', '.join(patterns[:1])} of {repo} (HTTP {status}).",

@@ -38,9 +38,7 @@ def _say(arguments: list[str], text: str = "") -> str:
     except FileNotFoundError as error:
         raise UnavailableError("`say` is missing: it comes with macOS.", "Use --engine piper.") from error
     except subprocess.TimeoutExpired as error:
-        raise UnavailableError(
-            f"`say` hung for {_TIMEOUT_S} s.", "Try again, or use --engine piper."
-        ) from error
+        raise UnavailableError("`say` hung.", "Try again, or use --engine piper.") from error
     if done.returncode:
         raise UnavailableError(f"`say` failed: {done.stderr.strip()}", "Try --engine piper.")
     return done.stdout
@@ -65,7 +63,7 @@ class Say:
             if not found:
                 raise VocalError(
                     f"This Mac has no voice named {self._voice}.",
-                    "Pick one from `tts_local.py --list-voices`, or add it in System Settings, Accessibility.",
+                    "Pick one from `tts_local.py --list-voices`, or add it in System Settings.",
                 )
             self._voice, self._loaded = found[0], True
 

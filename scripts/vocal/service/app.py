@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
+from urllib.parse import quote
 
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
@@ -20,7 +21,7 @@ from vocal.audio.samples import Audio, resampled, to_pcm16
 from vocal.errors import RemoteError, UnavailableError, VocalError
 from vocal.providers import longform, subtitles
 from vocal.providers.base import MAX_UTTERANCE_S, Transcript
-from vocal.providers.openai import PCM_RATE_HZ
+from vocal.providers.openai import NOTICE_HEADER, PCM_RATE_HZ
 from vocal.service.guard import TooLargeError, refusal
 from vocal.service.pool import Pool, UnknownError
 from vocal.text.clauses import require_words
@@ -93,7 +94,10 @@ async def speech(request: Request) -> Response:
     )
     pool: Pool = request.app.state.pool
     synthesizer = await run_in_threadpool(pool.synthesizer, _text(fields, "model", "default"), voice, speed)
-    return await audio_response(synthesizer.stream(text), kind)
+    response = await audio_response(synthesizer.stream(text), kind)
+    if notice := getattr(synthesizer, "notice", None):
+        response.headers[NOTICE_HEADER] = quote(notice)
+    return response
 
 
 def _transcript_response(transcript: Transcript, duration_s: float | None, kind: str) -> Response:

@@ -111,7 +111,8 @@ class Conversation:
             return None
         self._block = block
         self._has_signal = self._has_signal or bool(block.samples.any())
-        return self._listener.feed(self.echo.feed(block.samples, block.reference))
+        self._listener.masked = self.echo.path.delay is not None and self.echo.path.quiet_for < 15
+        return self._listener.feed(*self.echo.feed(block.samples, block.reference))
 
     def _is_echo(self, start: int | None, end: int) -> bool:
         return start is not None and self.echo.path.explains(start // STEP, end // STEP)

@@ -15,6 +15,8 @@ from vocal.turn.endpoint import PAUSE, REMOTE_PAUSE, Dismissed, Ended, Endpointe
 
 log = logging.getLogger(__name__)
 PRE_ROLL_S = 0.5
+_PRE_ROLL = count(PRE_ROLL_S) // FRAME
+_LONG_PRE_ROLL = count(1.2) // FRAME
 _LONGEST_GAP = count(0.8) // FRAME
 """Frames of a pause that reach the transcriber. More would only cost time and invite invention."""
 Terms = Callable[[], Sequence[str]]
@@ -57,14 +59,16 @@ class Listener:
         self.terms = terms
         self.probability = 0.0
         """That the latest frame is speech."""
+        self.masked = False
+        """Set while an echo canceller may be hiding the start of speech, to keep more from before it."""
         self._transcriber = transcriber
         self._end_word = settings.end_word
         self._live = live
         self._vad = Vad()
-        self._framer = Framer(FRAME)
+        self._framer, self._clearer_framer = Framer(FRAME), Framer(FRAME)
         self._worker = ThreadPoolExecutor(1, "transcribe")
-        self._unheard: deque[Samples] = deque()
-        self._gap: deque[Samples] = deque(maxlen=count(PRE_ROLL_S) // FRAME)
+        self._unheard: deque[tuple[Samples, Samples]] = deque()
+        self._gap: deque[Samples] = deque(maxlen=_LONG_PRE_ROLL)
         self._utterance: _Utterance | None = None
         self._paused = False
         self._guess: tuple[int, Future[str]] | None = None
@@ -82,31 +86,36 @@ class Listener:
         if self._utterance:
             self._worker.submit(self._utterance.close)
         self._utterance, self._paused = None, False
-        self._gap = deque(self._gap, count(PRE_ROLL_S) // FRAME)
+        self._gap = deque(self._gap, _LONG_PRE_ROLL)
         self.endpointer.reset()
 
-    def feed(self, samples: Samples) -> list[Event]:
-        """What happened in these samples, up to and including any `Ended`."""
-        self._unheard.extend(self._framer.feed(samples))
+    def feed(self, samples: Samples, clearer: Samples | None = None) -> list[Event]:
+        """What happened in these samples, up to and including any `Ended`.
+
+        `clearer` is another version of the same samples, to transcribe in their place.
+        """
+        kept = self._clearer_framer.feed(samples if clearer is None else clearer)
+        self._unheard.extend(zip(self._framer.feed(samples), kept, strict=True))
         events: list[Event] = []
         while not (events and isinstance(events[-1], Ended)):
             if self._guess and (self._guess[1].done() or not self._live):
                 events += self._take_guess()
             elif self._unheard:
-                events += self._advance(self._unheard.popleft())
+                events += self._advance(*self._unheard.popleft())
             else:
                 break
         return events
 
-    def _advance(self, frame: Samples) -> list[Event]:
+    def _advance(self, frame: Samples, kept: Samples) -> list[Event]:
         (self.probability,) = self._vad.probabilities(frame)
         events = self.endpointer.feed(self.probability)
         if any(isinstance(event, Started) for event in events):
             self._utterance = _Utterance(self._transcriber, self.terms)
+            self._gap = deque(self._gap, _LONG_PRE_ROLL if self.masked else _PRE_ROLL)
         elif self._paused and self.endpointer.speech_end == self.endpointer.position:
             self._paused = False
             self._drop_guess()
-        self._gap.append(frame)
+        self._gap.append(kept)
         if self._utterance and not self._paused:
             self._utterance.frames += self._gap
             self._gap = deque(maxlen=_LONGEST_GAP)

@@ -31,7 +31,7 @@ class Pace:
 
 PACES = {
     "quick": Pace(0.3, 0.6, 1.0, 2.0, 0.3),
-    "normal": Pace(0.5, 1.1, 1.9, 2.6, 0.5),
+    "normal": Pace(0.56, 1.1, 1.9, 2.6, 0.5),
     "patient": Pace(1.2, 2.0, 3.0, 4.5, 0.8),
 }
 

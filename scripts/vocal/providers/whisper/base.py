@@ -30,7 +30,7 @@ def audible(samples: Samples) -> Samples:
 
 def words_only(text: str) -> str:
     """Without captions such as [BLANK_AUDIO], and empty if no word is left."""
-    text = " ".join(_SOUND_TAG.sub(" ", text).split())
+    text = " ".join(_SOUND_TAG.sub(" ", text).split()).lstrip(".… ")
     return text if any(character.isalnum() for character in text) else ""
 
 

@@ -21,6 +21,9 @@ from vocal.providers.whisper.base import Whisper, audible, words_only
 
 SHORTEST_WINDOW_S = 12.0
 WINDOW_MARGIN_S = 4.0
+_ONE_WORD_S = 1.4
+_BEFORE_AN_ANSWER = " Which one?"
+"""Whisper takes a lone word for a greeting or a filler, unless it follows a question."""
 _FRAMES_PER_S = 100
 _TIMESTAMP_S = 0.02
 _MAX_TOKENS = 448
@@ -94,6 +97,8 @@ class CTranslate2Whisper(Whisper):
         duration_s = len(samples) / SPEECH_RATE_HZ
         window_s = min(max(SHORTEST_WINDOW_S, duration_s + WINDOW_MARGIN_S), MAX_UTTERANCE_S)
         hint = prompt.for_terms(terms, lambda text: len(tokenizer.encode(text)))
+        if duration_s < _ONE_WORD_S and tokenizer.language_code == "en":
+            hint += _BEFORE_AN_ANSWER
         start = self._loaded.get_prompt(tokenizer, tokenizer.encode(hint) if hint else [], not timestamps)
         most_tokens = 16 + round(duration_s * (10 if tokenizer.language_code == "en" else 24))
 

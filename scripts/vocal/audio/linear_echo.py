@@ -1,0 +1,69 @@
+"""Subtracts the echo without touching the user's voice.
+
+AEC3 follows its own subtraction with a suppressor, which makes it safe to detect speech on and eats the
+first word of an interruption. This is the subtraction alone, for the transcriber: a Kalman filter in
+the frequency domain, which keeps its estimate while both sides talk.
+"""
+
+from collections import deque
+
+import numpy as np
+
+from vocal.audio.echo_path import ACTIVE, STEP, EchoPath, level
+from vocal.audio.samples import Samples, join, silence
+
+_EARLY = 2
+_PARTS = 14
+"""The filter covers from _EARLY steps before the echo's delay, for _PARTS steps."""
+_KEEP = 0.9995
+_REHEARSALS = 3
+_HANGOVER = 15
+
+
+class LinearCanceller:
+    def __init__(self, path: EchoPath) -> None:
+        """Starts by learning from all that `path` remembers, the present step aside."""
+        assert path.delay is not None
+        self.delay = path.delay
+        lag = max(0, self.delay - _EARLY)
+        self._waiting = deque([silence(STEP)] * (lag + 2), lag + 2)
+        self._spectra = np.zeros((_PARTS, STEP + 1), complex)
+        self._weights = np.zeros_like(self._spectra)
+        nearness = 0.4 ** np.abs(np.arange(_PARTS) - (self.delay - lag))
+        self._noise = np.zeros(STEP + 1)
+        self._leaks: deque[float] = deque(maxlen=100)
+        self._talking = 0
+        heard, played = list(path.heard)[:-1], list(path.played)[:-1]
+        for _ in range(_REHEARSALS):
+            self._doubt = np.outer(nearness, np.full(STEP + 1, max(path.gain, 0.01) ** 2))
+            self._leaks.clear()
+            self._spectra[:] = 0
+            self._waiting.extend([*[silence(STEP)] * (lag + 2), *played[: -len(heard)]])
+            for pair in zip(heard, played[-len(heard) :], strict=True):
+                self.step(*pair)
+
+    def step(self, heard: Samples, played: Samples) -> Samples | None:
+        """What is left of `heard`, or None while that is no more than the echo's usual remains."""
+        self._waiting.append(played)
+        self._spectra = np.roll(self._spectra, 1, axis=0)
+        self._spectra[0] = np.fft.rfft(join([self._waiting[0], self._waiting[1]]))
+        echo = np.fft.irfft((self._weights * self._spectra).sum(axis=0))[STEP:].astype(np.float32)
+        rest = heard - echo
+        self._learn(np.fft.rfft(join([silence(STEP), rest])))
+        if level(echo) > 30 * ACTIVE:
+            self._leaks.append(level(rest) / level(echo))
+        usual = sorted(self._leaks)[len(self._leaks) // 3] if self._leaks else 1.0
+        self._talking = (
+            _HANGOVER if level(rest) > 5 * usual * level(echo) + 20 * ACTIVE else self._talking - 1
+        )
+        return rest if self._talking > 0 else None
+
+    def _learn(self, error: np.ndarray) -> None:
+        power = np.abs(self._spectra) ** 2
+        self._noise = 0.5 * self._noise + 0.5 * np.abs(error) ** 2
+        gain = self._doubt / ((self._doubt * power).sum(axis=0) + self._noise + 1e-10)
+        change = np.fft.irfft(gain * self._spectra.conj() * error)
+        self._weights += np.fft.rfft(change[:, :STEP], 2 * STEP)
+        self._doubt = (
+            _KEEP * (1 - 0.25 * gain * power) * self._doubt + (1 - _KEEP) * np.abs(self._weights) ** 2
+        )

@@ -1,0 +1,92 @@
+"""Hardware that a sound server would hide: a stand-in for sounddevice plays a studio interface."""
+
+import sys
+import types
+
+import numpy as np
+import pytest
+
+from support.voice import script
+from vocal.audio import devices
+from vocal.audio.microphone import Microphone
+from vocal.audio.samples import Audio
+from vocal.audio.speaker import LOWERED, Speaker, Tape
+from vocal.errors import UnavailableError
+from vocal.settings import Settings
+from vocal.turn.conversation import Conversation
+
+
+class PortAudioError(Exception):
+    pass
+
+
+@pytest.fixture
+def interface(monkeypatch):
+    class InputStream:
+        latency = 0.05
+
+        def __init__(self, samplerate, channels, callback, **_):
+            if samplerate != 48_000:
+                raise PortAudioError("Invalid sample rate")
+            self.samplerate, self.channels, self.callback = samplerate, channels, callback
+
+        def start(self):
+            speech = Audio(script(0.5, "Show me the results.", 4), 16_000).at(48_000).samples
+            frames = np.random.default_rng(0).normal(0, 0.002, (len(speech), 4)).astype("float32")
+            frames[:, 1] += speech
+            for block in np.array_split(frames[:, : self.channels], 200):
+                self.callback(block)
+
+        def close(self):
+            pass
+
+    names = ["Built-in Microphone", "USB Interface", "USB Interface Loopback"]
+    listed = [
+        {
+            "index": n,
+            "name": name,
+            "max_input_channels": 4,
+            "max_output_channels": 0,
+            "default_samplerate": 48_000.0,
+        }
+        for n, name in enumerate(names)
+    ]
+    default = types.SimpleNamespace(device={"input": 0, "output": -1})
+    module = types.SimpleNamespace(
+        PortAudioError=PortAudioError, InputStream=InputStream, query_devices=lambda: listed, default=default
+    )
+    monkeypatch.setitem(sys.modules, "sounddevice", module)
+
+
+def test_speech_on_the_second_of_four_channels_at_48_khz(interface, whisper):
+    with Microphone("usb interface") as microphone:
+        microphone.live = False
+        with Conversation(microphone, Tape(), whisper, Settings()) as talk:
+            assert talk.turn().text.startswith("Show me the results")
+
+
+def test_devices_by_index_or_part_of_a_name(interface):
+    assert [devices.find("input", wanted).index for wanted in (None, "2", "loop", "built")] == [0, 2, 2, 0]
+    for wanted in ("usb", "7", "headset"):
+        with pytest.raises(UnavailableError, match=wanted) as caught:
+            devices.find("input", wanted)
+        assert "1 USB Interface" in caught.value.fix
+    with pytest.raises(devices.NoDeviceError, match="no speaker"):
+        devices.find("output", None)
+
+
+def test_speech_is_lowered_held_resumed_and_dropped():
+    speaker = Speaker(1000)
+    speaker.write(np.ones(1000, "float32"))
+    speaker.volume = LOWERED
+    speaker.pull(100)
+    assert speaker.pull(100)[0] == pytest.approx(LOWERED)
+    speaker.volume = 0
+    speaker.pull(100)
+    assert not speaker.pull(100)[0].any() and speaker.played == 300
+    speaker.volume = 1
+    assert speaker.pull(100)[0][-1] == 1 and speaker.played == 400
+    speaker.drop()
+    speaker.write(np.full(200, 0.5, "float32"))
+    assert speaker.pull(100)[0][-1] == 0
+    assert speaker.pull(100)[0][-1] == 0.5 and speaker.pending_s == 0.1

@@ -1,0 +1,81 @@
+"""The Apple Silicon path, against the real mlx-whisper, with a checkpoint small enough for its CPU build."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from safetensors.numpy import save_file
+
+from vocal import environment
+from vocal.audio.samples import count, silence
+from vocal.providers import mlx_thread, models, registry
+from vocal.providers.whisper import on_mlx
+from vocal.settings import Settings
+
+WIDTH = 16
+
+
+def random_checkpoint(folder):
+    """In the Transformers layout, like OpenAI's on the hub."""
+    shapes = {"encoder.conv1": (WIDTH, 80, 3), "encoder.conv2": (WIDTH, WIDTH, 3)}
+    for side, attentions in {"encoder": ["self_attn"], "decoder": ["self_attn", "encoder_attn"]}.items():
+        at = f"{side}.layers.0"
+        shapes |= {f"{at}.fc1": (4 * WIDTH, WIDTH), f"{at}.fc2": (WIDTH, 4 * WIDTH)}
+        shapes |= {f"{side}.layer_norm": (WIDTH,), f"{at}.final_layer_norm": (WIDTH,)}
+        for attention in attentions:
+            shapes |= {f"{at}.{attention}.{part}_proj": (WIDTH, WIDTH) for part in ("q", "k", "v", "out")}
+            shapes[f"{at}.{attention}_layer_norm"] = (WIDTH,)
+    sizes = {f"{name}.weight": shape for name, shape in shapes.items()}
+    sizes |= {f"{name}.bias": shape[:1] for name, shape in shapes.items() if "k_proj" not in name}
+    sizes |= {"encoder.embed_positions.weight": (1500, WIDTH), "decoder.embed_positions.weight": (448, WIDTH)}
+    sizes["decoder.embed_tokens.weight"] = (51864, WIDTH)
+    random = np.random.default_rng(0)
+    weights = {f"model.{name}": random.normal(0, 0.3, size).astype("float32") for name, size in sizes.items()}
+    folder.mkdir()
+    save_file(weights, folder / "model.safetensors")
+    config = {"model_type": "whisper", "d_model": WIDTH, "num_mel_bins": 80, "vocab_size": 51864}
+    config |= {f"{side}_{key}": 1 for side in ("encoder", "decoder") for key in ("layers", "attention_heads")}
+    (folder / "config.json").write_text(
+        json.dumps(config | {"max_source_positions": 1500, "max_target_positions": 448})
+    )
+    return weights
+
+
+def test_a_checkpoint_is_converted_loaded_and_run_from_any_thread(tmp_path, monkeypatch, capfd):
+    mlx_whisper = pytest.importorskip("mlx_whisper")
+    from mlx.utils import tree_flatten
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr(environment, "is_apple_silicon", lambda: True)
+    weights = random_checkpoint(tmp_path / "model")
+    engine = registry.transcriber(Settings(local_stt_model=str(tmp_path / "model")))
+    engine.load()
+    assert isinstance(engine, on_mlx.MlxWhisper)
+    assert models.is_installed(engine.cache_name)
+
+    def parameters():
+        return {
+            name: np.array(value) for name, value in tree_flatten(on_mlx._model(engine._loaded).parameters())
+        }
+
+    # mlx-whisper keeps its random start for any parameter that the file lacks.
+    ours = sorted(
+        float(value.astype("float16").astype("float64").sum())
+        for name, value in weights.items()
+        if "encoder.embed" not in name
+    )
+    loaded = [value for name, value in mlx_thread.call(parameters).items() if name != "alignment_heads"]
+    assert sorted(float(value.astype("float64").sum()) for value in loaded) == pytest.approx(ours)
+
+    calls, real = [], mlx_whisper.transcribe
+    monkeypatch.setattr(
+        mlx_whisper,
+        "transcribe",
+        lambda audio, **options: calls.append(options) or real(audio, **options | {"sample_len": 4}),
+    )
+    with ThreadPoolExecutor(1) as other:
+        heard = other.submit(engine.transcribe, silence(count(0.5)) + 0.01, terms=["kubectl"]).result()
+    assert heard.language == "en"
+    assert "kubectl" in calls[0]["initial_prompt"]
+    assert capfd.readouterr().out == ""

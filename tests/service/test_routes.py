@@ -1,0 +1,94 @@
+import httpx
+import pytest
+
+from vocal.audio.files import wav_bytes
+from vocal.audio.samples import Audio, silence
+from vocal.providers import models
+from vocal.service import guard
+
+QUIET = {"file": ("a.wav", wav_bytes(Audio(silence(16_000), 16_000)))}
+
+
+@pytest.fixture
+def client(service):
+    with httpx.Client(
+        base_url=service.url, headers={"Authorization": f"Bearer {service.token}"}, timeout=60
+    ) as opened:
+        yield opened
+
+
+def test_speech_is_streamed_and_speed_counts(client):
+    def length(speed):
+        reply = client.post(
+            "/audio/speech",
+            json={"input": "The tests pass. Shall I commit?", "response_format": "pcm", "speed": speed},
+        )
+        assert reply.headers["transfer-encoding"] == "chunked"
+        return len(reply.content)
+
+    assert length(0.7) > 1.4 * length(1.6) > 0
+
+
+def test_silence_has_no_words(client):
+    assert client.post("/audio/transcriptions", files=QUIET, data={"prompt": "kubectl"}).json() == {
+        "text": ""
+    }
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Authorization": ""}, 401),
+        ({"Authorization": "Bearer wrong"}, 401),
+        ({"Origin": "https://example.com"}, 403),
+        ({"Origin": "null"}, 403),
+    ],
+)
+def test_strangers_are_refused(client, headers, status):
+    assert client.get("/models", headers=headers).status_code == status
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"input": ""},
+        {"input": 3},
+        {"input": "a" * 4097},
+        {"speed": "fast"},
+        {"speed": 9},
+        {"response_format": "midi"},
+        {"instructions": "Shout"},
+    ],
+)
+def test_a_bad_field_is_named(client, fields):
+    reply = client.post("/audio/speech", json={"input": "Hello."} | fields)
+    assert reply.status_code == 400 and reply.json()["error"]["fix"]
+
+
+def test_a_request_reads_no_path_and_downloads_nothing(client):
+    before = models.names()
+    folder = models.folder("piper/en_US-ljspeech-medium")
+    for voice in (str(folder / "en_US-ljspeech-medium.onnx"), "de_DE-thorsten-low"):
+        assert client.post("/audio/speech", json={"input": "Hello.", "voice": voice}).status_code == 404
+    for model in (
+        str(models.folder("ctranslate2/openai/whisper-base.en")),
+        "openai/whisper-large-v3",
+        "large-v3",
+    ):
+        assert client.post("/audio/transcriptions", files=QUIET, data={"model": model}).status_code == 404
+    assert models.names() == before
+
+
+def test_what_is_too_large_or_not_audio_is_refused(client, service):
+    import http.client
+
+    assert client.post("/audio/speech", content=b" " * 200_000).status_code == 413
+    assert "not audio" in client.post("/audio/transcriptions", files={"file": ("a.wav", b"text")}).text
+    connection = http.client.HTTPConnection(httpx.URL(service.url).netloc.decode())
+    connection.request(
+        "POST",
+        "/v1/audio/transcriptions",
+        headers={**client.headers, "content-length": str(guard.MAX_BODY_BYTES + 1)},
+    )
+    assert connection.getresponse().status == 413
+    connection.close()

@@ -1,0 +1,75 @@
+"""The service's life, and what a command does when the service lets it down."""
+
+import dataclasses
+import json
+import os
+import signal
+import stat
+import subprocess
+import time
+
+import psutil
+import pytest
+
+from support.commands import vocal
+from vocal.service import control, engines, record
+from vocal.settings import Settings
+
+SENTENCE = "Show me the results."
+
+
+def rewrite(**changes):
+    record.path().write_text(json.dumps(json.loads(record.path().read_text()) | changes))
+
+
+def test_up_status_logs_down():
+    assert vocal("up", "--dry-run").stdout == "Would start the service.\n" and not record.is_running()
+    assert vocal("up").stdout.startswith("Running at http://127.0.0.1:")
+    status = json.loads(vocal("status", "--json").stdout)
+    assert status["warm"] and "openai/whisper-base.en" in status["models"]
+    assert stat.S_IMODE(record.path().stat().st_mode) == 0o600
+    assert not any("portaudio" in mapped.path for mapped in psutil.Process(status["pid"]).memory_maps())
+    assert vocal("restart", "--dry-run").stdout.splitlines()[1] == "Would start the service."
+    logs = vocal("logs").stdout
+    assert "is serving" in logs and record.read().token not in logs + json.dumps(status)
+    assert vocal("down").stdout == f"Stopped the service (pid {status['pid']}).\n"
+    assert not record.is_running() and not record.path().exists()
+
+
+def test_it_exits_when_idle(monkeypatch):
+    monkeypatch.setenv("VOCAL_SERVICE_IDLE", "1")
+    control.start(control.command(Settings()))
+    assert control._until(lambda: not record.is_running(), 60)
+
+
+def test_the_preference_turns_it_off(spoken):
+    assert engines.transcriber(Settings(use_service=False)).transcribe(spoken(SENTENCE)).text == SENTENCE
+    assert not record.is_running()
+
+
+def test_a_stale_record_with_a_reused_pid_signals_nobody(spoken):
+    with subprocess.Popen(["sleep", "60"]) as other:
+        stale = record.Record("http://127.0.0.1:1", "t", other.pid, time.time(), "0.0.1", "", True)
+        record.path().write_text(json.dumps(dataclasses.asdict(stale)))
+        assert vocal("down").stdout == "Not running.\n"
+        assert engines.transcriber(Settings()).transcribe(spoken(SENTENCE)).text == SENTENCE
+        assert other.poll() is None and record.read().pid != other.pid
+        other.kill()
+
+
+def test_an_older_version_is_replaced():
+    old = control.start(control.command(Settings()))
+    rewrite(build="0.0.1")
+    assert sum(audio.duration_s for audio in engines.synthesizer(Settings()).stream(SENTENCE)) > 0.5
+    assert record.read().pid != old.pid
+
+
+@pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "hung"])
+def test_a_service_that_fails_in_mid_turn_loses_nothing(spoken, monkeypatch, fault):
+    monkeypatch.setattr(engines, "TIMEOUT_S", 1)
+    transcriber = engines.transcriber(Settings())
+    transcriber.load()
+    failed = record.read()
+    os.kill(failed.pid, fault)
+    assert transcriber.transcribe(spoken(SENTENCE)).text == SENTENCE
+    assert record.read() != failed
