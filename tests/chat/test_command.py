@@ -156,7 +156,7 @@ def test_a_spoken_chat_with_an_interruption_and_a_pause(server, room, service, t
     )
     server.say(story, STALL)
     server.say("Fine.")
-    ask, protest = voice.script("Can you tell me a story?"), voice.script("Stop, what time is it?")
+    ask, protest = voice.script("Can you tell me a story?"), voice.script("Can you tell me the time instead?")
     arguments = ("--user-first", "--show-states", "--out", tmp_path / "out")
     with chatting(*arguments, env=room.environment | service.environment) as (chat, until):
         until("listening")
