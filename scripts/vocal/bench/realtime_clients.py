@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from difflib import get_close_matches
 from typing import Any
 
 from websockets.exceptions import InvalidStatus
@@ -40,7 +41,10 @@ def _transcribe(client: ClientConnection, samples: Samples) -> tuple[str, float]
 
 
 def run(evidence: Evidence, url: str, token: str, recordings: Sequence[Samples]) -> None:
-    """A client's transcript is its own if it is what the same client got while the others were idle."""
+    """A transcript is a client's own if, of those made one at a time, it is nearest to that client's.
+
+    Equality is too strict: the second sending meets the resampler in another phase, which can change a word.
+    """
     with ExitStack() as stack:
 
         def join() -> ClientConnection:
@@ -62,7 +66,7 @@ def run(evidence: Evidence, url: str, token: str, recordings: Sequence[Samples])
         with ThreadPoolExecutor(len(recordings)) as pool:
             together = list(pool.map(_transcribe, clients, recordings))
     for number, ((wanted, alone_ms), (got, together_ms)) in enumerate(zip(alone, together, strict=True), 1):
-        own = bool(got) and got == wanted
+        own = bool(got) and get_close_matches(got, [text for text, _ in alone], 1) == [wanted]
         evidence.record("realtime", f"client {number}", own=own, alone_ms=alone_ms, together_ms=together_ms)
         if not own:
             evidence.fail("realtime", f"client {number}", "Its transcript was empty or not its own.")
