@@ -19,7 +19,8 @@ hypothesis.settings.register_profile("fuzz", deadline=None, database=None, max_e
 hypothesis.settings.load_profile("seeded")
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-os.environ.setdefault("GOMP_SPINCOUNT", "5000")
+os.environ.setdefault("GOMP_SPINCOUNT", "30000")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ.setdefault(
     "UV_CACHE_DIR", str(Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "uv")
 )

@@ -124,7 +124,9 @@ def run(
     # BLAS threads only fight the engines' own for the cores. This must precede numpy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # OpenMP's long default spin makes Whisper many times slower beside a build or another engine.
-    os.environ.setdefault("GOMP_SPINCOUNT", "5000")
+    os.environ.setdefault("GOMP_SPINCOUNT", "30000")
+    # Where PYTHONDONTWRITEBYTECODE is set, compiling numpy anew would double every turn's start.
+    sys.dont_write_bytecode = False
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _on_signal)

@@ -23,7 +23,9 @@ REPLY = (
 _REPLY_S = 17
 _AUDIBLE = 0.003
 _COLD_PIPER = """
-import sys, piper
+import sys
+sys.dont_write_bytecode = False
+import piper
 next(iter(piper.PiperVoice.load(sys.argv[1]).synthesize(sys.argv[2])))
 print(flush=True)
 """

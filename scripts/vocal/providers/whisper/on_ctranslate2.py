@@ -19,8 +19,8 @@ from vocal.providers.base import MAX_UTTERANCE_S, Segment, Transcript
 from vocal.providers.whisper import prompt, to_ctranslate2
 from vocal.providers.whisper.base import Whisper, audible, words_only
 
-SHORTEST_WINDOW_S = 12.0
-WINDOW_MARGIN_S = 4.0
+SHORTEST_WINDOW_S = 9.0
+WINDOW_MARGIN_S = 3.0
 _ONE_WORD_S = 1.4
 _BEFORE_AN_ANSWER = " Which one?"
 """Whisper takes a lone word for a greeting or a filler, unless it follows a question."""
