@@ -1,6 +1,15 @@
 # Sourced: sets $uv, installing uv into the user's cache folder if it is nowhere to be found.
 uv_home="${XDG_CACHE_HOME:-$HOME/.cache}/vocal/uv"
-for uv in "$(command -v uv || true)" "$HOME/.local/bin/uv" "$uv_home/bin/uv" ""; do
+uv=$(command -v uv || true)
+# A version manager's shim is slow, and fails in a project that pins another Python. Link to the real one.
+case $uv in */shims/uv)
+    # shellcheck disable=SC2016
+    if [ ! -x "$uv_home/bin/uv" ] && uv=$(cd / && "$uv" run --no-project sh -c 'echo "$UV"' 2>/dev/null); then
+        mkdir -p "$uv_home/bin" && ln -sf "$uv" "$uv_home/bin/uv"
+    fi
+    uv= ;;
+esac
+for uv in "$uv" "$HOME/.local/bin/uv" "$uv_home/bin/uv" ""; do
     if [ -x "$uv" ]; then break; fi
 done
 if [ -z "$uv" ]; then

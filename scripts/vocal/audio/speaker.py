@@ -60,7 +60,7 @@ class Speaker:
         if self._speech and (self._gain or target):
             taken = _take(self._speech, min(length, drop) if drop > 0 else length)
             speech[: len(taken)] = taken
-            speech *= target if target == self._gain else np.linspace(self._gain, target, length, dtype=np.float32)
+            speech *= np.linspace(self._gain, target, length, dtype=np.float32)
             if len(taken) and self.sounded_at is None:
                 self.sounded_at = time.monotonic() + self.latency_s
             self.played += len(taken)

@@ -119,8 +119,11 @@ def _report(evidence: Evidence) -> None:
     evidence.table(
         "With a model that answers at once",
         [
-            {"measure": names[measure], "clips": len(values)}
-            | {f"p{rank} (ms)": scores.percentile(values, rank) for rank in (50, 95)}
+            {
+                "measure": names[measure],
+                "clips": len(values),
+                **{f"p{rank} (ms)": scores.percentile(values, rank) for rank in (50, 95)},
+            }
             for measure, values in columns.items()
         ],
     )

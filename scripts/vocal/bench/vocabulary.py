@@ -15,6 +15,7 @@ from vocal.bench.evidence import Cell, Evidence
 from vocal.bench.vocabulary_cases import Package, Sentence
 from vocal.errors import VocalError
 from vocal.providers import longform, registry
+from vocal.service import engines
 from vocal.settings import Settings
 from vocal.text.tables import table
 from vocal.vocabulary import Vocabulary, gather, index, repository
@@ -88,7 +89,8 @@ def _percent(hits: Sequence[bool]) -> float | None:
 
 
 def _speak(trial: _Trial, sentences: Sequence[Sentence], settings: Settings, voices: Sequence[str]) -> None:
-    speakers = [registry.synthesizer(registry.with_options("tts", settings, voice=voice)) for voice in voices]
+    alone = settings.replace(use_service=False)
+    speakers = [engines.synthesizer(registry.with_options("tts", alone, voice=voice)) for voice in voices]
     with progress.task("Speaking and hearing sentences", len(sentences)) as update:
         for number, sentence in enumerate(sentences):
             turn = number % len(voices)

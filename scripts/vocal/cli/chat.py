@@ -40,13 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--rate", type=float, metavar="WPM", help="words a minute, 80 to 360")
     options.add_turn_taking(parser)
     options.add_hearing(parser)
-    add(
-        "--no-barge-in",
-        dest="barge_in",
-        action="store_const",
-        const=False,
-        help="don't listen while speaking",
-    )
+    options.add_barge_in(parser)
 
 
 class _Terminal:

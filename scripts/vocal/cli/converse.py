@@ -29,13 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_turn_taking(parser)
     options.add_hearing(parser)
     add("--repo", type=Path, metavar="DIR", help="repository whose names to expect (default: this one)")
-    add(
-        "--no-barge-in",
-        dest="barge_in",
-        action="store_const",
-        const=False,
-        help="don't listen while speaking",
-    )
+    options.add_barge_in(parser)
     add("--no-listen", action="store_true", help="only speak, and leave the microphone closed")
     add("--input", type=Path, metavar="FILE", help="a recording in place of the microphone")
     add("--output", type=Path, metavar="FILE", help="a file in place of the speaker")

@@ -69,6 +69,16 @@ def add_turn_taking(parser: argparse.ArgumentParser) -> None:
     add("--no-cues", dest="cues", action="store_const", const=False, help="no listening and got-it sounds")
 
 
+def add_barge_in(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--no-barge-in",
+        dest="barge_in",
+        action="store_const",
+        const=False,
+        help="don't listen while speaking",
+    )
+
+
 def settings_from(args: argparse.Namespace, **more: Any) -> Settings:
     """The settings, under every flag that is named for one of their fields."""
     flags = {name: value for name, value in vars(args).items() if name in FIELDS}

@@ -28,11 +28,15 @@ class Signalled(KeyboardInterrupt):
         self.exit_code = 128 + number
 
 
+_signalled: list[Signalled] = []
+
+
 class Parser(argparse.ArgumentParser):
     """Has the common flags, as do its subparsers, and raises in place of exiting."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs | {"allow_abbrev": False})
+        kwargs["allow_abbrev"] = False
+        super().__init__(*args, **kwargs)
         common = self.add_argument_group("common options", argument_default=argparse.SUPPRESS)
         common.add_argument("--profile", metavar="NAME", help="use this profile's settings")
         common.add_argument("--quiet", action="store_true", help="no progress or notes")
@@ -62,6 +66,9 @@ def report(error: VocalError) -> int:
 def explain(error: Exception) -> VocalError:
     """Any failure as a message and a fix."""
     log.debug("Traceback:", exc_info=error)
+    # A signal that lands while an extension module loads comes out as an ImportError.
+    if _signalled:
+        raise _signalled[0]
     if isinstance(error, VocalError):
         return error
     if isinstance(error, ModuleNotFoundError):
@@ -92,7 +99,8 @@ def _on_signal(number: int, _frame: object) -> None:
     deadline = threading.Timer(CLEAN_UP_S, _force_exit, [number])
     deadline.daemon = True
     deadline.start()
-    raise Signalled(number)
+    _signalled.append(Signalled(number))
+    raise _signalled[0]
 
 
 def parser_for(module: str, prog: str | None = None, **defaults: Any) -> Parser:
@@ -131,13 +139,14 @@ def run(
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _on_signal)
     try:
-        code = _execute(module, sys.argv[1:] if argv is None else argv, prog, defaults)
+        try:
+            code = _execute(module, sys.argv[1:] if argv is None else argv, prog, defaults)
+        except BrokenPipeError:
+            code = 128 + signal.SIGPIPE
+        except Exception as error:
+            code = report(explain(error))
     except KeyboardInterrupt as interrupt:
         code = getattr(interrupt, "exit_code", 130)
-    except BrokenPipeError:
-        code = 128 + signal.SIGPIPE
-    except Exception as error:
-        code = report(explain(error))
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):
             stream.flush()

@@ -1,5 +1,6 @@
 """The model cache. A model appears there whole or not at all, and once there needs no network."""
 
+import fnmatch
 import json
 import logging
 import re
@@ -96,12 +97,13 @@ def download(repo: str, patterns: Sequence[str], into: Path) -> None:
     """Fetch files from Hugging Face. A plain name must exist; a pattern with `*` may match nothing."""
     import huggingface_hub as hub
 
-    hub.logging.set_verbosity_error()
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
         wanted = [name for name in patterns if "*" not in name]
         if globs := [name for name in patterns if "*" in name]:
             listed = hub.HfApi().model_info(repo, timeout=30).siblings or []
-            wanted += hub.utils.filter_repo_objects([file.rfilename for file in listed], allow_patterns=globs)
+            offered = [file.rfilename for file in listed]
+            wanted += [name for glob in globs for name in fnmatch.filter(offered, glob)]
         for name in dict.fromkeys(wanted):
             _download_file(repo, name, into)
     except Exception as error:
@@ -122,14 +124,15 @@ def _download_file(repo: str, name: str, into: Path) -> None:
     from contextlib import ExitStack
 
     import huggingface_hub as hub
+    from huggingface_hub.utils.tqdm import tqdm
 
     with ExitStack() as stack:
 
-        class Bar(hub.utils.tqdm):
+        class Bar(tqdm):
             """Draws nothing, and passes the hub client's counts on."""
 
             def __init__(self, *args: Any, **kwargs: Any) -> None:
-                super().__init__(*args, **kwargs | {"disable": True})
+                super().__init__(*args, **kwargs | {"disable": True})  # type: ignore[no-untyped-call]
                 label = f"Downloading {repo} {Path(name).name}"
                 self._done = kwargs.get("initial") or 0
                 self._report = stack.enter_context(progress.task(label, kwargs.get("total"), "bytes"))

@@ -19,12 +19,12 @@ START_S = 15.0
 STOP_S = 3.0
 
 
-def _until(condition: Callable[[], object], limit_s: float) -> bool:
+def _until(condition: Callable[[], object], limit_s: float, every_s: float = 0.01) -> bool:
     deadline = time.monotonic() + limit_s
     while not condition():
         if time.monotonic() > deadline:
             return False
-        time.sleep(0.01)
+        time.sleep(every_s)
     return True
 
 
@@ -67,9 +67,7 @@ def health(found: Record, timeout_s: float = 2.0) -> dict[str, Any] | None:
 
 
 def wait_until_warm(found: Record, limit_s: float, name: str = MAIN) -> dict[str, Any]:
-    _until(
-        lambda: not record.is_running(name) or (health(found) or {}).get("warm") or time.sleep(0.1), limit_s
-    )
+    _until(lambda: not record.is_running(name) or (health(found) or {}).get("warm"), limit_s, 0.1)
     answer = health(found)
     if not answer or not answer["warm"]:
         raise UnavailableError(f"The service was not ready within {limit_s:g} s.", "See `vocal logs`.")

@@ -31,7 +31,8 @@ def listen(host: str, port: int) -> tuple[socket.socket, str]:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=128)
     except (OSError, OverflowError) as error:
-        reason = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else error
+        number = getattr(error, "errno", None) or 0
+        reason = os.strerror(number) if number > 0 else error
         raise VocalError(
             f"Can't listen on {host} port {port}: {reason}.",
             "Choose another with --port; 0 picks a free one.",

@@ -28,7 +28,7 @@ class _Utterance:
 
     def __init__(self, transcriber: Transcriber, terms: Terms) -> None:
         self.frames: list[Samples] = []
-        self._begin = lambda: dictation.begin(transcriber, terms())
+        self._begin: Callable[[], LiveTranscription] = lambda: dictation.begin(transcriber, terms())
         self._transcription: LiveTranscription | None = None
         self._sent = 0
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, silence
 from vocal.bench import scores
-from vocal.bench.evidence import Series
+from vocal.bench.evidence import Cell, Series
 from vocal.bench.turn.run import Clip, Run
 from vocal.bench.virtual_room import hiss
 from vocal.providers.base import Transcriber, Transcript
@@ -171,11 +171,11 @@ def kitchen(run: Run) -> None:
         _measure(run, "kitchen", "normal", "commands", noisy)
     rows = run.evidence.rows("normal", part="kitchen")
     prompt = sum(not row["cut_off"] and row["wait_ms"] <= 3000 for row in rows)
-    summary = {"ended within 3 s of the last word": f"{prompt} of {len(rows)}"}
-    run.evidence.table(
-        "Commands over kitchen noise at 10 dB, live",
-        [summary | {"cut off": run.share("normal", "cut_off", part="kitchen")}],
-    )
+    summary = {
+        "ended within 3 s of the last word": f"{prompt} of {len(rows)}",
+        "cut off": run.share("normal", "cut_off", part="kitchen"),
+    }
+    run.evidence.table("Commands over kitchen noise at 10 dB, live", [summary])
 
 
 def dictation(run: Run) -> None:
@@ -192,7 +192,7 @@ def dictation(run: Run) -> None:
         group: run.evidence.percentile("normal", "beyond_ms", 50, part="dictation", group=group)
         for group in ("long", "short")
     }
-    row = {
+    row: dict[str, Cell] = {
         "after 60 s (ms)": beyond["long"],
         "after a command (ms)": beyond["short"],
         "ratio": scores.ratio(beyond["long"], beyond["short"]),

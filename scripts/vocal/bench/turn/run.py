@@ -107,7 +107,7 @@ class Run(ExitStack):
         synthesizer.load()
         self.evidence.candidate("vocal", self.settings, stt=self.whisper.model_id, tts=synthesizer.model_id)
         found = control.start(control.command(self.settings))
-        self.callback(lambda: (running := record.read()) and control.stop(running))
+        self.callback(lambda: control.stop(running) if (running := record.read()) else None)
         control.wait_until_warm(found, 120)
         return found
 

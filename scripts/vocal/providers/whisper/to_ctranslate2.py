@@ -64,7 +64,7 @@ def convert(checkpoint: Path, into: Path) -> None:
 
     shutil.copyfile(checkpoint / "tokenizer.json", into / "tokenizer.json")
     ids = Tokenizer.from_file(str(into / "tokenizer.json")).get_vocab()
-    tokens = sorted(ids, key=ids.get)[: config["vocab_size"]]
+    tokens = sorted(ids, key=ids.__getitem__)[: config["vocab_size"]]
     tokens += [f"<|{step * 0.02:.2f}|>" for step in range(config["vocab_size"] - len(tokens))]
     spec.register_vocabulary(tokens)
     spec.config.suppress_ids = config.get("suppress_tokens") or []

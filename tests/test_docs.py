@@ -1,0 +1,62 @@
+"""The manual against the code."""
+
+import re
+import shlex
+
+import pytest
+
+from vocal import paths
+from vocal.cli import runner
+from vocal.cli.main import COMMANDS
+from vocal.settings.model import FIELDS
+from vocal.turn.pace import PACES
+
+ROOT = paths.SKILL_DIR
+PAGES = [ROOT / "README.md", ROOT / "SKILL.md", *sorted(ROOT.glob("references/*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def text_of(name):
+    return (ROOT / "references" / name).read_text()
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"`[^`\n]*`", "", page.read_text())
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / name if name else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), f"{name}#{anchor}"
+
+
+def test_every_example_command_parses():
+    examples = [
+        example
+        for page in PAGES
+        for block in re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL)
+        for example in re.findall(r"^\s*(?:\w+=\S+ |bin/)?vocal ([^\n|<>\[]*)$", block, re.MULTILINE)
+    ]
+    assert len(examples) > 40
+    for example in examples:
+        command, *arguments = shlex.split(example, comments=True)
+        runner.parser_for(COMMANDS[command][0], command=command).parse_args(arguments)
+
+
+def test_every_page_command_setting_and_turn_flag_is_listed():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in PAGES[2:] if f"references/{page.name}" not in readme] == []
+    assert [name for name in COMMANDS if f"`vocal {name}`" not in text_of("commands.md")] == []
+    settings = text_of("settings.md")
+    assert [one.key for one in FIELDS.values() if f"| `{one.key}` | `{one.variable}` |" not in settings] == []
+    flags = set(re.findall(r"--[a-z-]+", runner.parser_for("converse").format_usage()))
+    assert flags <= set(re.findall(r"--[a-z-]+", text_of("commands.md")))
+
+
+def test_the_table_of_waits_is_the_codes():
+    rows = re.findall(r"\| ([\d.]+) s \| ([\d.]+) s \| ([\d.]+) s \|", text_of("turn-taking.md"))
+    columns = [tuple(map(float, column)) for column in zip(*rows, strict=True)]
+    assert columns == [tuple(vars(pace).values()) for pace in PACES.values()]
