@@ -11,11 +11,11 @@ from vocal.errors import UnavailableError, UsageError, VocalError
 
 
 def test_a_cell_and_the_batch_are_measured(capsys):
-    flags = ["--lengths", "short", "--warm", 2, "--batch", 1, "--speaker", "john", "--json"]
+    flags = ["--lengths", "short", "--warm", 2, "--batch", 1, "--json"]
     evidence = vocal(capsys, "bench", "generate", *flags)
     (cold,), (*warm, batch) = evidence["cold"], evidence["warm"]
     assert evidence["complete"] and len(warm) == 2 and cold["load_ms"] > 0
-    assert evidence["candidates"]["custom short"]["models"] == {"tts": "en_US-john-medium"}
+    assert evidence["candidates"]["custom short"]["models"] == {"tts": "en_US-ljspeech-medium"}
     for take in (cold, *warm):
         assert 0 < take["first_chunk_ms"] <= take["wall_ms"]
         assert take["quality"] == "passed" and take["peak_memory_mb"] > 60 and take["audio_s"] > 0.5

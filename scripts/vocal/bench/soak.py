@@ -209,7 +209,9 @@ def soak(run: Run, seconds: float, seed: int) -> None:
                 case = f"{number}: {kind}"
                 with run.evidence.attempt("vocal", case):
                     ending = (_OTHER_TURNS | _SERVICE_FAULTS)[kind](_Trial(run, text, answer, chance))
-                    run.evidence.record("vocal", case, cold=False, kind=kind, ending=ending, **_usage(run, folders))
+                    run.evidence.record(
+                        "vocal", case, cold=False, kind=kind, ending=ending, **_usage(run, folders)
+                    )
                 update(round(time.monotonic() - began))
     finally:
         _report(run)

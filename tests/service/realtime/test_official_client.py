@@ -192,7 +192,7 @@ def test_cancel_text_replies_and_errors_leave_the_session_usable(served):
 
 
 def test_eight_clients_get_their_own_transcripts_with_no_model_beside_one_that_never_reads(served):
-    words = ["window", "garden", "coffee", "mountain", "yellow", "doctor", "river", "music"]
+    words = ["window", "kitchen", "coffee", "mountain", "yellow", "doctor", "river", "music"]
 
     def hear(word):
         with served.client.realtime.connect(model="any") as connection:

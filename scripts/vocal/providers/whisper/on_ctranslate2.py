@@ -22,8 +22,9 @@ from vocal.providers.whisper.base import Whisper, audible, words_only
 SHORTEST_WINDOW_S = 9.0
 WINDOW_MARGIN_S = 3.0
 _ONE_WORD_S = 1.4
-_BEFORE_AN_ANSWER = " Which one?"
-"""Whisper takes a lone word for a greeting or a filler, unless it follows a question."""
+_BEFORE_AN_ANSWER = " Yes. No. Which one?"
+"""Whisper takes a lone word for a greeting or a filler, unless it follows a question. The full stops
+keep it writing its own, which the end of the turn is judged by."""
 _FRAMES_PER_S = 100
 _TIMESTAMP_S = 0.02
 _MAX_TOKENS = 448
