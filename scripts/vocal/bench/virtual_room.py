@@ -8,7 +8,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -162,18 +162,23 @@ class VirtualRoom:
     @contextmanager
     def playing(self, samples: Samples, *, loop: bool = False) -> "Iterator[subprocess.Popen[bytes]]":
         """Sound at the microphone, until it ends or the block does. `wait` on the result for its end."""
-        with self._running(
-            ["pacat", "-d", "mouth", "--latency-msec=50", *_RAW], stdin=subprocess.PIPE
-        ) as player:
+        command = ["pacat", "-d", "mouth", "--latency-msec=50", *_RAW]
+        sound = samples.astype(np.float32).tobytes()
+        if not loop:
+            # Not a pipe: once its writer has closed it, pacat polls it with a whole core.
+            with tempfile.TemporaryFile() as file:
+                file.write(sound)
+                file.seek(0)
+                with self._running(command, stdin=file.fileno()) as player:
+                    yield player
+            return
+        with self._running(command, stdin=subprocess.PIPE) as player:
 
             def pour() -> None:
                 assert player.stdin
-                try:
-                    with player.stdin:
-                        while player.stdin.write(samples.astype(np.float32).tobytes()) and loop:
-                            pass
-                except OSError:
-                    return  # The block has ended.
+                with suppress(OSError), player.stdin:  # It fails when the block has ended.
+                    while True:
+                        player.stdin.write(sound)
 
             threading.Thread(target=pour, daemon=True).start()
             yield player
