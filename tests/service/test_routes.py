@@ -1,10 +1,11 @@
 import httpx
+import psutil
 import pytest
 
 from vocal.audio.files import wav_bytes
 from vocal.audio.samples import Audio, silence
 from vocal.providers import models
-from vocal.service import guard
+from vocal.service import control, guard
 
 QUIET = {"file": ("a.wav", wav_bytes(Audio(silence(16_000), 16_000)))}
 
@@ -27,6 +28,19 @@ def test_speech_is_streamed_and_speed_counts(client):
         return len(reply.content)
 
     assert length(0.7) > 1.4 * length(1.6) > 0
+
+
+def test_requests_leave_no_threads_behind(client, service):
+    def exchange():
+        speech = client.post("/audio/speech", json={"input": "Hello.", "response_format": "flac"})
+        assert client.post("/audio/transcriptions", files={"file": ("a.flac", speech.content)}).is_success
+
+    process = psutil.Process(service.pid)
+    exchange()
+    before = process.num_threads()
+    for _ in range(4):
+        exchange()
+    assert control._until(lambda: process.num_threads() <= before + 2, 20)
 
 
 def test_silence_has_no_words(client):

@@ -1,5 +1,7 @@
 """Who may use the service, and how much of it at once."""
 
+import asyncio
+import gc
 import hmac
 import time
 from urllib.parse import urlsplit
@@ -42,10 +44,20 @@ class Guard:
         self._authorization = f"Bearer {token}".encode()
         self._posts = self._sockets = 0
         self._used_at = time.monotonic()
+        self._collection: asyncio.TimerHandle | None = None
 
     @property
     def idle_s(self) -> float:
         return 0.0 if self._posts or self._sockets else time.monotonic() - self._used_at
+
+    def _collect_at_rest(self) -> None:
+        """PyAV leaves each converter, with a thread for every core, in a reference cycle.
+
+        Python's own collector can take minutes to reach those, since a warm service allocates little.
+        """
+        if self._collection:
+            self._collection.cancel()
+        self._collection = asyncio.get_running_loop().call_later(1, lambda: self._posts or gc.collect())
 
     def _objection(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
@@ -83,3 +95,4 @@ class Guard:
             self._sockets -= socket
             if post or socket:
                 self._used_at = time.monotonic()
+                self._collect_at_rest()
