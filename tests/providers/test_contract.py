@@ -107,6 +107,6 @@ def test_a_transcriber_hears_words_with_their_times(transcriber, spoken, capfd):
 def test_a_transcriber_listens_along_through_a_pause(transcriber, spoken):
     with closing(dictation.begin(transcriber, ())) as listening:
         listening.feed(spoken(SENTENCE))
-        assert words(listening.guess()) == words(SENTENCE)
+        assert words(listening.guess().text) == words(SENTENCE)
         listening.feed(join([silence(count(0.5)), spoken("Then close the door.")]))
         assert words(listening.finish()) == words(f"{SENTENCE} Then close the door.")

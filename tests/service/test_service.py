@@ -42,6 +42,14 @@ def test_it_exits_when_idle(monkeypatch):
     assert control._until(lambda: not record.is_running(), 60)
 
 
+def test_whispers_doubts_come_through_the_service(spoken):
+    clear = spoken(SENTENCE)
+    backwards = clear[::-1].copy()
+    heard = [engines.transcriber(Settings()).transcribe(samples) for samples in (clear, backwards)]
+    assert record.is_running()
+    assert 1 > heard[0].last_word_confidence > 0.5 and 1 > heard[0].confidence > 0.65 > heard[1].confidence
+
+
 def test_the_preference_turns_it_off(spoken):
     assert engines.transcriber(Settings(use_service=False)).transcribe(spoken(SENTENCE)).text == SENTENCE
     assert not record.is_running()

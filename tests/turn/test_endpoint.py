@@ -2,6 +2,7 @@ import pytest
 
 from vocal.audio.samples import count
 from vocal.audio.vad import FRAME
+from vocal.providers.base import Transcript
 from vocal.settings import Settings
 from vocal.turn import phrases
 from vocal.turn.endpoint import Dismissed, Ended, Endpointer, Paused, Started
@@ -14,7 +15,7 @@ def feed(endpointer, probability, seconds, text=None):
     for _ in range(count(seconds) // FRAME):
         events += (new := endpointer.feed(probability))
         if text is not None and new and isinstance(new[-1], Paused):
-            events += endpointer.hear(new[-1].at, text)
+            events += endpointer.hear(new[-1].at, text if isinstance(text, Transcript) else Transcript(text))
         if events and isinstance(events[-1], Ended):
             break
     return events
@@ -68,14 +69,28 @@ def test_the_wait_follows_the_words_the_pace_and_the_length():
     assert waited_s("Rename the function to", trailing_silence_s=0.7) == pytest.approx(0.7, abs=0.04)
 
 
+@pytest.mark.parametrize(
+    ("text", "doubt", "as_long_as"),
+    [
+        ("Merge the branch with it.", {"last_word_confidence": 0.2}, "merge the branch"),
+        ("Merge the branch now.", {"last_word_confidence": 0.2}, "Run the tests."),
+        ("Merge the ranch.", {"confidence": 0.5}, "The test fails."),
+        ("The ranch fails.", {"confidence": 0.5}, "merge the branch"),
+        ("Yes.", {"confidence": 0.3, "last_word_confidence": 0.2}, "Run the tests."),
+    ],
+)
+def test_doubtful_words_get_a_longer_wait(text, doubt, as_long_as):
+    assert waited_s(Transcript(text, **doubt)) == waited_s(as_long_as)
+
+
 def test_a_guess_is_dropped_when_the_speaker_goes_on():
     endpointer = Endpointer(Settings())
     feed(endpointer, 0.9, 1)
     (paused,) = feed(endpointer, 0.0, 0.2)
     feed(endpointer, 0.9, 1)
     feed(endpointer, 0.0, 3)
-    assert endpointer.hear(paused.at, "Run the tests.") == []
-    assert isinstance(endpointer.hear(endpointer.speech_end, "Run the tests twice.")[-1], Ended)
+    assert endpointer.hear(paused.at, Transcript("Run the tests.")) == []
+    assert isinstance(endpointer.hear(endpointer.speech_end, Transcript("Run the tests twice."))[-1], Ended)
 
 
 def test_a_blip_starts_nothing_and_a_noise_is_dismissed():

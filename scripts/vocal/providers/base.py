@@ -52,6 +52,9 @@ class Transcript:
     segments: tuple[Segment, ...] = ()
     """Present where timestamps were asked for."""
     language: str | None = None
+    confidence: float = 1.0
+    """The geometric mean of its tokens' probabilities, or 1 from an engine that does not say."""
+    last_word_confidence: float = 1.0
 
 
 class Engine(Protocol):
@@ -85,7 +88,7 @@ class LiveTranscription(Protocol):
 
     def feed(self, samples: Samples) -> None: ...
 
-    def guess(self) -> str:
+    def guess(self) -> Transcript:
         """The words so far. The speaker has paused and may go on."""
 
     def finish(self) -> str:

@@ -247,9 +247,9 @@ class OpenAITranscriber:
             ]
         except (AttributeError, KeyError, TypeError, ValueError):
             raise self._server.unexpected("a transcript", reply) from None
-        return Transcript(
-            text, tuple(part for part in segments if part.text), language or reply.get("language")
-        )
+        confidences = reply.get("confidences", ()) if self._is_ours else ()
+        language = language or reply.get("language")
+        return Transcript(text, tuple(part for part in segments if part.text), language, *confidences)
 
 
 def _words(text: str) -> str:

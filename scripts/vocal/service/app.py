@@ -135,9 +135,11 @@ async def transcriptions(request: Request) -> Response:
             # A turn sends one utterance that its own VAD has already found.
             if request.url.path.startswith("/turn/"):
                 samples = files.read(upload.file, limit_s=MAX_UTTERANCE_S)
-                return _transcript_response(
-                    transcriber.transcribe(samples, terms=terms, timestamps=timestamps), None, kind
-                )
+                heard = transcriber.transcribe(samples, terms=terms, timestamps=timestamps)
+                if timestamps:
+                    return _transcript_response(heard, None, kind)
+                confidences = (heard.confidence, heard.last_word_confidence)
+                return JSONResponse({"text": heard.text, "confidences": confidences})
             with files.Recording(upload.file, limit_s=MAX_UPLOAD_S) as recording:
                 transcript = longform.transcribe(recording, transcriber, terms, timestamps=timestamps)
             return _transcript_response(transcript, recording.duration_s, kind)

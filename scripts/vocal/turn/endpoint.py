@@ -6,6 +6,7 @@ from typing import Literal
 
 from vocal.audio.samples import SPEECH_RATE_HZ, count
 from vocal.audio.vad import FRAME, SPEECH_OFF, SPEECH_ON
+from vocal.providers.base import Transcript
 from vocal.settings import Settings
 from vocal.turn import pace, phrases
 
@@ -99,28 +100,28 @@ class Endpointer:
             events.append(Paused(self.speech_end))
         return events + self._ending()
 
-    def hear(self, paused_at: int, text: str | None) -> list[Event]:
+    def hear(self, paused_at: int, heard: Transcript | None) -> list[Event]:
         """Take the words up to a pause, or None if they could not be had. A stale answer is dropped."""
         if self.start is None or not self._paused or paused_at != self.speech_end:
             return []
-        if text is not None and pace.is_noise(text):
+        if heard is not None and pace.is_noise(heard.text):
             self.reset()
             return [Dismissed()]
-        self.wait = count(self._wait_s(text, (self.speech_end - self.start) / SPEECH_RATE_HZ))
-        return [*([] if text is None else [Heard(text)]), *self._ending()]
+        self.wait = count(self._wait_s(heard, (self.speech_end - self.start) / SPEECH_RATE_HZ))
+        return [*([] if heard is None else [Heard(heard.text)]), *self._ending()]
 
-    def _wait_s(self, text: str | None, turn_s: float) -> float:
+    def _wait_s(self, heard: Transcript | None, turn_s: float) -> float:
         settings = self._settings
-        if text is None:
+        if heard is None:
             return self._pace.unfinished_s
         if settings.end_word:
-            said = phrases.before_end_word(text, settings.end_word) is not None
+            said = phrases.before_end_word(heard.text, settings.end_word) is not None
             return _END_WORD_WAIT_S if said else settings.max_duration_s
         if settings.trailing_silence_s:
             return settings.trailing_silence_s
-        if phrases.is_stop(text):
+        if phrases.is_stop(heard.text):
             return self._pace.hands_over_s
-        return pace.wait_s(self._pace, text, settings.language, turn_s, self._longest_pause / SPEECH_RATE_HZ)
+        return pace.wait_s(self._pace, heard, settings.language, turn_s, self._longest_pause / SPEECH_RATE_HZ)
 
     def _ending(self) -> list[Event]:
         assert self.start is not None

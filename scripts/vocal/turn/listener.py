@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from vocal.audio.samples import Framer, Samples, count, join, silence
 from vocal.audio.vad import FRAME, Vad
 from vocal.providers import registry
-from vocal.providers.base import LiveTranscription, Transcriber
+from vocal.providers.base import LiveTranscription, Transcriber, Transcript
 from vocal.settings import Settings
 from vocal.turn import dictation, pace, phrases
 from vocal.turn.endpoint import PAUSE, REMOTE_PAUSE, Dismissed, Ended, Endpointer, Event, Paused, Started
@@ -71,7 +71,7 @@ class Listener:
         self._gap: deque[Samples] = deque(maxlen=_LONG_PRE_ROLL)
         self._utterance: _Utterance | None = None
         self._paused = False
-        self._guess: tuple[int, Future[str]] | None = None
+        self._guess: tuple[int, Future[Transcript]] | None = None
 
     def __enter__(self) -> "Listener":
         return self

@@ -9,6 +9,8 @@ import re
 from dataclasses import dataclass
 from enum import Enum
 
+from vocal.providers.base import Transcript
+
 
 class Ending(Enum):
     HANDS_OVER = "hands over"
@@ -31,8 +33,8 @@ class Pace:
 
 PACES = {
     "quick": Pace(0.3, 0.6, 1.0, 2.0, 0.3),
-    "normal": Pace(0.56, 1.1, 1.9, 2.6, 0.5),
-    "patient": Pace(1.2, 2.0, 3.0, 4.5, 0.8),
+    "normal": Pace(0.56, 1.1, 1.9, 2.6, 0.8),
+    "patient": Pace(1.2, 2.0, 3.0, 4.5, 1.2),
 }
 
 
@@ -133,13 +135,26 @@ def ending(text: str, language: str = "en") -> Ending:
     return Ending.HANDS_OVER if _asks(sentence) else Ending.STATEMENT
 
 
-def wait_s(pace: Pace, text: str, language: str, turn_s: float, longest_pause_s: float) -> float:
+def _allowing_for_doubt(heard: Transcript, language: str) -> Ending:
+    """Words that may be misheard are weaker evidence that the user has finished."""
+    found, said = ending(heard.text, language), words(heard.text)
+    if found not in (Ending.HANDS_OVER, Ending.STATEMENT) or said[-1] in _ANSWERS:
+        return found
+    # Whisper likes to finish a sentence: "with…" comes back as "with it."
+    if heard.last_word_confidence < 0.5 and _NEVER_LAST.intersection(said[-2:-1]):
+        return Ending.OPEN
+    if heard.confidence < 0.65:
+        return Ending.STATEMENT if found is Ending.HANDS_OVER else Ending.OPEN
+    return found
+
+
+def wait_s(pace: Pace, heard: Transcript, language: str, turn_s: float, longest_pause_s: float) -> float:
     """The silence that ends a turn of `turn_s` whose speaker has gone on after `longest_pause_s`."""
     base_s = {
         Ending.HANDS_OVER: pace.hands_over_s,
         Ending.STATEMENT: pace.statement_s,
         Ending.OPEN: pace.open_s,
         Ending.UNFINISHED: pace.unfinished_s,
-    }[ending(text, language)]
+    }[_allowing_for_doubt(heard, language)]
     grown_s = base_s + pace.long_turn_s * min(max((turn_s - 5) / 10, 0), 1)
     return min(max(grown_s, min(1.2 * longest_pause_s, 2 * base_s)), pace.unfinished_s)

@@ -89,11 +89,11 @@ def test_a_chosen_model_is_never_swapped_for_another(server):
 
 def test_the_words_are_ready_when_the_turn_ends(server):
     with closing(engine().live([])) as session:
-        assert session.guess() == "" and not server.requests
+        assert session.guess().text == "" and not server.requests
         feed(session, tone(1))
-        assert session.guess() == "Heard 1.0 seconds."
+        assert session.guess().text == "Heard 1.0 seconds."
         feed(session, tone(2))
-        assert session.guess() == session.finish() == "Heard 1.0 seconds. Heard 2.0 seconds."
+        assert session.guess().text == session.finish() == "Heard 1.0 seconds. Heard 2.0 seconds."
     (request,) = server.seen("realtime")
     assert (request["model_id"], request["commits_s"]) == ("scribe_v2_realtime", [1, 2])
 
@@ -104,7 +104,7 @@ def test_a_sentence_broken_by_a_pause_is_joined(server, monkeypatch):
     with closing(engine().live([])) as session:
         for _ in range(3):
             session.feed(tone(1))
-            text = session.guess()
+            text = session.guess().text
     assert text == "Rename it to parse config, or..."
 
 

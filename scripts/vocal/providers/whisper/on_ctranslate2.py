@@ -5,6 +5,7 @@ is as accurate until, now and then, the decoder loops or stops early. Those resu
 made again at full length.
 """
 
+import math
 import os
 import zlib
 from collections.abc import Sequence
@@ -39,6 +40,7 @@ class _Decoded:
     no_speech: float
     ran_on: bool
     """It wrote more than anyone can say in the time."""
+    last_word_probability: float = 1.0
 
     @property
     def loops(self) -> bool:
@@ -92,7 +94,10 @@ class CTranslate2Whisper(Whisper):
         if timestamps:
             segments = self._segments(samples, tokenizer, terms)
             return Transcript(" ".join(segment.text for segment in segments), segments, language)
-        return Transcript(words_only(self._best(samples, tokenizer, terms, False).text), (), language)
+        best = self._best(samples, tokenizer, terms, False)
+        return Transcript(
+            words_only(best.text), (), language, math.exp(best.logprob), best.last_word_probability
+        )
 
     def _best(self, samples: Samples, tokenizer: Any, terms: Sequence[str], timestamps: bool) -> _Decoded:
         duration_s = len(samples) / SPEECH_RATE_HZ
@@ -135,11 +140,18 @@ class CTranslate2Whisper(Whisper):
             max_length=limit,
             return_scores=True,
             return_no_speech_prob=True,
+            return_logits_vocab=True,
             **options,
         )
         tokens = result.sequences_ids[0]
         text = tokenizer.decode(tokens).strip()
-        return _Decoded(tokens, text, result.scores[0], result.no_speech_prob, len(tokens) >= most_tokens)
+        last_word = 1.0
+        # Before the full stop. A word of several tokens is a rare one, not one that Whisper makes up.
+        if len(tokens) > 1 and tokenizer.decode(tokens[-2:-1]).startswith(" "):
+            logits = np.array(result.logits[0][len(tokens) - 2]).ravel()
+            last_word = float(1 / np.exp(logits - logits.max()).sum())
+        ran_on = len(tokens) >= most_tokens
+        return _Decoded(tokens, text, result.scores[0], result.no_speech_prob, ran_on, last_word)
 
     def _segments(self, samples: Samples, tokenizer: Any, terms: Sequence[str]) -> tuple[Segment, ...]:
         duration_s = len(samples) / SPEECH_RATE_HZ

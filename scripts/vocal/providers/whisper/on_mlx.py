@@ -1,6 +1,7 @@
 """Whisper on MLX, for Apple Silicon."""
 
 import json
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -109,7 +110,8 @@ class MlxWhisper(Whisper):
             if (text := words_only(part["text"]))
         )
         text = " ".join(segment.text for segment in segments)
-        return Transcript(text, segments if timestamps else (), result["language"])
+        confidence = math.exp(result["segments"][-1]["avg_logprob"]) if segments else 1.0
+        return Transcript(text, segments if timestamps else (), result["language"], confidence)
 
 
 def _model(path: str) -> Any:
