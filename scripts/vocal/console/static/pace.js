@@ -140,5 +140,6 @@ export function start() {
     },
   );
   const keys = ["trailingSilence", "endWord", "maxDuration", "language", "vocabulary", "sttProvider"];
-  state.watch(() => [...keys, state.keysOf("stt").model].map(state.value), debounced(run, 600));
+  const runSoon = debounced(run, 600);
+  state.watch(() => [...keys, state.keysOf("stt").model].map(state.value), () => file && runSoon());
 }
