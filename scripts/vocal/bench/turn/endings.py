@@ -18,6 +18,7 @@ from vocal.turn.listener import Listener
 
 _GROUPS = ("commands", "pauses", "read")
 _LEAD = count(0.5)
+_DICTATIONS = 8
 
 
 def _in_a_room(clip: Clip) -> Samples:
@@ -180,10 +181,10 @@ def kitchen(run: Run) -> None:
 
 def dictation(run: Run) -> None:
     passages, shorts = run.clips("read"), run.clips("commands")
-    for number in run.each("Live dictation", range(min(run.most or 3, 3))):
+    for number in run.each("Live dictation", range(min(run.most or _DICTATIONS, _DICTATIONS))):
         parts: list[Samples] = []
         while sum(map(len, parts)) < count(60):
-            passage = passages[(number * len(passages) // 3 + len(parts) // 2) % len(passages)]
+            passage = passages[(number * len(passages) // _DICTATIONS + len(parts) // 2) % len(passages)]
             parts += [passage.samples[passage.start : passage.end], silence(count(0.4))]
         samples = join(parts[:-1])
         _measure(run, "dictation", "normal", "long", Clip(f"minute-{number}", samples, "", 0, len(samples)))
