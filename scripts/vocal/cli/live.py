@@ -1,11 +1,13 @@
 """One turn at this machine's speaker and microphone, for the commands that hold one."""
 
+import functools
 import logging
+import re
 import sys
 import threading
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -128,9 +130,22 @@ def take_turn(
             speech.wait_for_sound()
         from vocal.turn.conversation import Conversation
 
-        known = ThreadPoolExecutor(1).submit(gather)
+        worker = ThreadPoolExecutor(1)
+        known = worker.submit(gather)
+        restore = functools.cache(lambda sentence: known.result().restore(sentence))
+
+        def restored(text: str) -> Future[str]:
+            """Asked for at each pause, so that however long the turn, its end finds the work done."""
+            return worker.submit(" ".join, map(restore, re.split(r"(?<=[.!?]) ", text)))
+
         conversation = Conversation(
-            source, speaker, transcriber, settings, terms=lambda: known.result().terms, on_state=announce
+            source,
+            speaker,
+            transcriber,
+            settings,
+            terms=lambda: known.result().terms,
+            on_state=announce,
+            on_words=restored,
         )
         if source.live and sys.stdin and sys.stdin.isatty():
             done = threading.Event()
@@ -140,4 +155,4 @@ def take_turn(
         if room_speaker and not source.live:
             time.sleep(speaker.latency_s + 0.05)
     half_duplex = conversation.echo.half_duplex and settings.barge_in
-    return Result(turn, known.result().restore(turn.text), speaker.sounded_at, half_duplex)
+    return Result(turn, restored(turn.text).result(), speaker.sounded_at, half_duplex)

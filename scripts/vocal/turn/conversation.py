@@ -64,7 +64,9 @@ class Conversation:
         *,
         terms: Terms = tuple,
         on_state: Callable[[State], None] = lambda state: None,
+        on_words: Callable[[str], object] = lambda words: None,
     ) -> None:
+        """`on_words` gets the transcript so far at each pause, and must not block."""
         self.end_turn = threading.Event()
         """Set it, from any thread, to skip the rest of the speech or end the listening now."""
         self.echo = EchoFilter(half_duplex=not settings.barge_in)
@@ -72,6 +74,7 @@ class Conversation:
         self._speaker = speaker
         self._settings = settings
         self._on_state = on_state
+        self._on_words = on_words
         self._listener = Listener(transcriber, settings, terms, live=source.live)
         self._endpointer = self._listener.endpointer
         self._block = Block(silence(0), silence(0), time.monotonic())
@@ -177,10 +180,12 @@ class Conversation:
         cue_lead, cued_for = count(speaker.latency_s + cues.GOT_IT_S), None
         hearing = False
         while events is not None and not self._take_end_turn():
-            heard = not turn.interrupted and any(isinstance(event, Heard) for event in events)
-            if heard and self._is_echo(endpointer.start, endpointer.speech_end):
+            heard = [event.text for event in events if isinstance(event, Heard)]
+            if heard and not turn.interrupted and self._is_echo(endpointer.start, endpointer.speech_end):
                 self._listener.reset()
                 events = []
+            elif heard:
+                self._on_words(heard[-1])
             if hearing != (hearing := endpointer.start is not None) and hearing:
                 self._on_state("hearing")
             closing = endpointer.remaining is not None and endpointer.remaining <= cue_lead

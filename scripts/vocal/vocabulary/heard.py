@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 from vocal.text import names
 from vocal.text.tables import table
@@ -23,6 +24,13 @@ class Transcript:
         self.text = text
         self.found = list(_WORD.finditer(text))
         self.words = [word[0].lower().replace("’", "'") for word in self.found]
+        self._clauses = list(accumulate(int(self.gap(at) != " ") for at in range(len(self.words))))
+
+    def beside(self, at: int, offset: int) -> str:
+        """The word `offset` places from word `at` if it is in the same clause, or nothing."""
+        other = at + offset
+        joined = 0 <= other < len(self.words) and self._clauses[other] == self._clauses[at]
+        return self.words[other] if joined else ""
 
     def gap(self, at: int) -> str:
         """What stands between word `at` and the one before it."""
@@ -87,12 +95,7 @@ class Phrase:
         return "underscore" in said or is_compound(self.written)
 
     def before(self, distance: int = 1) -> str:
-        """A word before this phrase in the same clause, or nothing."""
-        at = self.first - distance
-        joined = all(self.transcript.gap(gap) == " " for gap in range(at + 1, self.first + 1))
-        return self.transcript.words[at] if joined else ""
+        return self.transcript.beside(self.first, -distance)
 
     def after(self, distance: int = 1) -> str:
-        at = self.stop - 1 + distance
-        joined = all(self.transcript.gap(gap) == " " for gap in range(self.stop, at + 1))
-        return self.transcript.words[at] if joined else ""
+        return self.transcript.beside(self.stop - 1, distance)

@@ -1,0 +1,37 @@
+from support.voice import script
+from vocal.audio.microphone import Recorded
+from vocal.cli import live
+from vocal.providers.base import Transcript
+from vocal.settings import Settings
+from vocal.turn.listener import Listener
+from vocal.vocabulary import Vocabulary
+
+
+class Hearing:
+    """Hears one more sentence at each pause."""
+
+    def __init__(self, *sentences):
+        self._sentences, self._heard = iter(sentences), []
+
+    def load(self):
+        pass
+
+    def transcribe(self, samples, **options):
+        self._heard.append(next(self._sentences, ""))
+        return Transcript(" ".join(self._heard).strip())
+
+
+def test_names_are_restored_during_the_pauses_and_each_sentence_once(monkeypatch):
+    sentences = ["The function parse config is slow.", "Fix the function get user."]
+    restored, when_ended = [], []
+    restore, finish = Vocabulary.restore, Listener.finish
+    monkeypatch.setattr(
+        Vocabulary, "restore", lambda self, text: restored.append(text) or restore(self, text)
+    )
+    monkeypatch.setattr(Listener, "finish", lambda self: when_ended.extend(restored) or finish(self))
+    source = Recorded(script(0.3, "It is slow.", 0.5, "Fix it.", 3))
+    result = live.take_turn(
+        Settings(), Hearing(*sentences), vocab=["parse_config", "get_user"], source=source
+    )
+    assert result.text == "The function parse_config is slow. Fix the function get_user."
+    assert restored == sentences and when_ended[0] == sentences[0]
