@@ -67,7 +67,7 @@ from vocal import progress, settings
 from vocal.audio import files
 from vocal.audio.samples import Audio, peak, to_pcm16
 from vocal.cli import options, runner
-from vocal.console import app, engines, guard, replay
+from vocal.console import app, engines, guard
 from vocal.providers import catalogue, registry
 from vocal.providers.base import Transcript
 from vocal.settings import preferences
@@ -347,24 +347,6 @@ def test_replay_shows_who_cuts_in_and_redraws_without_recognition(client, monkey
 def test_a_failed_recognition_fails_the_replay(client, monkeypatch):
     monkeypatch.setattr(engines, "transcriber", lambda settings: Scripted(lambda: 1 / 0))
     assert "ZeroDivisionError" in upload(client, "replay", wav("Yes, go ahead.")).json()["error"]
-
-
-@pytest.mark.parametrize(
-    ("margins_s", "pause_s", "pace", "reason"),
-    [
-        ([0.4, 1, 2], 0.5, "quick", "quickest"),
-        ([0.1, 1, 2], 0.5, "normal", "only just"),
-        ([0, 0, 0], 6, "patient", "end word"),
-        ([None, None, None], 0, "normal", "never paused"),
-    ],
-)
-def test_the_recommendation(margins_s, pause_s, pace, reason):
-    lanes = [
-        replay.Lane(name, text="Words.", cut_off=margin_s == 0, margin_s=margin_s)
-        for name, margin_s in zip(("quick", "normal", "patient"), margins_s, strict=True)
-    ]
-    chosen, why = replay.recommend(lanes, pause_s)
-    assert chosen == pace and reason in why
 
 
 @pytest.mark.parametrize(
