@@ -160,8 +160,11 @@ def exit_with_parent() -> None:
     parent = os.getppid()
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+        with suppress(ProcessLookupError):
+            # If it died while Python was starting, we have been adopted from outside our session.
+            adopted = os.getsid(0) not in (os.getpid(), os.getsid(parent))
+            while not adopted and os.getppid() == parent:
+                time.sleep(0.2)
         os.kill(os.getpid(), signal.SIGTERM)
 
     threading.Thread(target=watch, daemon=True).start()
