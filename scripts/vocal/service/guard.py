@@ -1,6 +1,7 @@
 """Who may use the service, and how much of it at once."""
 
 import asyncio
+import ctypes
 import gc
 import hmac
 import time
@@ -36,6 +37,17 @@ def refusal(status: int, cause: str, fix: str, headers: dict[str, str] | None = 
     return JSONResponse({"error": error}, status, headers)
 
 
+def _give_back() -> None:
+    """Free what requests leave behind.
+
+    PyAV leaves each converter, with a thread for every core, in a reference cycle that Python's own
+    collector can take minutes to reach. glibc keeps the engines' freed buffers in a fragmented heap.
+    """
+    gc.collect()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+
+
 class Guard:
     """ASGI middleware for HTTP and WebSockets. It also knows how long the service has been idle."""
 
@@ -51,13 +63,9 @@ class Guard:
         return 0.0 if self._posts or self._sockets else time.monotonic() - self._used_at
 
     def _collect_at_rest(self) -> None:
-        """PyAV leaves each converter, with a thread for every core, in a reference cycle.
-
-        Python's own collector can take minutes to reach those, since a warm service allocates little.
-        """
         if self._collection:
             self._collection.cancel()
-        self._collection = asyncio.get_running_loop().call_later(1, lambda: self._posts or gc.collect())
+        self._collection = asyncio.get_running_loop().call_later(1, lambda: self._posts or _give_back())
 
     def _objection(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
