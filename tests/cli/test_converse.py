@@ -69,6 +69,19 @@ def test_with_no_portaudio_a_turn_names_the_fix(no_portaudio, service):
     assert done.stderr.startswith("Error: PortAudio") and "libportaudio2" in done.stderr
 
 
+def test_a_portaudio_that_cannot_start_is_not_called_missing(no_portaudio, service, tmp_path):
+    (tmp_path / "lib/sounddevice.py").write_text("raise Exception('Error initializing PortAudio')")
+    done = run("converse", env=no_portaudio | service.environment)
+    assert done.returncode == 4 and "sound server" in done.stderr and "Install" not in done.stderr
+
+
+def test_no_segment_ends_after_the_recording(tmp_path):
+    path = tmp_path / "tight.wav"
+    path.write_bytes(files.wav_bytes(Audio(script("Open the door."), 16_000)))
+    result = json.loads(vocal("transcribe", path, "--json").stdout)
+    assert 0.5 < result["segments"][-1]["end"] <= result["duration_s"]
+
+
 def test_with_no_portaudio_the_demo_still_holds_its_turn(no_portaudio, service, whisper):
     done = vocal("converse", "--demo", env=no_portaudio | service.environment)
     assert "libportaudio2" in done.stderr and "update the documentation" in done.stdout

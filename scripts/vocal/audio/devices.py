@@ -64,10 +64,15 @@ def _portaudio() -> Any:
         raise _frozen() from None
     except ImportError:
         raise
-    except Exception as error:
+    except OSError as error:
         raise NoDeviceError(
             f"PortAudio is not available: {error}.",
             "Install it: `sudo apt install libportaudio2 libasound2-plugins` (Fedora, Arch: portaudio).",
+        ) from error
+    except Exception as error:
+        raise NoDeviceError(
+            f"PortAudio can't reach the sound system: {error}.",
+            "Check that the sound server runs (`pactl info`), and what ~/.asoundrc points to.",
         ) from error
 
 

@@ -72,13 +72,22 @@ def transcribe_blocks(
 ) -> Transcript:
     """Always with segments: phrases if `timestamps`, else one for each window."""
     segments: list[Segment] = []
-    language = None
-    for start_s, samples in windows(blocks):
+    language, length = None, 0
+
+    def counted() -> Iterator[Samples]:
+        nonlocal length
+        for block in blocks:
+            length += len(block)
+            yield block
+
+    for start_s, samples in windows(counted()):
         part = transcriber.transcribe(samples, terms=terms, timestamps=timestamps)
         if part.text:
             language = language or part.language
             for found in part.segments or [Segment(0, len(samples) / SPEECH_RATE_HZ, part.text)]:
-                times = (round(start_s + at_s, 3) for at_s in (found.start_s, found.end_s))
+                # The last window is padded beyond the recording's end.
+                end_s = length / SPEECH_RATE_HZ
+                times = (round(min(start_s + at_s, end_s), 3) for at_s in (found.start_s, found.end_s))
                 segments.append(Segment(next(times), next(times), found.text))
     return Transcript(" ".join(segment.text for segment in segments), tuple(segments), language)
 

@@ -65,7 +65,9 @@ class Guard:
     def _collect_at_rest(self) -> None:
         if self._collection:
             self._collection.cancel()
-        self._collection = asyncio.get_running_loop().call_later(1, lambda: self._posts or _give_back())
+        self._collection = asyncio.get_running_loop().call_later(
+            1, lambda: None if self._posts else _give_back()
+        )
 
     def _objection(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
