@@ -1,6 +1,6 @@
 #!/bin/sh
 # Runs after every reply, so it starts no Python while read-aloud is off, and never waits for it.
-# vocal/hooks/switch.py makes the flag file.
+# vocal/host/switch.py makes the flag file.
 event=$(cat)
 folder=${VOCAL_DATA_DIR:-${XDG_CONFIG_HOME:-$HOME/.config}/vocal}
 case $folder in "~"/*) folder=$HOME${folder#?} ;; esac

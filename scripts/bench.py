@@ -43,4 +43,4 @@
 from vocal.cli import runner
 
 if __name__ == "__main__":
-    runner.run("bench", prog="vocal bench")
+    runner.run("vocal_bench.cli.bench", prog="vocal bench")

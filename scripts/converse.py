@@ -37,4 +37,4 @@
 from vocal.cli import runner
 
 if __name__ == "__main__":
-    runner.run("converse")
+    runner.run("vocal.cli.talk.converse")

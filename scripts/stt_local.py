@@ -27,4 +27,4 @@
 from vocal.cli import runner
 
 if __name__ == "__main__":
-    runner.run("stt", provider="local")
+    runner.run("vocal.cli.speech.stt", provider="local")

@@ -22,4 +22,4 @@ faster-whisper is here for the speech detector that it ships. No Whisper model i
 from vocal.cli import runner
 
 if __name__ == "__main__":
-    runner.run("stt", provider="openai")
+    runner.run("vocal.cli.speech.stt", provider="openai")

@@ -19,4 +19,4 @@
 from vocal.cli import runner
 
 if __name__ == "__main__":
-    runner.run("tts", provider="elevenlabs")
+    runner.run("vocal.cli.speech.tts", provider="elevenlabs")

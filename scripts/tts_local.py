@@ -20,4 +20,4 @@
 from vocal.cli import runner
 
 if __name__ == "__main__":
-    runner.run("tts", provider="local")
+    runner.run("vocal.cli.speech.tts", provider="local")

@@ -24,4 +24,4 @@
 from vocal.cli import runner
 
 if __name__ == "__main__":
-    runner.run("tts_mlx", provider="mlx")
+    runner.run("vocal.cli.speech.tts_mlx", provider="mlx")

@@ -17,4 +17,4 @@
 from vocal.cli import runner
 
 if __name__ == "__main__":
-    runner.run("tts", provider="openai")
+    runner.run("vocal.cli.speech.tts", provider="openai")

@@ -37,4 +37,4 @@
 from vocal.cli import runner
 
 if __name__ == "__main__":
-    runner.run("console")
+    runner.run("vocal.cli.setup.console")

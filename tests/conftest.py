@@ -108,7 +108,7 @@ def service(tmp_path_factory):
 
 @pytest.fixture
 def room():
-    """A vocal.bench.virtual_room.VirtualRoom. Mark the test `live`."""
+    """A vocal_bench.virtual_room.VirtualRoom. Mark the test `live`."""
     from support.needs import virtual_room
 
     with virtual_room() as opened:

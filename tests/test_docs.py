@@ -52,7 +52,7 @@ def test_every_page_command_setting_and_turn_flag_is_listed():
     assert [name for name in COMMANDS if f"`vocal {name}`" not in text_of("commands.md")] == []
     settings = text_of("settings.md")
     assert [one.key for one in FIELDS.values() if f"| `{one.key}` | `{one.variable}` |" not in settings] == []
-    flags = set(re.findall(r"--[a-z-]+", runner.parser_for("converse").format_usage()))
+    flags = set(re.findall(r"--[a-z-]+", runner.parser_for("vocal.cli.talk.converse").format_usage()))
     assert flags <= set(re.findall(r"--[a-z-]+", text_of("commands.md")))
 
 

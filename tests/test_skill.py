@@ -29,7 +29,7 @@ def test_its_commands_parse(name):
     )
     assert commands
     for command in commands:
-        runner.parser_for("converse").parse_args(shlex.split(command))
+        runner.parser_for("vocal.cli.talk.converse").parse_args(shlex.split(command))
 
 
 def test_the_plugin_has_the_packages_version():

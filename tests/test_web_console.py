@@ -173,7 +173,7 @@ def test_the_command_line_gives_the_same_settings(client):
     }
     lines = client.post("/api/commands", json={"settings": changes}).json()
     variable, _, _, _, name, *flags = shlex.split(lines["turn"])
-    args = runner.parser_for("converse").parse_args(flags)
+    args = runner.parser_for("vocal.cli.talk.converse").parse_args(flags)
     assert (variable, name.rpartition("/")[2]) == ("VOCAL_CUES=False", "converse.py")
     assert (args.say, args.rate, args.end_word, options.vocab(args)) == (text, 200, "-over", ("a b", "c"))
     assert shlex.split(lines["speak"])[4:] == [f"--text={text}", "--rate=200"]

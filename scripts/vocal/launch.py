@@ -36,11 +36,12 @@ def script(name: str, *arguments: str) -> Launch:
 
 
 def _package_alone() -> os.PathLike[str]:
-    """A folder from which only this package can be imported, and none of its neighbours."""
+    """A folder from which only vocal's packages can be imported, and none of their neighbours."""
     folder = paths.runtime_dir() / f"package-{paths.PACKAGE_DIR.stat().st_ino}"
     folder.mkdir(exist_ok=True)
-    link = folder / "vocal"
-    if link.resolve() != paths.PACKAGE_DIR:
-        link.unlink(missing_ok=True)
-        link.symlink_to(paths.PACKAGE_DIR)
+    for name in ("vocal", "vocal_bench"):
+        link, package = folder / name, paths.PACKAGE_DIR.parent / name
+        if link.resolve() != package:
+            link.unlink(missing_ok=True)
+            link.symlink_to(package)
     return folder

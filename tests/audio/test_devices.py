@@ -12,8 +12,8 @@ from vocal.audio.microphone import Microphone
 from vocal.audio.samples import Audio
 from vocal.audio.speaker import LOWERED, Speaker, Tape
 from vocal.errors import UnavailableError
+from vocal.session.conversation import Conversation
 from vocal.settings import Settings
-from vocal.turn.conversation import Conversation
 
 
 class PortAudioError(Exception):

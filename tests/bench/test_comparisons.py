@@ -16,9 +16,9 @@ from support.stuck_job import StuckJob
 from vocal import paths, progress
 from vocal.audio import files
 from vocal.audio.samples import Audio, silence
-from vocal.bench import candidates, trials
-from vocal.bench.evidence import Evidence
 from vocal.errors import UsageError, VocalError
+from vocal_bench import candidates, trials
+from vocal_bench.evidence import Evidence
 
 
 @pytest.fixture

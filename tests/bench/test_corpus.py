@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.corpora import call, write_manifest
-from vocal.bench import corpus, prompts
 from vocal.errors import VocalError
+from vocal_bench import corpus, prompts
 
 MANIFEST = Path("/corpus/manifest.jsonl")
 GOOD = {"id": "a", "audio": "a.wav", "sha256": "a" * 64}

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from support.corpora import call
-from vocal.bench import report, scores
-from vocal.bench.evidence import Evidence, Series
-from vocal.bench.redaction import redacted
-from vocal.cli import bench_stt
 from vocal.errors import RemoteError, UsageError, VocalError
 from vocal.settings import Settings
+from vocal_bench import report, scores
+from vocal_bench.cli import stt as stt_command
+from vocal_bench.evidence import Evidence, Series
+from vocal_bench.redaction import redacted
 
 
 def test_wer_is_errors_over_words_after_whispers_normaliser():
@@ -95,7 +95,7 @@ def bench(monkeypatch, tmp_path):
             evidence.compare("Waits", {"a": {"wait (ms)": 12.345}, "bb": {"wait (ms)": None}})
             then(evidence)
 
-        monkeypatch.setattr(bench_stt, "measure", measure)
+        monkeypatch.setattr(stt_command, "measure", measure)
         call("bench", "stt", "--corpus", tmp_path / "m.jsonl", *flags)
 
     return run

@@ -5,9 +5,9 @@ import pytest
 from support.studio import replay, vocal
 from vocal import paths
 from vocal.audio.samples import Audio
-from vocal.bench import trials
-from vocal.bench.worker import Request
 from vocal.errors import UnavailableError, UsageError, VocalError
+from vocal_bench import trials
+from vocal_bench.worker import Request
 
 
 def test_a_cell_and_the_batch_are_measured(capsys):

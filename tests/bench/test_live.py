@@ -5,10 +5,10 @@ from types import SimpleNamespace
 import pytest
 
 from support.corpora import speech_corpus
-from vocal.bench import soak
-from vocal.bench.evidence import Evidence
-from vocal.bench.turn import PARTS
-from vocal.bench.turn.run import Run
+from vocal_bench import soak
+from vocal_bench.evidence import Evidence
+from vocal_bench.turn import PARTS
+from vocal_bench.turn.run import Run
 
 
 @pytest.mark.live

@@ -6,8 +6,8 @@ from collections import Counter
 import pytest
 
 from support.corpora import SENTENCES, call, noise, write_manifest
-from vocal.bench import corpus, preparation
 from vocal.errors import VocalError
+from vocal_bench import corpus, preparation
 
 
 @pytest.fixture(scope="module")

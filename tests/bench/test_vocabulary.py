@@ -1,9 +1,9 @@
 import pytest
 
-from vocal.bench import vocabulary
-from vocal.bench.evidence import Evidence
 from vocal.errors import VocalError
 from vocal.settings import Settings
+from vocal_bench import vocabulary
+from vocal_bench.evidence import Evidence
 
 CODE = '''
 class RetryQueue:

@@ -34,7 +34,7 @@ def server(model_server, monkeypatch):
 
 
 def command(name, *arguments):
-    args = runner.parser_for(name, profile=None).parse_args([*map(str, arguments)])
+    args = runner.parser_for(f"vocal.cli.llm.{name}", profile=None).parse_args([*map(str, arguments)])
     args.run(args)
 
 

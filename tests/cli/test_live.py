@@ -1,9 +1,9 @@
 from support.voice import script
 from vocal.audio.microphone import Recorded
-from vocal.cli import live
+from vocal.cli.talk import live
 from vocal.providers.base import Transcript
+from vocal.session.listener import Listener
 from vocal.settings import Settings
-from vocal.turn.listener import Listener
 from vocal.vocabulary import Vocabulary
 
 

@@ -17,7 +17,7 @@ from vocal.errors import RemoteError, UnavailableError, VocalError
 from vocal.providers import mlx
 from vocal.providers.base import Style
 from vocal.providers.openai import OpenAISynthesizer, Server
-from vocal.service import engines, record
+from vocal.service import client, record
 from vocal.service import mlx as served
 from vocal.settings import Settings
 
@@ -57,7 +57,7 @@ def test_commands_start_one_server_and_outlive_it(folders, mac, capsys, monkeypa
     assert np.allclose(files.read(out, 24_000), join(a.samples for a in here.stream("Hi.")), atol=1e-4)
 
     settings = Settings(tts_provider="mlx", mlx_model=str(folders["custom"]))
-    turn = engines.synthesizer(settings)
+    turn = client.synthesizer(settings)
     chunks = turn.stream("word " * 70)
     assert next(chunks).duration_s == 0.32 and mac == ["tts_mlx.py"]
     with pytest.raises(VocalError, match="is empty"):
@@ -68,7 +68,7 @@ def test_commands_start_one_server_and_outlive_it(folders, mac, capsys, monkeypa
     with pytest.raises(UnavailableError, match="was lost"):
         list(chunks)
     # With the service off, the new server lasts as long as its command.
-    alone = engines.synthesizer(settings.replace(use_service=False))
+    alone = client.synthesizer(settings.replace(use_service=False))
     assert alone.check() == "MLX speaks with custom" and alone.peak_memory_mb > 0
     alone.close()
     assert len(mac) == 2 and not record.is_running(served.NAME)

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from support.commands import vocal
-from vocal.service import control, engines, record
+from vocal.service import client, control, record
 from vocal.settings import Settings
 
 SENTENCE = "Show me the results."
@@ -45,13 +45,13 @@ def test_it_exits_when_idle(monkeypatch):
 def test_whispers_doubts_come_through_the_service(spoken):
     clear = spoken(SENTENCE)
     backwards = clear[::-1].copy()
-    heard = [engines.transcriber(Settings()).transcribe(samples) for samples in (clear, backwards)]
+    heard = [client.transcriber(Settings()).transcribe(samples) for samples in (clear, backwards)]
     assert record.is_running()
     assert 1 > heard[0].last_word_confidence > 0.5 and 1 > heard[0].confidence > 0.65 > heard[1].confidence
 
 
 def test_the_preference_turns_it_off(spoken):
-    assert engines.transcriber(Settings(use_service=False)).transcribe(spoken(SENTENCE)).text == SENTENCE
+    assert client.transcriber(Settings(use_service=False)).transcribe(spoken(SENTENCE)).text == SENTENCE
     assert not record.is_running()
 
 
@@ -60,7 +60,7 @@ def test_a_stale_record_with_a_reused_pid_signals_nobody(spoken):
         stale = record.Record("http://127.0.0.1:1", "t", other.pid, time.time(), "0.0.1", "", True)
         record.path().write_text(json.dumps(dataclasses.asdict(stale)))
         assert vocal("down").stdout == "Not running.\n"
-        assert engines.transcriber(Settings()).transcribe(spoken(SENTENCE)).text == SENTENCE
+        assert client.transcriber(Settings()).transcribe(spoken(SENTENCE)).text == SENTENCE
         assert other.poll() is None and record.read().pid != other.pid
         other.kill()
 
@@ -68,14 +68,14 @@ def test_a_stale_record_with_a_reused_pid_signals_nobody(spoken):
 def test_an_older_version_is_replaced():
     old = control.start(control.command(Settings()))
     rewrite(build="0.0.1")
-    assert sum(audio.duration_s for audio in engines.synthesizer(Settings()).stream(SENTENCE)) > 0.5
+    assert sum(audio.duration_s for audio in client.synthesizer(Settings()).stream(SENTENCE)) > 0.5
     assert record.read().pid != old.pid
 
 
 @pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "hung"])
 def test_a_service_that_fails_in_mid_turn_loses_nothing(spoken, monkeypatch, fault):
-    monkeypatch.setattr(engines, "TIMEOUT_S", 1)
-    transcriber = engines.transcriber(Settings())
+    monkeypatch.setattr(client, "TIMEOUT_S", 1)
+    transcriber = client.transcriber(Settings())
     transcriber.load()
     failed = record.read()
     os.kill(failed.pid, fault)

@@ -21,8 +21,8 @@ from vocal.audio.samples import Audio, join
 from vocal.errors import UnavailableError, UsageError, VocalError
 from vocal.providers import longform
 from vocal.providers.piper import Piper
+from vocal.session import speaking
 from vocal.studio.quality import QualityError
-from vocal.turn import speaking
 
 TEXT = "The build is green."
 BRIEF = "An old sailor with a hoarse, slow voice."

@@ -78,7 +78,8 @@ def test_the_lists(capsys):
 def test_the_lists_import_no_engine():
     program = """
 import sys
-from vocal.cli import main, runner
+from vocal.cli import main
+from vocal.cli import runner
 for command in ("speakers", "modes", "deliveries", "models", "voices"):
     args = runner.parser_for(main.COMMANDS[command][0], command=command, profile=None).parse_args([])
     args.run(args)

@@ -8,7 +8,7 @@ from support.voice import spoken
 from vocal.audio.microphone import Block
 from vocal.audio.samples import SPEECH_RATE_HZ, Audio, count, silence
 from vocal.audio.speaker import Speaker
-from vocal.bench.virtual_room import hiss
+from vocal_bench.virtual_room import hiss
 
 BLOCK = 320
 

@@ -19,8 +19,8 @@ SENTENCES = ("Open the second window.", "The garden is full of yellow flowers.")
 
 
 def call(module, *words):
-    """Run vocal.cli.MODULE. Its errors are raised, and its output is for capsys."""
-    args = runner.parser_for(module).parse_args(map(str, words))
+    """Run `vocal bench` or `vocal corpus`. Its errors are raised, and its output is for capsys."""
+    args = runner.parser_for(f"vocal_bench.cli.{module}").parse_args(map(str, words))
     vars(args).setdefault("profile", None)
     args.run(args)
 

@@ -6,7 +6,7 @@ from ctypes.util import find_library
 
 import pytest
 
-from vocal.bench.virtual_room import PACKAGES, TOOLS, VirtualRoom
+from vocal_bench.virtual_room import PACKAGES, TOOLS, VirtualRoom
 
 
 def missing(reason):

@@ -9,8 +9,8 @@ from vocal.audio.microphone import Microphone, Source
 from vocal.audio.samples import Samples
 from vocal.audio.speaker import DeviceSpeaker, Speaker, Tape
 from vocal.errors import UnavailableError
+from vocal.session import floor
 from vocal.settings import Settings
-from vocal.turn import room
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def opened(
 ) -> Iterator[Devices]:
     with ExitStack() as stack:
         if speaks or listens:
-            stack.enter_context(room.floor(settings.queue_wait_s))
+            stack.enter_context(floor.held(settings.queue_wait_s))
         speaker = None
         try:
             if speaks:

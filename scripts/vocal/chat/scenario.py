@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vocal import files, paths
 from vocal.errors import VocalError
-from vocal.turn.answer import VOICE_PROMPT
+from vocal.session.answer import VOICE_PROMPT
 
 FORMAT_VERSION = 1
 MAX_BYTES = 32_000

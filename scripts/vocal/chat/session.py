@@ -15,10 +15,10 @@ from vocal.chat.journal import Journal
 from vocal.chat.user import COMMANDS, User
 from vocal.providers.base import Synthesizer, Transcriber
 from vocal.providers.llm import Message, Model, Reply
+from vocal.session import floor
+from vocal.session.answer import Answer
+from vocal.session.conversation import Conversation, Turn
 from vocal.settings import Settings
-from vocal.turn import room
-from vocal.turn.answer import Answer
-from vocal.turn.conversation import Conversation, Turn
 
 log = logging.getLogger(__name__)
 _POLL_S = 0.01
@@ -186,7 +186,7 @@ class Session:
                 self._on_line()
                 turn = self._conversation.turn(speech)
             elif exchange and speech:
-                hushed = room.HushWatch()
+                hushed = floor.HushWatch()
                 while not (speech.is_over() or hushed() or self._user.interrupted_since(exchange.began_at)):
                     time.sleep(_POLL_S)
                 self._settle()

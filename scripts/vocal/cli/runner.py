@@ -105,7 +105,7 @@ def _on_signal(number: int, _frame: object) -> None:
 
 def parser_for(module: str, prog: str | None = None, **defaults: Any) -> Parser:
     """A command's parser. `add_arguments` can read `defaults` with `parser.get_default`."""
-    command = importlib.import_module(f"vocal.cli.{module}")
+    command = importlib.import_module(module)
     parser = Parser(prog=prog, description=command.__doc__)
     parser.set_defaults(run=command.run, **defaults)
     command.add_arguments(parser)
@@ -128,7 +128,7 @@ def _execute(module: str, argv: Sequence[str], prog: str | None, defaults: dict[
 def run(
     module: str, argv: Sequence[str] | None = None, *, prog: str | None = None, **defaults: Any
 ) -> NoReturn:
-    """Run vocal.cli.MODULE as the whole life of this process."""
+    """Run the command in `module` as the whole life of this process."""
     # BLAS threads only fight the engines' own for the cores. This must precede numpy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # OpenMP's long default spin makes Whisper many times slower beside a build or another engine.

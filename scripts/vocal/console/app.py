@@ -139,7 +139,7 @@ def create(profile: str | None, token: str | None, explain: Explain) -> ASGIApp:
         Route("/api/check", console.json("status:check", explain), methods=["POST"]),
         Route("/api/voices", console.json("voice:voices")),
         Route("/api/synthesize", console.json("voice:synthesize"), methods=["POST"]),
-        Route("/api/transcribe", console.upload("hearing:transcribe"), methods=["POST"]),
+        Route("/api/transcribe", console.upload("transcription:transcribe"), methods=["POST"]),
         # The page's own, which may change with it.
         Route("/api/commands", console.json("commands:lines"), methods=["POST"]),
         Route("/api/devices", console.json("status:audio_devices")),

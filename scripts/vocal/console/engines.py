@@ -9,7 +9,7 @@ from vocal.providers import registry
 from vocal.providers.base import Synthesizer, Transcriber
 from vocal.providers.piper import Piper
 from vocal.providers.registry import Kind
-from vocal.service import engines, record
+from vocal.service import client, record
 from vocal.settings import Settings
 
 
@@ -31,17 +31,17 @@ def choice(kind: Kind, settings: Settings) -> Choice:
 
 @functools.lru_cache(maxsize=2)
 def _synthesizer(chosen: Choice) -> Synthesizer:
-    return engines.synthesizer(chosen.settings)
+    return client.synthesizer(chosen.settings)
 
 
 @functools.lru_cache(maxsize=1)
 def _transcriber(chosen: Choice) -> Transcriber:
-    return engines.transcriber(chosen.settings)
+    return client.transcriber(chosen.settings)
 
 
 def synthesizer(settings: Settings) -> Synthesizer:
     """Loaded, so that a timing taken afterwards is of the speech alone."""
-    if settings.speaking_provider == "local" and isinstance(engines.synthesizer(settings), Piper):
+    if settings.speaking_provider == "local" and isinstance(client.synthesizer(settings), Piper):
         # Moving the rate slider must not load the voice again.
         voice = _synthesizer(choice("tts", dataclasses.replace(settings, local_rate=None)))
         assert isinstance(voice, Piper)

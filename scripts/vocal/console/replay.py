@@ -18,10 +18,10 @@ from vocal.audio.vad import FRAME, Vad
 from vocal.console import engines
 from vocal.console.draft import Call
 from vocal.providers.base import Transcriber, Transcript
+from vocal.session.listener import Listener
 from vocal.settings import Settings
 from vocal.settings.model import PACES
 from vocal.turn.endpoint import Ended, Endpointer, Heard
-from vocal.turn.listener import Listener
 
 MAX_REPLAY_S = 120
 _AFTER = count(31)

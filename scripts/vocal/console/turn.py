@@ -23,12 +23,12 @@ from vocal.console.voice import MAX_SAMPLE_CHARS
 from vocal.errors import UnavailableError, VocalError
 from vocal.providers.base import Synthesizer
 from vocal.providers.openai import PCM_RATE_HZ
+from vocal.session.listener import Listener
 from vocal.settings import Settings
 from vocal.text.clauses import has_words
 from vocal.text.speakable import speakable
 from vocal.turn import phrases
 from vocal.turn.endpoint import Ended, Heard, Started
-from vocal.turn.listener import Listener
 
 _FIRST_AUDIO_S = 600
 """The page plays the prompt before it opens the microphone."""

@@ -13,16 +13,16 @@ from vocal.console import engines
 from vocal.console.draft import Call
 from vocal.errors import UnavailableError
 from vocal.providers import registry
+from vocal.session import floor, speaking
 from vocal.text.clauses import require_words
 from vocal.text.speakable import speakable
-from vocal.turn import room, speaking
 
 MAX_SAMPLE_CHARS = 5000
 MAX_MARKDOWN_CHARS = 100_000
 
 
 def voices(call: Call) -> dict[str, Any]:
-    from vocal.service.engines import synthesizer
+    from vocal.service.client import synthesizer
 
     settings = call.settings("tts")
     listed = [dataclasses.asdict(voice) for voice in synthesizer(settings).voices()]
@@ -54,5 +54,5 @@ def synthesize(call: Call) -> Response:
 
 
 def hush(call: Call) -> dict[str, Any]:
-    room.hush()
+    floor.hush()
     return {}

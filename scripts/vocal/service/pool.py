@@ -17,7 +17,7 @@ from vocal.errors import VocalError
 from vocal.providers import local, models, piper, registry
 from vocal.providers.base import Synthesizer, Transcriber, Voice
 from vocal.providers.piper import NATURAL_WPM, Piper
-from vocal.service.engines import alias
+from vocal.service.client import alias
 from vocal.settings import Settings
 
 log = logging.getLogger(__name__)

@@ -69,7 +69,7 @@ class Playback:
 
     def _play(self) -> None:
         try:
-            from vocal.turn import speaking
+            from vocal.session import speaking
 
             speaking.play(self._chunks(), self._settings)
         except Exception as error:

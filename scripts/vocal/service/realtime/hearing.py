@@ -16,9 +16,9 @@ from vocal.providers import longform
 from vocal.service.pool import Pool
 from vocal.service.realtime.events import RATE_HZ, EventError
 from vocal.service.realtime.options import Options
+from vocal.session.listener import PRE_ROLL_S, Listener
 from vocal.settings import Settings
 from vocal.turn.endpoint import Dismissed, Ended, Heard
-from vocal.turn.listener import PRE_ROLL_S, Listener
 
 log = logging.getLogger(__name__)
 MAX_BUFFER_S = 300

@@ -16,8 +16,8 @@ from vocal.service.realtime.events import RATE_HZ, Json, describe, new_id
 from vocal.service.realtime.items import Item, Items
 from vocal.service.realtime.options import Options
 from vocal.service.realtime.outbox import Outbox
+from vocal.session.answer import Answer
 from vocal.settings import Settings
-from vocal.turn.answer import Answer
 
 log = logging.getLogger(__name__)
 AHEAD_S = 6.0

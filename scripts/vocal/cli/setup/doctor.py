@@ -1,0 +1,119 @@
+"""Check the settings, engines, devices, keys and service, and name the fix for whatever fails."""
+
+import argparse
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+
+from vocal import environment
+from vocal.cli import options, runner
+from vocal.errors import UnavailableError, VocalError
+from vocal.providers import registry
+from vocal.settings import Settings, preferences
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    ok: bool
+    detail: str
+    fix: str | None = None
+    exit_code: int = 0
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_providers(parser, "stt", "tts")
+    parser.add_argument("--json", action="store_true", help="print the findings as JSON")
+
+
+def _try(name: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding(name, True, check())
+    except Exception as failure:
+        error = runner.explain(failure)
+        return Finding(name, False, error.message, error.fix, error.exit_code)
+
+
+def _speaker(settings: Settings) -> str:
+    from vocal.audio import devices
+    from vocal.audio.speaker import DeviceSpeaker
+
+    with DeviceSpeaker(settings.output_device):
+        return devices.find("output", settings.output_device).name
+
+
+def _microphone(settings: Settings) -> str:
+    """Opens it for a moment and keeps nothing. Headsets give zeros too, so they are no failure here."""
+    from vocal.audio import devices
+    from vocal.audio.microphone import Microphone
+
+    with Microphone(settings.input_device) as microphone:
+        has_signal = any(microphone.read().samples.any() for _ in range(30))
+    name = devices.find("input", settings.input_device).name
+    return name if has_signal else f"{name} (silent so far: check that it is not muted)"
+
+
+def _detector() -> str:
+    from vocal.audio import vad
+    from vocal.audio.samples import silence
+
+    vad.Vad().probabilities(silence(vad.FRAME))
+    return "Silero VAD runs"
+
+
+def _service(settings: Settings) -> str:
+    from vocal.service import control, record
+
+    if not (found := record.read()):
+        return "not running; a turn starts it" if settings.use_service else "turned off"
+    if not control.health(found):
+        raise UnavailableError(f"It runs (pid {found.pid}) and does not answer.", "Run `vocal restart`.")
+    return f"running at {found.url}"
+
+
+def _turn_checks(settings: Settings) -> dict[str, Callable[[], str]]:
+    """The chosen providers, and no others."""
+    from vocal.service import client
+
+    return {
+        "voice": lambda: client.synthesizer(settings).check(),
+        "recognition": lambda: registry.transcriber(settings).check(),
+        "speech detection": _detector,
+        "speaker": lambda: _speaker(settings),
+        "microphone": lambda: _microphone(settings),
+    }
+
+
+def _report(checks: dict[str, Callable[[], str]], as_json: bool) -> int:
+    findings = []
+    for name, check in checks.items():
+        findings.append(finding := _try(name, check))
+        if not as_json:
+            print(f"{'OK' if finding.ok else 'FAILED'}: {name}: {finding.detail}", flush=True)
+            if finding.fix:
+                print(f"    {finding.fix}", flush=True)
+    if as_json:
+        print(
+            json.dumps({"ok": all(one.ok for one in findings), "checks": [asdict(one) for one in findings]})
+        )
+    return next((finding.exit_code for finding in findings if not finding.ok), 0)
+
+
+def check_turn(settings: Settings, as_json: bool) -> int:
+    return _report(_turn_checks(settings), as_json)
+
+
+def run(args: argparse.Namespace) -> int:
+    def read_settings() -> str:
+        options.settings_from(args)
+        return f"{preferences.path()}{'' if preferences.path().exists() else ' (nothing saved yet)'}"
+
+    checks = {"settings": read_settings}
+    try:
+        settings = options.settings_from(args)
+    except VocalError:
+        return _report(checks, args.json)
+    checks |= _turn_checks(settings)
+    checks["ElevenLabs key"] = lambda: "set" if environment.elevenlabs_api_key() else "not set (optional)"
+    checks["service"] = lambda: _service(settings)
+    return _report(checks, args.json)

@@ -1,0 +1,1 @@
+"""One provider at a time: text to speech, and speech to text."""

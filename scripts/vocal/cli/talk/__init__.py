@@ -1,0 +1,1 @@
+"""Talking with an agent: a turn, the session and read-aloud."""

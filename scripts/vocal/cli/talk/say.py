@@ -1,0 +1,39 @@
+"""Speak Markdown as a person would. Keys, tokens and passwords are never spoken."""
+
+import argparse
+from pathlib import Path
+
+from vocal import files
+from vocal.cli import options, runner
+from vocal.text.clauses import require_words
+from vocal.text.speakable import speakable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("text", nargs="+", metavar="TEXT", help="what to say, or - to read standard input")
+    parser.add_argument("--dry-run", action="store_true", help="print the words in place of speaking them")
+    parser.add_argument("--verbatim", action="store_true", help="rewrite nothing but secrets")
+    parser.add_argument("--output", "-o", type=Path, metavar="FILE", help="write a file in place of playing")
+    options.add_providers(parser, "tts")
+
+
+def run(args: argparse.Namespace) -> None:
+    chosen = options.settings_from(args)
+    text = require_words(files.read_text("-") if args.text == ["-"] else " ".join(args.text))
+    words = require_words(speakable(text, chosen.pronunciations, verbatim=args.verbatim))
+    if args.dry_run:
+        print(words.strip())
+        return
+    from vocal.service import client
+
+    runner.exit_with_parent()
+    chunks = client.synthesizer(chosen).stream(words)
+    if args.output:
+        from vocal.audio.files import write
+
+        write(args.output, chunks)
+        print(args.output.absolute())
+    else:
+        from vocal.session import speaking
+
+        speaking.play(chunks, chosen)

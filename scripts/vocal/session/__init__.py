@@ -1,0 +1,1 @@
+"""The driver of a conversation, its links, and how clients reach an open session."""

@@ -1,0 +1,138 @@
+"""Speech on its way out: synthesised a little ahead of the speaker, and stoppable at any word."""
+
+import threading
+import time
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
+from itertools import chain
+
+from vocal.audio.samples import Audio, Resampler, resampled, silence
+from vocal.audio.speaker import DeviceSpeaker, Speaker
+from vocal.providers.base import Synthesizer
+from vocal.session import floor
+from vocal.settings import Settings
+
+_AHEAD_S = 6.0
+"""Enough to hide the next clause's synthesis. More is wasted when the user interrupts."""
+_USUAL_CHARS_PER_S = 15
+
+
+class Speech:
+    """Starts at once. `clauses` is read on another thread, so it may be a reply that is still arriving."""
+
+    def __init__(self, clauses: Iterable[str], synthesizer: Synthesizer, speaker: Speaker) -> None:
+        self.synthesised_at: float | None = None
+        """When the first audio was ready, on the monotonic clock."""
+        self._speaker = speaker
+        self._texts: list[str] = []
+        self._ends = [speaker.written]
+        """Where the speech starts on the speaker's count, then where each finished clause ends."""
+        self._stopped = threading.Event()
+        self._stopped_at: int | None = None
+        self._writing = threading.Lock()
+        self._error: Exception | None = None
+        self._unsaid = clauses if isinstance(clauses, list | tuple) else None
+        speaker.sounded_at = None
+        self._thread = threading.Thread(target=self._run, args=(clauses, synthesizer), daemon=True)
+        self._thread.start()
+
+    def _run(self, clauses: Iterable[str], synthesizer: Synthesizer) -> None:
+        try:
+            for clause in clauses:
+                if self._stopped.is_set():
+                    return
+                self._texts.append(clause)
+                while self._speaker.pending_s > _AHEAD_S and not self._stopped.wait(0.05):
+                    pass
+                if self._stopped.is_set() or not self._say(clause, synthesizer):
+                    return
+                self._ends.append(self._speaker.written)
+        except Exception as error:
+            self._error = error
+
+    def _say(self, clause: str, synthesizer: Synthesizer) -> bool:
+        with closing(synthesizer.stream(clause)) as chunks:
+            for samples in resampled(chunks, self._speaker.rate_hz):
+                with self._writing:
+                    if self._stopped.is_set():
+                        return False
+                    self.synthesised_at = self.synthesised_at or time.monotonic()
+                    self._speaker.write(samples)
+        return True
+
+    def wait_for_sound(self) -> None:
+        """Leave the processor to the first clause until it is on its way."""
+        while self.synthesised_at is None and self._thread.is_alive():
+            self._thread.join(0.005)
+
+    def is_over(self) -> bool:
+        """Whether it has been stopped or played out. Raises if it can't go on."""
+        if self._stopped.is_set():
+            return True
+        if self._error:
+            raise self._error
+        self._speaker.check()
+        return not self._thread.is_alive() and not self._error and self._speaker.pending_s <= 0
+
+    def stop(self) -> None:
+        with self._writing:
+            if not self._stopped.is_set():
+                self._stopped.set()
+                self._stopped_at = self._speaker.played
+                self._speaker.drop()
+
+    def split(self, played: int | None = None) -> tuple[str, str]:
+        """The words that were spoken and those that were not, at a count of the speaker's.
+
+        Within a clause the place is estimated from its share of the time.
+        """
+        if played is None:
+            played = self._speaker.played if self._stopped_at is None else self._stopped_at
+        texts, ends = list(self._unsaid or self._texts), list(self._ends)
+        whole = sum(end <= played for end in ends[1:])
+        if whole == len(texts):
+            return " ".join(texts), ""
+        text = texts[whole]
+        guessed = len(text) / _USUAL_CHARS_PER_S * self._speaker.rate_hz
+        length = ends[whole + 1] - ends[whole] if whole + 1 < len(ends) else guessed
+        reached = int(len(text) * min(max(played - ends[whole], 0) / length, 1))
+        cut = max(text.rfind(" ", 0, reached + 1), 0) if " " in text else reached
+        return " ".join([*texts[:whole], text[:cut]]).strip(), " ".join(
+            [text[cut:], *texts[whole + 1 :]]
+        ).strip()
+
+
+def played(chunks: Iterable[Audio], settings: Settings) -> Generator[Audio, None, None]:
+    """Play `chunks` while passing them on, once the room is free. After a hush they pass in silence."""
+    hushed = floor.HushWatch()
+    chunks = iter(chunks)
+    # The first chunk comes before the device opens: loading an engine would starve its callback.
+    if (first := next(chunks, None)) is None:
+        return
+    with floor.held(settings.queue_wait_s), DeviceSpeaker(settings.output_device) as speaker:
+        resampler = Resampler(first.rate_hz, speaker.rate_hz)
+        for chunk in chain([first], chunks):
+            if not hushed():
+                speaker.write(resampler.feed(chunk.samples))
+            yield chunk
+            _drain(speaker, _AHEAD_S, hushed)
+        speaker.write(resampler.feed(silence(0), last=True))
+        _drain(speaker, 0, hushed)
+        time.sleep(speaker.latency_s + 0.05)
+
+
+def _drain(speaker: Speaker, until_s: float, hushed: Callable[[], bool]) -> None:
+    while speaker.pending_s > until_s:
+        speaker.check()
+        if hushed():
+            speaker.drop()
+        time.sleep(0.02)
+
+
+def play(chunks: Iterable[Audio], settings: Settings) -> None:
+    """Play `chunks` to the end, or until a hush."""
+    hushed = floor.HushWatch()
+    with closing(played(chunks, settings)) as passing:
+        for _ in passing:
+            if hushed():
+                return

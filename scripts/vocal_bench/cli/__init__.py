@@ -1,0 +1,1 @@
+"""`vocal bench` and `vocal corpus`."""

@@ -1,0 +1,37 @@
+"""Measure how many of a repository's names are written exactly, and what that costs plain speech."""
+
+import argparse
+from importlib.util import find_spec
+from pathlib import Path
+
+from vocal import settings
+from vocal.errors import UsageError
+from vocal_bench.evidence import Evidence
+
+_VOICES = "en_US-ljspeech-medium,en_US-john-medium,en_GB-cori-high"
+_MAX_SENTENCES = 10_000
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--repo", type=Path, metavar="DIR", help="a Python package (default: the installed copy of Rich)")
+    add("--sentences", type=int, default=90, metavar="N", help="sentences with a name in them (default: 90)")
+    add("--seed", type=int, default=0, help="which names are drawn")
+    add("--voices", default=_VOICES, metavar="A,B", help="voices that take turns to say the sentences")
+    add("--model", help="the transcriber's model")
+    add("--corpus", type=Path, action="append", default=[], help="also recorded speech, with text or terms")
+
+
+def measure(args: argparse.Namespace, evidence: Evidence) -> None:
+    from vocal.providers import registry
+    from vocal_bench import corpus, vocabulary
+
+    voices = [voice.strip() for voice in args.voices.split(",") if voice.strip()]
+    if not voices or not 0 <= args.sentences <= _MAX_SENTENCES:
+        raise UsageError("There is nothing to measure.", "Give a voice, and 0 to 10,000 --sentences.")
+    rich = find_spec("rich")
+    assert rich and rich.origin
+    chosen = registry.with_options("stt", settings.load(args.profile), model=args.model)
+    corpora = [corpus.load(path) for path in args.corpus]
+    repo = args.repo or Path(rich.origin).parent
+    vocabulary.run(evidence, chosen, repo, voices, args.sentences, args.seed, corpora)

@@ -1,0 +1,23 @@
+"""`vocal bench turn`: vocal beside a fixed-silence baseline, on the same clips in one run."""
+
+from collections.abc import Callable
+
+from vocal_bench.turn import endings, playback, recognition, resources
+from vocal_bench.turn.run import Run
+
+PARTS: dict[str, Callable[[Run], None]] = {
+    "accuracy": recognition.accuracy,
+    "noise": recognition.noise,
+    "paces": endings.paces,
+    "commands": endings.commands,
+    "cut-offs": endings.cut_offs,
+    "words": endings.words,
+    "kitchen": endings.kitchen,
+    "dictation": endings.dictation,
+    "launch": playback.launch,
+    "interruption": playback.interruption,
+    "echo": playback.echo,
+    "idle": resources.idle,
+    "service": resources.service,
+    "long-file": resources.long_file,
+}

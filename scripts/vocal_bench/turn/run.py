@@ -1,0 +1,132 @@
+"""What the parts of the turn benchmark share: clips, engines, a room and a service of its own."""
+
+import functools
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from vocal import progress
+from vocal.audio import files
+from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count
+from vocal.providers import registry
+from vocal.providers.base import Transcriber
+from vocal.service import control, record
+from vocal.service.record import Record
+from vocal.settings import Settings
+from vocal_bench import corpus
+from vocal_bench.evidence import Evidence
+from vocal_bench.live_turn import LiveTurn
+from vocal_bench.turn.baseline import Baseline
+from vocal_bench.virtual_room import VirtualRoom
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Clip:
+    id: str
+    samples: Samples
+    text: str
+    start: int
+    end: int
+    """Where its speech starts and ends, in samples."""
+
+    @property
+    def duration_s(self) -> float:
+        return len(self.samples) / SPEECH_RATE_HZ
+
+
+def spread(items: Sequence[T], most: int | None) -> list[T]:
+    """At most `most`, evenly spaced, so that a short run still has every speaker."""
+    return (
+        list(items)
+        if not most or most >= len(items)
+        else [items[n * len(items) // most] for n in range(most)]
+    )
+
+
+class Run(ExitStack):
+    """Default settings throughout: the user's preferences and service are left out of it."""
+
+    def __init__(self, folder: Path, most: int | None, repo: Path | None, evidence: Evidence) -> None:
+        super().__init__()
+        self.folder, self.most, self.evidence = folder, most, evidence
+        self.settings = Settings()
+        self.scratch = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="vocal-bench-")))
+        self.repo = repo or self.scratch
+        self.callback(os.environ.update, dict(os.environ))
+        for name in [name for name in os.environ if name.startswith("VOCAL_")]:
+            del os.environ[name]
+        for name in ("VOCAL_DATA_DIR", "VOCAL_RUNTIME_DIR"):
+            os.environ[name] = str(self.scratch / name.lower())
+            self.callback(os.environ.pop, name)
+        self._groups: dict[str, list[Clip]] = {}
+
+    def clips(self, group: str) -> list[Clip]:
+        if group not in self._groups:
+            found = corpus.load(self.folder / group)
+            self.evidence.corpus(found.name, found.sha256, len(found.clips))
+            self._groups[group] = []
+            for clip in spread(found.clips, self.most):
+                samples = files.read(clip.path)
+                start = count(clip.fields.get("speech_start", 0))
+                end = count(clip.fields["speech_end"]) if "speech_end" in clip.fields else len(samples)
+                self._groups[group].append(Clip(clip.id, samples, clip.text or "", start, end))
+        return self._groups[group]
+
+    def each(self, label: str, items: Sequence[T]) -> Iterator[T]:
+        with progress.task(label, len(items)) as update:
+            for done, item in enumerate(items, 1):
+                yield item
+                update(done)
+
+    @functools.cached_property
+    def kitchen(self) -> Samples:
+        return files.read(self.folder / "kitchen.flac")
+
+    @functools.cached_property
+    def whisper(self) -> Transcriber:
+        engine = registry.transcriber(self.settings)
+        engine.check()
+        self.evidence.candidate("vocal", self.settings, stt=engine.model_id)
+        return engine
+
+    @functools.cached_property
+    def baseline(self) -> Baseline:
+        baseline = Baseline()
+        self.evidence.candidate("baseline", stt=baseline.model_id)
+        return baseline
+
+    @functools.cached_property
+    def service(self) -> Record:
+        synthesizer = registry.synthesizer(self.settings)
+        synthesizer.load()
+        self.evidence.candidate("vocal", self.settings, stt=self.whisper.model_id, tts=synthesizer.model_id)
+        found = control.start(control.command(self.settings))
+        self.callback(lambda: control.stop(running) if (running := record.read()) else None)
+        control.wait_until_warm(found, 120)
+        return found
+
+    @functools.cached_property
+    def room(self) -> VirtualRoom:
+        """With the service warm, and one turn already held so that uv has its environment."""
+        room = self.enter_context(VirtualRoom())
+        assert self.service
+        with LiveTurn(
+            room.environment, "--json", "--repo", str(self.repo), "--say=Ready.", "--max-wait=1"
+        ) as turn:
+            first_audio_ms = turn.result(600)["latency_ms"]["first_audio"]
+        self.evidence.record("vocal", "first turn", cold=True, part="start", first_audio_ms=first_audio_ms)
+        return room
+
+    def turn(self, *arguments: str) -> LiveTurn:
+        return LiveTurn(self.room.environment, "--json", "--repo", str(self.repo), *arguments)
+
+    def share(self, candidate: str, measure: str, **where: object) -> str:
+        """ "3 of 30"."""
+        values = self.evidence.warm(candidate, measure, **where)
+        return f"{sum(values)} of {len(values)}"
