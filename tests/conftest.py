@@ -1,5 +1,6 @@
 """Every test gets its own home, data and runtime folders. Only the model and uv caches are shared."""
 
+import functools
 import os
 import subprocess
 from pathlib import Path
@@ -28,6 +29,11 @@ os.environ["XDG_CACHE_HOME"] = str(paths.cache_dir().parent)
 for name in list(os.environ):
     if name.startswith(("VOCAL_", "ELEVEN", "OPENAI_", "ANTHROPIC_", "PULSE_")):
         del os.environ[name]
+
+# Piper's takes vary, and Whisper mishears a few of them. The variable reaches commands and loaded settings,
+# and the changed default reaches a Settings that a test makes by hand.
+os.environ["VOCAL_LOCAL_REPEATABLE"] = "true"
+Settings.__init__ = functools.partialmethod(Settings.__init__, local_repeatable=True)
 
 
 def _folders(base):

@@ -122,15 +122,15 @@ def test_text_may_start_with_a_dash(tmp_path, whisper):
 def test_transcribe_gives_a_line_for_each_file_in_order(answer, no_portaudio):
     done = vocal(
         "transcribe",
-        answer("Run the tests."),
+        answer("What should we work on next?"),
         "gone.wav",
         answer(1),
         answer("Show me the results."),
         "--json",
         env=no_portaudio,
     )
-    texts = [json.loads(line)["text"].rstrip(".") for line in done.stdout.splitlines()]
-    assert texts == ["Run the tests", "", "", "Show me the results"]
+    texts = [json.loads(line)["text"] for line in done.stdout.splitlines()]
+    assert texts == ["What should we work on next?", "", "", "Show me the results."]
     assert done.returncode == 1 and "gone.wav" in done.stderr
 
 

@@ -40,6 +40,7 @@ def host(room, home, tmp_path):
         "VOCAL_DATA_DIR",
         "VOCAL_RUNTIME_DIR",
         "VOCAL_USE_SERVICE",
+        "VOCAL_LOCAL_REPEATABLE",
     )
     variables = {name: os.environ[name] for name in kept} | room.environment
     variables |= {"UV_OFFLINE": "1", "TMPDIR": tmp_path, "TERM": "xterm", "VOCAL_MAX_WAIT": "1"}

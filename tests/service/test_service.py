@@ -81,3 +81,16 @@ def test_a_service_that_fails_in_mid_turn_loses_nothing(spoken, monkeypatch, fau
     os.kill(failed.pid, fault)
     assert transcriber.transcribe(spoken(SENTENCE)).text == SENTENCE
     assert record.read() != failed
+
+
+@pytest.mark.parametrize("use_service", [False, True], ids=["here", "served"])
+def test_takes_are_identical_only_when_repeatable(monkeypatch, use_service):
+    """The command's setting counts, whatever the service was started with."""
+    monkeypatch.delenv("VOCAL_LOCAL_REPEATABLE")
+
+    def takes(repeatable):
+        voice = client.synthesizer(Settings(use_service=use_service, local_repeatable=repeatable))
+        return {b"".join(audio.samples.tobytes() for audio in voice.stream(SENTENCE)) for _ in range(3)}
+
+    assert (len(takes(True)), len(takes(False))) == (1, 3)
+    assert record.is_running() == use_service

@@ -120,7 +120,7 @@ def test_two_agents_speak_one_after_the_other(room, start, whisper):
     ):
         assert (one.wait(), other.wait()) == (0, 0)
     heard = words(whisper.transcribe(tap.samples[-25 * 16_000 :]).text)
-    assert heard.count("tests") == heard.count("document") == 1
+    assert heard.count("passing") == heard.count("finished") == 1
 
 
 def test_enter_ends_the_turn(room, service):
@@ -159,7 +159,7 @@ def test_tts_local_plays_and_saves(room, whisper, tmp_path):
             env=room.environment,
         )
     assert done.stdout == f"{tmp_path / 'a.flac'}\n"
-    assert "tests" in whisper.transcribe(tap.samples[-25 * 16_000 :]).text
+    assert "passing" in whisper.transcribe(tap.samples[-25 * 16_000 :]).text
 
 
 def test_doctor_and_the_device_list(room):

@@ -1,25 +1,22 @@
-"""A synthetic user: Piper with its randomness off."""
+"""A synthetic user: Piper, saying each text the same way every time."""
 
 import functools
 
-from vocal.audio.samples import SPEECH_RATE_HZ, Audio, count, join, silence
-from vocal.providers import piper
+from vocal.audio.samples import SPEECH_RATE_HZ, count, join, silence
+from vocal.providers.piper import Piper
+
+_GAIN = 0.625
+"""Piper peaks at 0.8, and this user at 0.5."""
 
 
 @functools.cache
 def _voice():
-    from piper import PiperVoice
-
-    return PiperVoice.load(piper.install(piper.DEFAULT_VOICE))
+    return Piper(None, None, repeatable=True)
 
 
 @functools.cache
 def spoken(text):
-    from piper import SynthesisConfig
-
-    config = SynthesisConfig(noise_scale=0, noise_w_scale=0, volume=0.5)
-    samples = join(chunk.audio_float_array for chunk in _voice().synthesize(text, config))
-    return Audio(samples, _voice().config.sample_rate).at(SPEECH_RATE_HZ).samples
+    return _voice().speak(text).at(SPEECH_RATE_HZ).samples * _GAIN
 
 
 def script(*parts):

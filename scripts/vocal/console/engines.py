@@ -24,6 +24,7 @@ class Choice:
 def choice(kind: Kind, settings: Settings) -> Choice:
     options = [getattr(settings, name) for name in registry.provider(kind, settings).options.values()]
     key = settings.openai_key_variable and environment.variable(settings.openai_key_variable)
+    options.append(settings.local_repeatable)
     servers = (settings.use_service, settings.openai_base_url, key, record.account(settings))
     language = settings.language if kind == "stt" else None
     return Choice(record.digest((registry.chosen(kind, settings), options, servers, language)), settings)
@@ -45,7 +46,7 @@ def synthesizer(settings: Settings) -> Synthesizer:
         # Moving the rate slider must not load the voice again.
         voice = _synthesizer(choice("tts", dataclasses.replace(settings, local_rate=None)))
         assert isinstance(voice, Piper)
-        return voice.at_rate(settings.local_rate)
+        return voice.at_rate(settings.local_rate, settings.local_repeatable)
     engine = _synthesizer(choice("tts", settings))
     engine.load()
     return engine

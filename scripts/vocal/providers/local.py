@@ -16,8 +16,9 @@ def uses_say(settings: Settings) -> bool:
 
 
 def synthesizer(settings: Settings, style: Style) -> Synthesizer:
-    engine = say.Say if uses_say(settings) else piper.Piper
-    return engine(settings.local_voice, settings.local_rate)
+    if uses_say(settings):
+        return say.Say(settings.local_voice, settings.local_rate)
+    return piper.Piper(settings.local_voice, settings.local_rate, repeatable=settings.local_repeatable)
 
 
 def transcriber(settings: Settings) -> Whisper:

@@ -8,8 +8,6 @@ from collections.abc import Generator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from vocal import paths
 from vocal.audio.samples import Audio, count, join, peak, silence
 from vocal.errors import UnavailableError, VocalError
@@ -70,9 +68,10 @@ def install(name: str) -> Path:
 
 
 class Piper:
-    def __init__(self, voice: str | None, rate_wpm: int | None) -> None:
+    def __init__(self, voice: str | None, rate_wpm: int | None, *, repeatable: bool = False) -> None:
         self._wanted = voice or DEFAULT_VOICE
         self._rate_wpm = rate_wpm
+        self._repeatable = repeatable
         self._voice: Any = None
         self._loading = threading.Lock()
 
@@ -89,10 +88,12 @@ class Piper:
         """Whether it loads from vocal's own cache, with no download and no other path."""
         return not self.is_file and models.is_installed(f"piper/{self.model_id}")
 
-    def at_rate(self, rate_wpm: int | None) -> "Piper":
+    def at_rate(self, rate_wpm: int | None, repeatable: bool | None = None) -> "Piper":
         """The same loaded voice at another rate."""
         self.load()
-        other = Piper(self._wanted, rate_wpm)
+        other = Piper(
+            self._wanted, rate_wpm, repeatable=self._repeatable if repeatable is None else repeatable
+        )
         other._voice = self._voice
         return other
 
@@ -117,20 +118,31 @@ class Piper:
             for name, about in _offered().items()
         ]
 
-    def stream(self, text: str) -> Generator[Audio, None, None]:
+    @property
+    def _stretch(self) -> float:
+        return NATURAL_WPM / (self._rate_wpm or NATURAL_WPM)
+
+    def speak(self, passage: str) -> Audio:
+        """A short text in one piece, with no pause after it."""
         self.load()
         from piper import SynthesisConfig
 
-        stretch = NATURAL_WPM / (self._rate_wpm or NATURAL_WPM)
-        config = SynthesisConfig(length_scale=self._voice.config.length_scale * stretch, volume=_LEVEL)
-        rate_hz = self._voice.config.sample_rate
+        config = SynthesisConfig(length_scale=self._voice.config.length_scale * self._stretch, volume=_LEVEL)
+        if self._repeatable:
+            # The model draws its noise inside ONNX Runtime, where one request can't be given a seed.
+            config.noise_scale = config.noise_w_scale = 0.0
+        # Piper reads what is between double brackets as phonemes, and stops at a NUL.
+        plain = re.sub(r"[\[\]\0]+", " ", passage)
+        samples = join(chunk.audio_float_array for chunk in self._voice.synthesize(plain, config))
+        return Audio(samples, self._voice.config.sample_rate)
+
+    def stream(self, text: str) -> Generator[Audio, None, None]:
+        self.load()
         for clause in clauses(text):
-            # Piper reads what is between double brackets as phonemes, and stops at a NUL.
-            plain = re.sub(r"[\[\]\0]+", " ", clause)
-            samples = join(chunk.audio_float_array for chunk in self._voice.synthesize(plain, config))
-            gap_s = _SENTENCE_GAP_S * stretch if clause[-1] in ".!?" else 0
-            if len(samples):
-                yield Audio(np.concatenate([samples, silence(count(gap_s, rate_hz))]), rate_hz)
+            audio = self.speak(clause)
+            gap_s = _SENTENCE_GAP_S * self._stretch if clause[-1] in ".!?" else 0
+            if len(audio.samples):
+                yield Audio(join([audio.samples, silence(count(gap_s, audio.rate_hz))]), audio.rate_hz)
 
 
 def _load(model: Path) -> Any:

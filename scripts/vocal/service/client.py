@@ -23,6 +23,8 @@ from vocal.text.clauses import clauses
 
 log = logging.getLogger(__name__)
 TIMEOUT_S = 20.0
+REPEATABLE, VARIED = "piper/repeatable", "piper/varied"
+"""Model names that carry a command's localRepeatable, which may differ from the service's own."""
 
 
 def alias(path: str | None) -> str:
@@ -116,7 +118,8 @@ class _ResidentSynthesizer:
     def _request(self) -> Settings:
         settings = self._settings
         if isinstance(self._engine, Piper):
-            model, voice = "piper", self.model_id if self._engine.is_cached else alias(settings.local_voice)
+            model = REPEATABLE if settings.local_repeatable else VARIED
+            voice = self.model_id if self._engine.is_cached else alias(settings.local_voice)
         else:
             model, voice = (
                 f"elevenlabs/{settings.elevenlabs_tts_model}",

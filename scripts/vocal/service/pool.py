@@ -17,7 +17,7 @@ from vocal.errors import VocalError
 from vocal.providers import local, models, piper, registry
 from vocal.providers.base import Synthesizer, Transcriber, Voice
 from vocal.providers.piper import NATURAL_WPM, Piper
-from vocal.service.client import alias
+from vocal.service.client import REPEATABLE, VARIED, alias
 from vocal.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -118,7 +118,7 @@ class Pool:
             )
             key = (settings.elevenlabs_tts_model, settings.elevenlabs_voice)
             return self._synthesizers.get(key, lambda: registry.synthesizer(settings))
-        if not stock and model != "piper":
+        if not stock and model not in ("piper", REPEATABLE, VARIED):
             raise UnknownError("model")
         rate_wpm = round(speed * NATURAL_WPM) if speed else settings.local_rate if stock else None
         configured = voice in (*STOCK_VOICES, alias(settings.local_voice))
@@ -131,7 +131,7 @@ class Pool:
         if not engine.is_cached and not (configured and engine.is_file):
             raise UnknownError("voice installed")
         return self._synthesizers.get(name if engine.is_file else engine.model_id, lambda: engine).at_rate(
-            rate_wpm
+            rate_wpm, {REPEATABLE: True, VARIED: False}.get(model, settings.local_repeatable)
         )
 
     def transcriber(self, model: str, language: str | None) -> Transcriber:

@@ -36,6 +36,7 @@ class Settings:
         v.one_of("auto", "say", "piper"),
         "say, piper, or auto: say on a Mac unless the voice is Piper's",
     )
+    local_repeatable: bool = _setting(False, v.switch, "Make Piper say a text the same way every time")
     local_stt_model: str | None = _setting(None, v.text, "Whisper model, as a hub name or a folder")
 
     elevenlabs_voice: str | None = _setting(None, v.text, "ElevenLabs voice, by id or name")
