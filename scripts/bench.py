@@ -1,9 +1,10 @@
 #!/usr/bin/env -S uv run --script
 # /// script
-# requires-python = ">=3.11"
+# requires-python = ">=3.11,<3.14"
 # dependencies = [
 #     "anthropic>=2.25,<3",
 #     "av>=14,<19",
+#     "cryptography<49; sys_platform == 'darwin' and platform_machine == 'x86_64'",
 #     "ctranslate2>=4.6,<5",
 #     "elevenlabs>=2.85,<3",
 #     "faster-whisper>=1.2.1,<1.3",
@@ -28,6 +29,7 @@
 #     "sounddevice>=0.5.2,<0.6",
 #     "soxr>=1,<2",
 #     "starlette>=1.11,<2",
+#     "text2num<3; sys_platform == 'darwin' and platform_machine == 'x86_64'",
 #     "tokenizers>=0.21,<1",
 #     "uvicorn>=0.40,<1",
 #     "webrtcvad-wheels>=2.0.14,<3",

@@ -3,7 +3,9 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -54,6 +56,50 @@ def test_the_launcher_has_every_dependency_and_a_voice_has_no_whisper():
     )
     assert "whisper" not in str(header(ROOT / "scripts/tts_elevenlabs.py"))
     assert PROJECT["project"]["version"] == __version__
+
+
+SYSTEMS = {
+    "x86_64-manylinux_2_28": {},
+    "aarch64-manylinux_2_28": {},
+    "x86_64-apple-darwin": {"MACOSX_DEPLOYMENT_TARGET": "13.0"},
+    "aarch64-apple-darwin": {"MACOSX_DEPLOYMENT_TARGET": "14.0"},
+}
+"""The oldest of each system that the README promises."""
+
+
+def oldest_and_newest_python():
+    oldest, beyond = re.fullmatch(r">=3\.(\d+),<3\.(\d+)", PROJECT["project"]["requires-python"]).groups()
+    return [f"3.{oldest}", f"3.{int(beyond) - 1}"]
+
+
+@pytest.mark.parametrize("python", oldest_and_newest_python())
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_everything_installs_without_a_compiler(uv, tmp_path, system, python):
+    """Resolves as a user's uv does. With --only-binary it would step back to older versions, and pass."""
+    installs = {path.name: header(path) for path in SCRIPTS if path.parent.name == "scripts"}
+    installs["package"] = PROJECT["project"]
+
+    def without_wheels(name):
+        overrides = tmp_path / f"{name}.txt"
+        options = installs[name].get("tool", {}).get("uv", {})
+        overrides.write_text("\n".join(options.get("override-dependencies", [])))
+        # uv leaves the release of another system blank, which would hide mlx-audio from this check.
+        wanted = "\n".join(installs[name]["dependencies"]).replace(" and platform_release >= '23'", "")
+        target = ["--python", sys.executable, "--python-platform", system, "--python-version", python]
+        done = subprocess.run(
+            [uv, "pip", "compile", "-", "--format", "pylock.toml", "--overrides", overrides, *target],
+            input=wanted,
+            cwd=tmp_path,
+            env=os.environ | SYSTEMS[system],
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, f"{name}: {done.stderr}"
+        chosen = tomllib.loads(done.stdout)["packages"]
+        return [f"{name}: {one['name']} {one['version']}" for one in chosen if not one.get("wheels")]
+
+    with ThreadPoolExecutor(4) as pool:
+        assert [line for lines in pool.map(without_wheels, installs) for line in lines] == []
 
 
 def holds_a_turn(command, folder, env):

@@ -1,5 +1,5 @@
 # /// script
-# requires-python = ">=3.11"
+# requires-python = ">=3.11,<3.14"
 # dependencies = ["pytest>=9,<10"]
 # ///
 """Each provider's script checks itself, in its own environment: `uv run --script tests/test_voice.py`."""

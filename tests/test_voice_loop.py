@@ -1,6 +1,6 @@
 #!/usr/bin/env -S uv run --script
 # /// script
-# requires-python = ">=3.11"
+# requires-python = ">=3.11,<3.14"
 # dependencies = ["python-dotenv>=1.1,<2"]
 # ///
 """Ask, listen and respond through files, with real engines and no audio device.
@@ -35,6 +35,7 @@ def loop(provider, folder, launcher):
     )
     # Saved preferences and a running service must not decide the result.
     variables = os.environ | {"VOCAL_DATA_DIR": str(folder), "VOCAL_USE_SERVICE": "false"}
+    variables["VOCAL_LOCAL_REPEATABLE"] = "true"
 
     def run(script, *arguments):
         words = [*launcher, SCRIPTS / f"{script}.py", *arguments]

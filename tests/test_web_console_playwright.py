@@ -1,8 +1,9 @@
 #!/usr/bin/env -S uv run --script
 # /// script
-# requires-python = ">=3.11"
+# requires-python = ">=3.11,<3.14"
 # dependencies = [
 #     "av>=14,<19",
+#     "cryptography<49; sys_platform == 'darwin' and platform_machine == 'x86_64'",
 #     "ctranslate2>=4.6,<5",
 #     "elevenlabs>=2.85,<3",
 #     "faster-whisper>=1.2.1,<1.3",
