@@ -68,7 +68,8 @@ from vocal import progress, settings
 from vocal.audio import files
 from vocal.audio.samples import Audio, peak, to_pcm16
 from vocal.cli import options, runner
-from vocal.console import app, engines, guard
+from vocal.console import access, app
+from vocal.console.loaded import engines
 from vocal.providers import catalogue, registry
 from vocal.providers.base import Transcript
 from vocal.settings import preferences
@@ -296,7 +297,7 @@ def test_bad_uploads_are_explained(client, monkeypatch):
     assert "not audio" in upload(client, "transcribe", b"Dear diary," * 99).json()["error"]
     assert "no recording" in client.post("/api/transcribe").json()["error"]
     assert "2 minutes" in upload(client, "replay", wav(121)).json()["error"]
-    monkeypatch.setattr(guard, "MAX_UPLOAD_BYTES", 1000)
+    monkeypatch.setattr(access, "MAX_UPLOAD_BYTES", 1000)
     assert upload(client, "transcribe", wav(1)).status_code == 413
     assert client.post("/api/synthesize", content=iter([b" " * 600_000] * 2)).status_code == 413
 

@@ -14,9 +14,12 @@ def test_audio_comes_clause_by_clause(piper):
     assert len(list(piper.stream("The tests pass. The build is green. Shall I commit?"))) == 3
 
 
-def test_rate_changes_the_length(piper):
+def test_rate_changes_the_length():
     text = "The quick brown fox jumps over the lazy dog."
-    slow, fast = (sum(audio.duration_s for audio in piper.at_rate(wpm).stream(text)) for wpm in (100, 300))
+    slow, fast = (
+        sum(audio.duration_s for audio in Piper(None, wpm, repeatable=True).stream(text))
+        for wpm in (100, 300)
+    )
     assert slow > 1.7 * fast
 
 
@@ -24,8 +27,10 @@ def test_brackets_are_not_phonemes(piper, whisper):
     assert "banana" in heard(whisper, piper.stream("I would like a [[banana]] for breakfast."))
 
 
-def test_two_hundred_words_without_punctuation_reach_the_last(piper, whisper):
-    chunks = list(piper.at_rate(200).stream("we go on and on " * 40 + "until the very last elephant"))
+def test_two_hundred_words_without_punctuation_reach_the_last(whisper):
+    chunks = list(
+        Piper(None, 200, repeatable=True).stream("we go on and on " * 40 + "until the very last elephant")
+    )
     assert max(chunk.duration_s for chunk in chunks) < 25
     assert "elephant" in heard(whisper, chunks[-1:])
 

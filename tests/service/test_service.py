@@ -7,12 +7,14 @@ import signal
 import stat
 import subprocess
 import time
+import weakref
 
 import psutil
 import pytest
 
 from support.commands import vocal
-from vocal.service import client, control, record
+from vocal.providers import registry
+from vocal.service import caller, client, control, record
 from vocal.settings import Settings
 
 SENTENCE = "Show me the results."
@@ -94,3 +96,40 @@ def test_takes_are_identical_only_when_repeatable(monkeypatch, use_service):
 
     assert (len(takes(True)), len(takes(False))) == (1, 3)
     assert record.is_running() == use_service
+
+
+@pytest.mark.parametrize("kind", ["synthesizer", "transcriber"])
+def test_a_client_goes_back_to_the_service_and_drops_its_own_engine(spoken, monkeypatch, kind):
+    monkeypatch.setattr(client, "TIMEOUT_S", 1)
+    monkeypatch.setattr(caller, "FIRST_RETRY_S", 0)
+    build, built = getattr(registry, kind), []
+
+    def watched(settings):
+        built.append(weakref.ref(engine := build(settings)))
+        return engine
+
+    def use():
+        if kind == "transcriber":
+            assert engine.transcribe(spoken(SENTENCE)).text == SENTENCE
+        else:
+            assert sum(audio.duration_s for audio in engine.stream(SENTENCE)) > 0.5
+
+    monkeypatch.setattr(registry, kind, watched)
+    engine = getattr(client, kind)(Settings(local_tts_engine="piper"))
+    engine.load()
+    hung, own = record.read(), built[-1]
+    os.kill(hung.pid, signal.SIGSTOP)
+    use()
+    assert own() and not record.is_running()
+    # The short limit was for the hung service. A busy machine must not make the new one look hung.
+    engine._caller._timeout_s = 60
+    assert control._until(lambda: use() or own() is None, 120, 0.5)
+    assert record.read().pid != hung.pid
+
+
+def test_a_client_that_outlives_an_update_does_not_keep_replacing_the_service(monkeypatch):
+    monkeypatch.setattr(record, "build", lambda: "0.0.1")
+    stale = caller.Caller(lambda: control.command(Settings()), timeout_s=1)
+    assert stale.connect() is None
+    newer = record.read()
+    assert stale.connect() is None and newer and record.read() == newer

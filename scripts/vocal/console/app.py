@@ -23,9 +23,9 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from vocal import progress
 from vocal.console import tasks
-from vocal.console.guard import MAX_JSON_BYTES, Guard, refusal
+from vocal.console.access import MAX_JSON_BYTES, refusal, rules
 from vocal.errors import RemoteError, UnavailableError, VocalError
-from vocal.service.guard import TooLargeError
+from vocal.service.guard import Guard, TooLargeError
 from vocal.settings.preferences import StaleError
 
 STATIC_DIR = Path(__file__).parent / "static"
@@ -150,7 +150,7 @@ def create(profile: str | None, token: str | None, explain: Explain) -> ASGIApp:
         WebSocketRoute("/api/turn", console.turn),
     ]
     handlers = dict.fromkeys((VocalError, HTTPException, ClientDisconnect), _on_error)
-    return Guard(Starlette(routes=routes, exception_handlers=handlers), token)
+    return Guard(Starlette(routes=routes, exception_handlers=handlers), rules(has_token=bool(token)), token)
 
 
 def serve(listener: socket.socket, app: ASGIApp) -> None:

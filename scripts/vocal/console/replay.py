@@ -15,8 +15,8 @@ from vocal import progress, vocabulary
 from vocal.audio.files import Recording
 from vocal.audio.samples import SPEECH_RATE_HZ, Framer, Samples, count, join, peak, silence
 from vocal.audio.vad import FRAME, Vad
-from vocal.console import engines
 from vocal.console.draft import Call
+from vocal.console.loaded import engines
 from vocal.providers.base import Transcriber, Transcript
 from vocal.session.listener import Listener
 from vocal.settings import Settings
@@ -155,7 +155,7 @@ def replay(call: Call, file: BinaryIO, name: str) -> dict[str, Any]:
     settings = call.settings("stt")
     with Recording(file, name=name, limit_s=MAX_REPLAY_S) as recording:
         samples = join(recording.blocks())
-    engine = _Remembering(engines.transcriber(settings), engines.choice("stt", settings).key)
+    engine = _Remembering(engines.transcriber(settings), engines.key("stt", settings))
     adaptive = dataclasses.replace(settings, trailing_silence_s=None, end_word=None)
     lanes = [_lane(pace, samples, engine, adaptive.replace(pace=pace)) for pace in PACES]
     speech = _speech(samples, settings)

@@ -6,8 +6,8 @@ from typing import Any
 
 from vocal import __version__, environment
 from vocal.audio import devices
-from vocal.console import engines
 from vocal.console.draft import Call
+from vocal.console.loaded import engines
 from vocal.errors import VocalError
 from vocal.providers import catalogue, registry
 from vocal.providers.registry import Kind

@@ -5,8 +5,8 @@ from typing import Any, BinaryIO
 
 from vocal import vocabulary
 from vocal.audio.files import Recording
-from vocal.console import engines
 from vocal.console.draft import Call
+from vocal.console.loaded import engines
 from vocal.providers import longform
 
 MAX_UPLOAD_S = 2 * 3600

@@ -17,8 +17,8 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from vocal import vocabulary
 from vocal.audio.samples import SPEECH_RATE_HZ, Resampler, count, from_pcm16, resampled, to_pcm16
-from vocal.console import engines
 from vocal.console.draft import Call
+from vocal.console.loaded import engines
 from vocal.console.voice import MAX_SAMPLE_CHARS
 from vocal.errors import UnavailableError, VocalError
 from vocal.providers.base import Synthesizer

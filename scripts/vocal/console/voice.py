@@ -9,8 +9,8 @@ from starlette.responses import Response
 
 from vocal.audio.files import wav_bytes
 from vocal.audio.samples import Audio, join
-from vocal.console import engines
 from vocal.console.draft import Call
+from vocal.console.loaded import engines
 from vocal.errors import UnavailableError
 from vocal.providers import registry
 from vocal.session import floor, speaking

@@ -3,12 +3,15 @@
 Constructors are cheap and import nothing heavy: the work starts in `load` or on first use.
 """
 
+from __future__ import annotations
+
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
-from vocal.audio.samples import Audio, Samples
+if TYPE_CHECKING:  # The command line imports this module, and must start without numpy.
+    from vocal.audio.samples import Audio, Samples
 
 MAX_UTTERANCE_S = 30
 """The most audio that one call to `transcribe` is given. `longform` cuts up anything longer."""
@@ -81,6 +84,29 @@ class Transcriber(Engine, Protocol):
         self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False
     ) -> Transcript:
         """Transcribe audio that a VAD found speech in. `terms` are hints, the most important first."""
+
+
+@dataclass(frozen=True)
+class Weights:
+    key: str
+    """Equal for engines that load the same model, whatever their rate or language."""
+    is_cached: bool
+    """It loads from vocal's own cache, with no download and no other path."""
+    is_path: bool
+    """It is a file or folder of the user's."""
+
+
+@runtime_checkable
+class LocalModel(Protocol):
+    """An engine that loads a model from this machine's disk, which is worth keeping loaded."""
+
+    def weights(self) -> Weights: ...
+
+    def install(self) -> Path:
+        """The model's place on the disk, downloading if need be, without loading it."""
+
+    def share(self, loaded: Any) -> None:
+        """Use the model of a loaded engine whose weights have the same key."""
 
 
 class LiveTranscription(Protocol):

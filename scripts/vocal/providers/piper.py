@@ -12,7 +12,7 @@ from vocal import paths
 from vocal.audio.samples import Audio, count, join, peak, silence
 from vocal.errors import UnavailableError, VocalError
 from vocal.providers import models
-from vocal.providers.base import Voice
+from vocal.providers.base import Voice, Weights
 from vocal.text.clauses import clauses
 
 REPO = "rhasspy/piper-voices"
@@ -70,6 +70,7 @@ def install(name: str) -> Path:
 class Piper:
     def __init__(self, voice: str | None, rate_wpm: int | None, *, repeatable: bool = False) -> None:
         self._wanted = voice or DEFAULT_VOICE
+        self._is_file = self._wanted.endswith(".onnx")
         self._rate_wpm = rate_wpm
         self._repeatable = repeatable
         self._voice: Any = None
@@ -79,27 +80,18 @@ class Piper:
     def model_id(self) -> str:
         return Path(_full_name(self._wanted)).name
 
-    @property
-    def is_file(self) -> bool:
-        return self._wanted.endswith(".onnx")
+    def weights(self) -> Weights:
+        if self._is_file:
+            return Weights(self._wanted, is_cached=False, is_path=True)
+        name = f"piper/{self.model_id}"
+        return Weights(name, models.is_installed(name), is_path=False)
 
-    @property
-    def is_cached(self) -> bool:
-        """Whether it loads from vocal's own cache, with no download and no other path."""
-        return not self.is_file and models.is_installed(f"piper/{self.model_id}")
-
-    def at_rate(self, rate_wpm: int | None, repeatable: bool | None = None) -> "Piper":
-        """The same loaded voice at another rate."""
-        self.load()
-        other = Piper(
-            self._wanted, rate_wpm, repeatable=self._repeatable if repeatable is None else repeatable
-        )
-        other._voice = self._voice
-        return other
+    def share(self, loaded: "Piper") -> None:
+        self._voice = loaded._voice
 
     def install(self) -> Path:
         """The .onnx file, downloaded if need be."""
-        return Path(self._wanted).expanduser() if self.is_file else install(self.model_id)
+        return Path(self._wanted).expanduser() if self._is_file else install(self.model_id)
 
     def load(self) -> None:
         with self._loading:

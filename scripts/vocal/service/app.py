@@ -22,7 +22,8 @@ from vocal.errors import RemoteError, UnavailableError, VocalError
 from vocal.providers import longform, subtitles
 from vocal.providers.base import MAX_UTTERANCE_S, Transcript
 from vocal.providers.openai import NOTICE_HEADER, PCM_RATE_HZ
-from vocal.service.guard import TooLargeError, refusal
+from vocal.service.access import refusal
+from vocal.service.guard import TooLargeError
 from vocal.service.pool import Pool, UnknownError
 from vocal.text.clauses import require_words
 

@@ -53,7 +53,11 @@ def start(how: launch.Launch, name: str = MAIN, *, limit_s: float = START_S) -> 
     if found := record.read(name):
         return found
     process.terminate()
-    raise UnavailableError("The service did not start.", "See `vocal logs`.")
+    if name == MAIN:
+        raise UnavailableError("The service did not start.", "See `vocal logs`.")
+    raise UnavailableError(
+        f"The {name.upper()} server did not start.", f"Try again, and see {record.path(name, 'log')}."
+    )
 
 
 def health(found: Record, timeout_s: float = 2.0) -> dict[str, Any] | None:
@@ -92,6 +96,11 @@ def stop(found: Record, name: str = MAIN, *, patience_s: float = STOP_S) -> None
     _until(lambda: not record.is_running(name) or record.read(name), STOP_S)
 
 
+def fits(found: Record, account: str | None = None) -> bool:
+    """Whether it runs this code and, if `account` is given, reaches ElevenLabs as this process would."""
+    return found.build == record.build() and account in (None, found.account)
+
+
 def ensure(
     how: launch.Launch, name: str = MAIN, *, account: str | None = None, limit_s: float = START_S
 ) -> Record | None:
@@ -99,16 +108,12 @@ def ensure(
 
     None if the one that the user is running in the foreground does not fit.
     """
-
-    def fits(found: Record) -> bool:
-        return found.build == record.build() and account in (None, found.account)
-
     found = record.read(name)
-    if found and not fits(found) and found.background:
+    if found and not fits(found, account) and found.background:
         stop(found, name, patience_s=1)
         found = None
     found = found or start(how, name, limit_s=limit_s)
-    return found if fits(found) else None
+    return found if fits(found, account) else None
 
 
 def names() -> list[str]:

@@ -5,6 +5,7 @@ the two ends have a route of their own. Its answer is a run of frames.
 """
 
 import dataclasses
+import functools
 import http.client
 import json
 import logging
@@ -24,6 +25,7 @@ from vocal.providers.base import Style, Synthesizer
 from vocal.providers.mlx.base import RATE_HZ, QwenBase, TokenCapError
 from vocal.providers.openai import Server
 from vocal.service import control, record
+from vocal.service.caller import Caller
 from vocal.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -44,7 +46,7 @@ _UNWANTED_IDLE_S = 30
 def synthesizer(settings: Settings, style: Style) -> Synthesizer:
     """A server that is up is used even where the engine could run here: a second copy takes gigabytes."""
     found = record.read(NAME) if settings.use_service else None
-    if found and found.build == record.build():
+    if found and control.fits(found):
         return Client(settings, style)
     if mlx.is_importable():
         return mlx.synthesizer(settings, style)
@@ -61,7 +63,10 @@ def stop() -> None:
 class Client(QwenBase):
     _folder: Path | None = None
     _is_loaded = False
-    _started: record.Record | None = None
+
+    @functools.cached_property
+    def _caller(self) -> Caller:
+        return Caller(self._command, NAME, timeout_s=_STALL_S, start_s=_START_S)
 
     def load(self) -> None:
         if not self._is_loaded:
@@ -69,45 +74,38 @@ class Client(QwenBase):
 
     def close(self) -> None:
         """With useService off, a server that was started for this command ends with it."""
-        if not self.settings.use_service and self._started and self._started == record.read(NAME):
+        started = self._caller.started
+        if not self.settings.use_service and started and started == record.read(NAME):
             stop()
 
     def speak(self, passage: str) -> Generator[Audio, None, None]:
         self._folder = self._folder or self.folder()  # Here, where the user can see a download.
         for is_last_try in (False, True):
-            found, sounded = self._server(), False
+            server, sounded = self._server(), False
             try:
                 with ExitStack() as stack:
-                    for audio in self._frames(self._ask(found, passage, stack)):
+                    for audio in self._frames(self._ask(server, passage, stack)):
                         sounded = True
                         yield audio
                 self._is_loaded = True
                 return
             except RemoteError as error:
-                if record.read(NAME) == found and not control.health(found):
-                    stop()  # Hung, it would hold up every later command too.
+                self._caller.failed(error, patience_s=2)
                 if sounded or is_last_try:
                     raise UnavailableError(f"The MLX server was lost: {error.message}", _see_log()) from error
 
-    def _server(self) -> record.Record:
-        found = record.read(NAME)
-        if found and found.build == record.build():
-            return found
+    def _command(self) -> launch.Launch:
         log.info("Starting the MLX server. The first time, this installs mlx-audio.")
         words, variables = launch.script("tts_mlx.py", "--serve", "--background")
         idle_s = self.settings.service_idle_s if self.settings.use_service else _UNWANTED_IDLE_S
-        try:
-            found = control.ensure(
-                (words, variables | {"VOCAL_SERVICE_IDLE": str(idle_s)}), NAME, limit_s=_START_S
-            )
-        except UnavailableError as error:
-            raise UnavailableError("The MLX server did not start.", _see_log()) from error
-        if not found:
-            raise UnavailableError("`tts_mlx.py --serve` is running another version of vocal.", "Restart it.")
-        self._started = found
-        return found
+        return words, variables | {"VOCAL_SERVICE_IDLE": str(idle_s)}
 
-    def _ask(self, found: record.Record, passage: str, stack: ExitStack) -> http.client.HTTPResponse:
+    def _server(self) -> Server:
+        if not (server := self._caller.connect()):
+            raise UnavailableError("`tts_mlx.py --serve` is running another version of vocal.", "Restart it.")
+        return server
+
+    def _ask(self, server: Server, passage: str, stack: ExitStack) -> http.client.HTTPResponse:
         style = dataclasses.asdict(self.style)
         style["reference"] = self.style.reference and str(self.style.reference.absolute())
         order = {"text": passage, "folder": str(self._folder), "speaker": self.speaker(), "style": style}
@@ -115,7 +113,6 @@ class Client(QwenBase):
             json.dump(order, file)
             file.flush()
             body = json.dumps({"order": Path(file.name).name.removeprefix(ORDER_PREFIX)}).encode()
-            server = Server(found.url, found.token, timeout_s=_STALL_S)
             return stack.enter_context(server.request(ROUTE, "application/json", body))
 
     def _frames(self, response: http.client.HTTPResponse) -> Generator[Audio, None, None]:

@@ -6,22 +6,20 @@ download.
 
 import dataclasses
 import logging
-import threading
-from collections import OrderedDict
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from vocal import settings as all_settings
 from vocal.audio import vad
 from vocal.errors import VocalError
 from vocal.providers import local, models, piper, registry
-from vocal.providers.base import Synthesizer, Transcriber, Voice
-from vocal.providers.piper import NATURAL_WPM, Piper
+from vocal.providers.base import Engine, LocalModel, Synthesizer, Transcriber, Voice
+from vocal.providers.piper import NATURAL_WPM
+from vocal.service.cache import EngineCache
 from vocal.service.client import REPEATABLE, VARIED, alias
 from vocal.settings import Settings
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
+E = TypeVar("E", bound=Engine)
 STOCK_TTS = ("tts-1", "tts-1-hd", "gpt-4o-mini-tts", "default")
 STOCK_STT = ("whisper-1", "gpt-transcribe", "gpt-4o-transcribe", "gpt-4o-mini-transcribe", "default")
 STOCK_VOICES = (
@@ -39,25 +37,20 @@ class UnknownError(VocalError):
         super().__init__(f"This service has no such {what}.", "List them at /v1/models and /v1/audio/voices.")
 
 
-class _Recent:
-    def __init__(self) -> None:
-        self.engines: OrderedDict[object, Any] = OrderedDict()
-        self._lock = threading.Lock()
-
-    def get(self, key: object, make: Callable[[], T]) -> T:
-        with self._lock:
-            engine: T = self.engines.pop(key, None) or make()
-            self.engines[key] = engine
-            while len(self.engines) > _KEPT:
-                self.engines.popitem(last=False)
-            return engine
+def _on_disk(engine: E, configured: bool, what: str) -> E:
+    """`engine`, unless loading it would start a download or read a path that the request chose."""
+    if isinstance(engine, LocalModel):
+        weights = engine.weights()
+        if not weights.is_cached and not (configured and weights.is_path):
+            raise UnknownError(f"{what} installed")
+    return engine
 
 
 class Pool:
     def __init__(self, profile: str | None = None) -> None:
         self.warm = False
         self._profile = profile
-        self._synthesizers, self._transcribers = _Recent(), _Recent()
+        self._cache = EngineCache(synthesizers=_KEPT, transcribers=_KEPT)
 
     def settings(self) -> Settings:
         """Read anew each time, so that saved preferences apply at once.
@@ -72,15 +65,14 @@ class Pool:
         return dataclasses.replace(settings, stt_provider=stt, tts_provider=tts)
 
     def loaded(self) -> list[str]:
-        recent = [*self._synthesizers.engines.values(), *self._transcribers.engines.values()]
-        return [engine.model_id for engine in recent]
+        return self._cache.model_ids()
 
     def warm_up(self) -> None:
         """Load the configured local engines and run each once, since a first run is the slow one."""
 
         def speak() -> None:
             engine = self.synthesizer("default", "default")
-            if isinstance(engine, Piper):
+            if isinstance(engine, LocalModel):
                 engine.check()
 
         def hear() -> None:
@@ -116,8 +108,7 @@ class Pool:
                 if voice in (STOCK_VOICES if stock else ["default"])
                 else voice,
             )
-            key = (settings.elevenlabs_tts_model, settings.elevenlabs_voice)
-            return self._synthesizers.get(key, lambda: registry.synthesizer(settings))
+            return self._cache.keep("tts", settings, registry.synthesizer(settings))
         if not stock and model not in ("piper", REPEATABLE, VARIED):
             raise UnknownError("model")
         rate_wpm = round(speed * NATURAL_WPM) if speed else settings.local_rate if stock else None
@@ -126,12 +117,16 @@ class Pool:
             return registry.synthesizer(dataclasses.replace(settings, local_rate=rate_wpm))
         if not configured and voice not in piper.installed():
             raise UnknownError("voice")
-        name = settings.local_voice if configured else voice
-        engine = Piper(name, None)
-        if not engine.is_cached and not (configured and engine.is_file):
-            raise UnknownError("voice installed")
-        return self._synthesizers.get(name if engine.is_file else engine.model_id, lambda: engine).at_rate(
-            rate_wpm, {REPEATABLE: True, VARIED: False}.get(model, settings.local_repeatable)
+        settings = dataclasses.replace(
+            settings,
+            tts_provider="local",
+            local_tts_engine="piper",
+            local_voice=settings.local_voice if configured else voice,
+            local_rate=rate_wpm,
+            local_repeatable={REPEATABLE: True, VARIED: False}.get(model, settings.local_repeatable),
+        )
+        return self._cache.keep(
+            "tts", settings, _on_disk(registry.synthesizer(settings), configured, "voice")
         )
 
     def transcriber(self, model: str, language: str | None) -> Transcriber:
@@ -144,9 +139,8 @@ class Pool:
         configured = stock or model == alias(settings.local_stt_model)
         if not configured and model not in self.models():
             raise UnknownError("model")
-        engine = local.transcriber(
-            settings if configured else dataclasses.replace(settings, local_stt_model=model)
+        name = settings.local_stt_model if configured else model
+        settings = dataclasses.replace(settings, stt_provider="local", local_stt_model=name)
+        return self._cache.keep(
+            "stt", settings, _on_disk(registry.transcriber(settings), configured, "model")
         )
-        if not engine.is_cached and not (configured and engine.is_folder):
-            raise UnknownError("model installed")
-        return self._transcribers.get(engine.cache_name, lambda: engine).in_language(settings.language)

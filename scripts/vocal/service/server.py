@@ -77,10 +77,10 @@ def serve(
         threading.Thread(target=pool.warm_up, daemon=True).start()
         import uvicorn
 
-        from vocal.service import app
+        from vocal.service import access, app, memory
         from vocal.service.guard import Guard
 
-        guard = Guard(app.create(pool, routes), ours.token)
+        guard = Guard(app.create(pool, routes), access.RULES, ours.token, at_rest=memory.give_back)
         config = uvicorn.Config(
             guard,
             log_config=None,

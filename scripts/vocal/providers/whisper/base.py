@@ -15,7 +15,7 @@ import numpy as np
 from vocal.audio.samples import Samples, count, peak, silence
 from vocal.errors import UnavailableError, UsageError
 from vocal.providers import models
-from vocal.providers.base import Transcript
+from vocal.providers.base import Transcript, Weights
 
 _SIZES = re.compile(r"(tiny|base|small|medium)(\.en)?|large(-v[23])?|large-v3-turbo")
 _SOUND_TAG = re.compile(r"\[[^\]]*\]|^\s*\([^)]*\)\s*$|\*[^*]*\*|[♪♫]")
@@ -89,21 +89,14 @@ class Whisper(ABC):
         digest = hashlib.sha256(repr((self._folder.resolve(), stamps)).encode()).hexdigest()
         return f"{self.engine}/folder/{digest[:16]}"
 
-    @property
-    def is_folder(self) -> bool:
-        return self._folder is not None
+    def weights(self) -> Weights:
+        name = f"{self.engine}/{self._name}"
+        if self._folder:
+            return Weights(self.cache_name, is_cached=False, is_path=True)
+        return Weights(name, models.is_installed(name), is_path=False)
 
-    @property
-    def is_cached(self) -> bool:
-        """Whether it loads from vocal's own cache, with no download and no other path."""
-        return not self._folder and models.is_installed(f"{self.engine}/{self._name}")
-
-    def in_language(self, language: str) -> "Whisper":
-        """The same loaded model, listening for another language."""
-        self.load()
-        other = type(self)(str(self._folder or self._name), language)
-        other._loaded = self._loaded
-        return other
+    def share(self, loaded: "Whisper") -> None:
+        self._loaded = loaded._loaded
 
     def install(self) -> Path:
         """The folder to load, downloading and converting the first time."""

@@ -7,7 +7,7 @@ from starlette.routing import BaseRoute, WebSocketRoute
 from starlette.websockets import WebSocket
 
 from vocal.errors import VocalError
-from vocal.service.guard import refusal
+from vocal.service.access import refusal
 
 MAX_CONNECTIONS = 16
 
@@ -19,9 +19,7 @@ def routes(max_connections: int = MAX_CONNECTIONS) -> list[BaseRoute]:
         nonlocal connections
         if connections >= max_connections:
             cause = f"The service has its limit of {max_connections} realtime connections."
-            return await socket.send_denial_response(
-                refusal(429, cause, "Try again in a second.", {"Retry-After": "1"})
-            )
+            return await socket.send_denial_response(refusal(429, cause, "Try again in a second."))
         connections += 1
         try:
             # Imported late and off the event loop, since the service's start is on the path of a turn.

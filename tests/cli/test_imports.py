@@ -1,0 +1,16 @@
+import subprocess
+import sys
+
+from vocal import paths
+
+LIGHT = "vocal.cli.main, vocal.cli.runner, vocal.cli.options, vocal.settings, vocal.providers.registry"
+
+
+def test_the_command_line_starts_with_the_standard_library_alone():
+    """numpy, httpx, pydantic or rich would each take longer to import than the rest of the start."""
+    code = (
+        "import sys; before = set(sys.modules); sys.path.insert(0, sys.argv[1]); "
+        f"import {LIGHT}; vocal.settings.load(); print(*set(sys.modules) - before)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", code, paths.PACKAGE_DIR.parent], text=True)
+    assert {name.partition(".")[0] for name in loaded.split()} - sys.stdlib_module_names == {"vocal"}
