@@ -17,8 +17,7 @@ def words_for(tmp_path):
 def test_a_reply_is_read_as_speech_without_its_secret(words_for):
     reply = "**Fixed** `src/parse_config.py`. The password is `hunter2`.\n```python\nx = 1\n```"
     assert words_for(last_assistant_message=reply) == (
-        "In billing A P I: Fixed parse config dot py. The password is redacted. "
-        "One line of Python, on screen."
+        "In billing A P I: Fixed parse config dot py. The password is redacted. x equals 1."
     )
 
 

@@ -6,9 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vocal import paths
-from vocal.text import markdown
 from vocal.text.speakable import speakable
-from vocal.text.spoken import Reader
 
 PYTHON_TRACE = 'Traceback (most recent call last):\n  File "a.py", line 3, in f\n    g()\nValueError: bad'
 
@@ -27,13 +25,13 @@ PYTHON_TRACE = 'Traceback (most recent call last):\n  File "a.py", line 3, in f\
         ("![a chart](chart.png)", "an image of a chart"),
         ("<details><summary>More</summary>Tom &amp; <b>Jo</b></details>", "More Tom and Jo"),
         ("```python\n" + "x = 1\n" * 12 + "```", "Twelve lines of Python, on screen."),
-        ("Run:\n```sh\nmake", "Run: One line of shell, on screen."),
+        ("Run:\n```sh\nmake", "Run: make."),
         ("```\n" + "x\n\n" * 500 + "```\nDone.", "999 lines of code, on screen. Done."),
         ("|a|b|\n|-|-|\n" + "|1|2|\n" * 450, "A table of 450 rows, on screen."),
-        ("```diff\n--- a/x\n+++ b/x\n-a\n+b\n c\n```", "A diff of two lines, on screen."),
+        ("```diff\n--- a/x\n+++ b/x\n-a\n+b\n c\n```", "A diff of x removes a, and adds b."),
         (
             "So:\ndiff --git a/x b/x\n@@ -1 +1 @@\n-a\n+b\n\nDone.",
-            "So: A diff of two lines, on screen. Done.",
+            "So: A diff removes a, and adds b. Done.",
         ),
         (f"It broke:\n{PYTHON_TRACE}\nFixed.", "It broke: A stack trace for value error, on screen. Fixed."),
         (f"```\n{PYTHON_TRACE}\n```", "A stack trace for value error, on screen."),
@@ -112,9 +110,16 @@ def test_never_raises_and_can_be_encoded(text, verbatim):
     assert verbatim or "`" not in said
 
 
-@pytest.mark.parametrize("text", ["I changed `a_b.py` and c_d, so 2 > 1.", "Use `[x]` or `a | b` (not #3)."])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I changed `a_b.py` and c_d, so 2 > 1.",
+        "Use `[x]` or `a | b` (not #3).",
+        "Run `rm -rf ~/` or ls -la now.",
+    ],
+)
 def test_the_short_cut_agrees_with_the_parser(text):
-    assert speakable(text) == Reader({}).read(markdown.prose(text))
+    assert speakable(text) == speakable(f"**{text}**")
 
 
 def test_a_long_document_keeps_every_block():

@@ -28,7 +28,7 @@ def test_a_list_is_spoken_item_by_item():
 @pytest.mark.parametrize(
     "block",
     [
-        "```python\nhidden = 1. \n\nhidden()\n```",
+        "```python\nhidden = 1. \n\nhidden()\nhidden()\nhidden()\n```",
         "-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4\n\n"
         + "hiddenMIIEow0Q" * 4
         + "\n-----END RSA PRIVATE KEY-----",

@@ -1,4 +1,4 @@
-"""Markdown as running prose. Code spans keep their backticks; what is better seen is only named."""
+"""Markdown as running prose. Code spans keep their backticks, and commands are in their final words."""
 
 import functools
 import re
@@ -8,26 +8,24 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
+from vocal.text import commands
+from vocal.text.blocks import DIFF, ERROR, TRACE, code_block, table_block
 from vocal.text.names import number_in_words
-from vocal.text.tables import table
+from vocal.text.secrets import INVISIBLE
 
 # The parser is quadratic on some input, so it is given pieces of a bounded size.
 _BLOCK_LINES = 200
 _INLINE_PIECE = re.compile(r".{1,2000}\Z|.{1,2000}(?:\n|\.\s)|.{1,2000}\s|.{1,2000}", re.DOTALL)
 _TAG = re.compile(
-    r"<!--.{0,500}?-->|</?(?:(a|b|i|u|s|em|strong|code|kbd|span|su[bp]|mark|small|del|ins)|br|hr|p|div|img|"
-    r"details|summary|pre|ul|ol|li|h[1-6]|table|t[rdh]|thead|tbody|blockquote|center)(?:\s[^<>]{0,500})?/?>",
-    re.DOTALL,
+    rf"(?P<code>`[^`]*`)|<!--[^{commands.FINAL}]{{0,500}}?-->|</?(?P<name>"
+    r"(?P<inline>a|b|i|u|s|em|strong|code|kbd|span|su[bp]|mark|small|del|ins)|br|hr|p|div|img|"
+    r"details|summary|pre|ul|ol|li|h[1-6]|table|t[rdh]|thead|tbody|blockquote|center)"
+    rf"(?:\s[^<>{commands.FINAL}]{{0,500}})?/?>"
 )
+_INTRODUCES_TAG = re.compile(r"\b(?:an?|the|each|every|one|another|with|in|use|add|between) $", re.IGNORECASE)
 _NOT_SAID = re.compile(r"^\[[ xX]\]\s|^\[![A-Z]+\]|\[\^\w{1,20}\]:?|\*\*+|~~|`")
-_TRACE = re.compile(
-    r'Traceback \(most recent call last\)|File ".{1,300}", line \d|goroutine \d+ \[|stack backtrace:'
-    r"|at (?:.{1,300}\((?:.{1,300}:\d+|Native Method|Unknown Source|<anonymous>)\)|\S{1,300}:\d+:\d+)\s*$"
-)
 _TRACE_GOES_ON = re.compile(r"\s|Caused by:|\.\.\. \d+ more|[\w./*()-]{1,200}\(.*\)$")
-_DIFF = re.compile(r"diff --git |@@ -\d+(?:,\d+)? \+\d|--- \S.*\n\+\+\+ \S")
 _DIFF_GOES_ON = re.compile(r"[-+ @\\]|diff |index |(?:new|deleted) file |similarity |rename ")
-_ERROR = re.compile(r"^[\w.]{0,200}?([A-Z]\w{0,60}(?:Error|Exception|Interrupt|Exit))\b", re.MULTILINE)
 
 
 def prose(markdown: str) -> str:
@@ -53,7 +51,7 @@ def _parse(markdown: str) -> tuple[list[Token], dict[str, object]]:
     tokens: list[Token] = []
     # An indented line would continue the paragraph above it, without a look from `_pasted`.
     lines = [
-        " " + line.lstrip() if line[:1].isspace() and _TRACE.match(line.lstrip()) else line
+        " " + line.lstrip() if line[:1].isspace() and TRACE.match(line.lstrip()) else line
         for line in re.split(r"\r\n?|\n", markdown)
     ]
     start, length = 0, _BLOCK_LINES
@@ -86,15 +84,15 @@ def _pasted(state: StateBlock, start: int, stop: int, silent: bool) -> bool:
         return state.src[state.bMarks[number] : state.eMarks[number]] if number < stop else ""
 
     first = line(start).lstrip()
-    is_diff = _DIFF.match(f"{first}\n{line(start + 1)}")
-    if not is_diff and not _TRACE.match(first):
+    is_diff = DIFF.match(f"{first}\n{line(start + 1)}")
+    if not is_diff and not TRACE.match(first):
         return False
     if silent:
         return True
     end = start + 1
-    while (_DIFF_GOES_ON if is_diff else _TRACE_GOES_ON).match(line(end)) or _TRACE.match(line(end)):
+    while (_DIFF_GOES_ON if is_diff else _TRACE_GOES_ON).match(line(end)) or TRACE.match(line(end)):
         end += 1
-    if not is_diff and _ERROR.match(line(end)):
+    if not is_diff and ERROR.match(line(end)):
         end += 1
     token = state.push("fence", "code", 0)
     token.content, token.map = "\n".join(map(line, range(start, end))), [start, end]
@@ -105,19 +103,22 @@ def _pasted(state: StateBlock, start: int, stop: int, silent: bool) -> bool:
 def _blocks(parsed: tuple[list[Token], dict[str, object]]) -> Iterator[tuple[str, bool]]:
     """Each block's words, and whether it is an ordinary paragraph."""
     tokens, definitions = parsed
-    rows: int | None = None
+    rows: list[list[str]] | None = None
     number = ""
     for at, token in enumerate(tokens):
         if token.type == "table_open":
-            rows = -1
+            rows = []
         elif rows is not None:
-            rows += token.type == "tr_open"
-            if token.type == "table_close":
-                yield f"A table of {_count(rows, 'row')}, on screen", False
+            if token.type == "tr_open":
+                rows.append([])
+            elif token.type == "inline":
+                rows[-1].append(_inline(token.content, definitions))
+            elif token.type == "table_close":
+                yield table_block(rows), False
                 rows = None
         elif token.type in ("fence", "code_block"):
             if token.content.strip():
-                yield f"{_describe(token.content, token.info)}, on screen", False
+                yield code_block(token.content, token.info), False
         elif token.type == "list_item_open" and token.info:
             number = number_in_words(int(token.info)).capitalize()
         elif token.type == "list_item_close" and number:
@@ -130,41 +131,54 @@ def _blocks(parsed: tuple[list[Token], dict[str, object]]) -> Iterator[tuple[str
 
 
 def _inline(source: str, definitions: dict[str, object]) -> str:
-    # The parser would take the stars of 2*3*4 for emphasis, and leave 234.
-    source = re.sub(r"(?<=\d)\*\*(?=\d)", "^", source)
-    source = re.sub(r"(?<=[^\W_])\*(?=\d)|(?<=\d)\*(?=[^\W_])|(?<=\b[a-z])\*(?=[a-z]\b)", " × ", source)
+    source = commands.outside_code(source, commands.with_backticks)
+    source = commands.outside_code(source, _with_products)
     said = []
     for piece in _INLINE_PIECE.findall(source):
         text = ""
         for token in _parser().inline.parse(piece, _parser(), definitions, []):
             if token.type == "code_inline":
-                said += [_without_tags(text), f"`{token.content.replace('`', ' ')}`"]
+                said += [_plain(text), commands.span(token.content)]
                 text = ""
             elif token.type == "image":
                 text += f"an image of {token.content}" if token.content else "an image"
             else:
                 text += " " if token.type in ("softbreak", "hardbreak") else token.content
-        said += [_without_tags(text), " " if piece[-1].isspace() else ""]
-    return "".join(said).strip()
+        said += [_plain(text), " " if piece[-1].isspace() else ""]
+    return _without_tags("".join(said)).strip()
+
+
+def _with_products(source: str) -> str:
+    """The parser would take the stars of 2*3*4 for emphasis, and leave 234."""
+    source = re.sub(r"(?<=\d)\*\*(?=\d)", "^", source)
+    return re.sub(r"(?<=[^\W_])\*(?=\d)|(?<=\d)\*(?=[^\W_])|(?<=\b[a-z])\*(?=[a-z]\b)", " × ", source)
+
+
+def _plain(text: str) -> str:
+    return _NOT_SAID.sub("", INVISIBLE.sub("", text))
 
 
 def _without_tags(text: str) -> str:
-    return _NOT_SAID.sub("", _TAG.sub(lambda tag: "" if tag[1] else " ", text))
+    """Drops the tags that mark the text up, and names those that it talks about."""
+    closed = set(re.findall(r"</(\w+)>", text))
+    opened: set[str] = set()
 
+    def said(tag: re.Match[str]) -> str:
+        if not (name := tag["name"]):
+            return tag["code"] or " "
+        before, after = text[max(0, tag.start() - 12) : tag.start()], text[tag.end() : tag.end() + 12]
+        is_closing = tag[0].startswith("</")
+        stands_alone = not before[-1:].strip("( ") and not after[:1].strip(" .,;:!?)")
+        if is_closing or name in closed:
+            is_named = name not in opened if is_closing else bool(_INTRODUCES_TAG.search(before))
+        else:
+            is_named = name not in ("br", "hr", "img") or bool(_INTRODUCES_TAG.search(before))
+        is_called_tag = re.match(r" (?:tag|element)", after)
+        in_sentence = re.search(r"[\w,] \(?$", before) or (not is_closing and re.match(r" [a-z]", after))
+        if stands_alone and in_sentence and (is_named or is_called_tag):
+            spelled = name.upper() if len(name) < 3 else name
+            return f"{'closing ' * is_closing}{spelled}{'' if is_called_tag else ' tag'}"
+        opened.add(name)
+        return "" if tag["inline"] else " "
 
-def _describe(code: str, info: str) -> str:
-    language = re.split(r"[\s,:{]", info.strip().lower())[0]
-    lines = code.strip("\n").split("\n")
-    if language in ("diff", "patch") or _DIFF.search(code[:500]):
-        changes = sum(line[:1] in ("+", "-") and line[:4] not in ("+++ ", "--- ") for line in lines)
-        return f"A diff of {_count(changes or len(lines), 'line')}"
-    if any(_TRACE.match(line.lstrip()) for line in lines):
-        errors = _ERROR.findall(code)
-        return f"A stack trace for `{errors[-1]}`" if errors else "A stack trace"
-    return (
-        f"{_count(len(lines), 'line').capitalize()} of {table('speech')['languages'].get(language, 'code')}"
-    )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number_in_words(number)} {noun}{'' if number == 1 else 's'}"
+    return _TAG.sub(said, text)

@@ -7,6 +7,9 @@ import re
 from itertools import pairwise
 
 REDACTED = "redacted"
+INVISIBLE = re.compile(
+    "\x1b\\[[0-9;?]{0,30}[A-Za-z]|[\0-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]"
+)
 
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
@@ -98,6 +101,15 @@ def redact(text: str, *, keep_hashes: bool = False) -> str:
     text = _ISSUED.sub(REDACTED, _without_labelled(text))
     text = _WITH_SYMBOLS.sub(lambda word: REDACTED if _is_password(word[0]) else word[0], text)
     return _RUN.sub(judge_run, text)
+
+
+def redact_around_invisible(text: str) -> tuple[str, bool]:
+    """`redact`, with hashes kept, and whether the invisible characters had to go: one may split a secret."""
+    redacted = redact(text, keep_hashes=True)
+    if not INVISIBLE.search(text):
+        return redacted, False
+    visible = redact(INVISIBLE.sub("", text), keep_hashes=True)
+    return (redacted, False) if INVISIBLE.sub("", redacted) == visible else (visible, True)
 
 
 def _without_labelled(text: str) -> str:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from vocal.text import names
+from vocal.text import exact, names
+from vocal.text.folders import Folders
 from vocal.text.secrets import UUID
 from vocal.text.tables import table
 
@@ -16,6 +17,7 @@ _PICTURES = re.compile(
 _GLUED_OPERATOR = re.compile(r"(===?|!==?|<=|>=|=>|(?<!-)->|&&|\|\||\+=|[→⇒≤≥≠≈×÷±]|(?<![A-Za-z])[<>](?=\d))")
 _SHORTCODE = re.compile(r"(?<!\S):[a-z_]{3,30}:(?!\S)")
 _ROUTE_VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+_SUFFIXES = ("-ing", "-ed", "-ish", "-ly", "-er", "-est")
 _PATH_START = re.compile(r"[~.]*[/\\]|[A-Z]:\\|(?:src|lib|app|tests?|docs|scripts|packages|pkg|cmd)/")
 _PROSE_WORD = re.compile(
     r"(?:Ma?c|De|Di|Du|La|Le|Van|O['’])[A-Z][a-z]+(?:['’]s)?|[ie][A-Z][a-z]+|[A-Z][a-z]?[A-Z]s?"
@@ -23,6 +25,7 @@ _PROSE_WORD = re.compile(
 _ABBREVIATION = re.compile(r"(?:[A-Za-z]\.){1,4}[A-Za-z]|Ph\.D")
 _URL = re.compile(r"[a-z][a-z0-9+]{1,20}://(?:[^/@]*@)?([^/:?#]*)(?::(\d+))?|(www\.[^/]+)()", re.IGNORECASE)
 _PLACE = re.compile(r"(.*\.[A-Za-z]\w{0,9})(?::|#L)(\d+)(?:-L?(\d+)|:\d+)?")
+_REVISION = re.compile(r"(?:[A-Z_]*HEAD|@|[a-z][\w/-]+(?=~))(?:[~^]\d*)+")
 _HOST = re.compile(r"(localhost|\d+(?:\.\d+){3}):(\d+)(?:/.*)?")
 _VERSION = re.compile(r"([vV^~]?)(\d+(?:\.(?:\d+|x))*)(?:[-.]?(a|b|rc|alpha|beta|dev|post)\.?(\d*))?")
 _AMOUNT = re.compile(r"(~?)(\d[\d,]*(?:\.\d+)?)(?:[-–](\d[\d,]*(?:\.\d+)?))?([A-Za-zµ/]*)")
@@ -44,7 +47,8 @@ def _short(digest: str) -> str:
 
 
 class Reader:
-    def __init__(self, pronunciations: Mapping[str, str]) -> None:
+    def __init__(self, pronunciations: Mapping[str, str], folders: Folders) -> None:
+        self._folders = folders
         self._own = dict(pronunciations)
         self._shipped: dict[str, str] = table("pronunciations")
         self._units: dict[str, str] = table("speech")["units"]
@@ -116,6 +120,10 @@ class Reader:
             return known
         if core in self._units and len(core) > 1 and _NUMBER.fullmatch(before):
             return self._unit(core, before)
+        if _REVISION.fullmatch(core) or (
+            re.fullmatch(r"-[A-Za-z]{2,3}|-[A-Z]", core) and core not in _SUFFIXES
+        ):
+            return exact.command(core)
         if core.isalpha() and (core[1:].islower() or core.isupper() or len(core) == 1):
             return core
         if core[0] == "/" and (before in _ROUTE_VERBS or "/{" in core or "/:" in core):
@@ -188,7 +196,8 @@ class Reader:
         has_file_name = re.search(r"\.[A-Za-z]\w*(?:$|::)", steps[-1])
         is_rooted = len(steps) > 1 and _PATH_START.match(core)
         if has_file_name or is_rooted or core[-1] == "/" or (len(steps) > 2 and (in_code or "_" in core)):
-            return self._code(steps[-1], True)
+            folders = " slash ".join(self._code(step, True) for step in self._folders.telling(core))
+            return self._code(steps[-1], True) + (f" in {folders}" if folders else "")
         return None
 
     def _code(self, core: str, in_code: bool) -> str:

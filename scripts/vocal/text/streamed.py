@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from vocal.text.clauses import clauses, sentence_end
+from vocal.text.commands import LONGEST_CHARS
+from vocal.text.folders import Folders
 from vocal.text.speakable import speakable
 
 _LONGEST_CHARS = 300
@@ -21,13 +23,23 @@ def _cut(line: str) -> int | None:
     """The end of the line's first sentence, unless that is inside code, a link or a table."""
     if _KEPT_WHOLE.match(line):
         return None
+    if line.count("`") % 2 and len(line) - line.rfind("`") <= LONGEST_CHARS and not line.endswith("\n"):
+        # A command is only exact when it is read whole.
+        line = line[: line.rfind("`")]
     start = item.end() if (item := _ITEM.match(line)) else 0
     while end := sentence_end(line, start):
         head = line[:end]
-        if end > _LONGEST_CHARS or (head.count("`") % 2 == 0 and head.count("[") <= head.count("]")):
+        if end > _LONGEST_CHARS + LONGEST_CHARS or (
+            head.count("`") % 2 == 0 and head.count("[") <= head.count("]")
+        ):
             return end
         start = end
-    return line.rfind(" ", _LONGEST_CHARS // 2) + 1 or None if len(line) > _LONGEST_CHARS else None
+    if len(line) <= _LONGEST_CHARS:
+        return None
+    return (
+        max(line.rfind(" ", _LONGEST_CHARS // 2), line.rfind("`") if line.count("`") % 2 == 0 else -1) + 1
+        or None
+    )
 
 
 def sentences(pieces: Iterable[str]) -> Iterator[str]:
@@ -60,10 +72,10 @@ def sentences(pieces: Iterable[str]) -> Iterator[str]:
 
 
 def spoken_clauses(pieces: Iterable[str], pronunciations: Mapping[str, str]) -> Iterator[str]:
-    first = True
+    first, folders = True, Folders()
     for sentence in sentences(pieces):
         if sentence.strip():
-            parts = list(clauses(speakable(sentence.lstrip(), pronunciations)))
+            parts = list(clauses(speakable(sentence.lstrip(), pronunciations, folders=folders)))
             # Only the very first clause is worth cutting short, for the sake of the first sound.
             yield from parts if first or len(parts) < 2 else [" ".join(parts[:2]), *parts[2:]]
             first = first and not parts
