@@ -1,10 +1,13 @@
+import json
+import os
+
 import pytest
 from filelock import FileLock
 
 from support.studio import names, vocal
 from vocal import paths
 from vocal.errors import UnavailableError, UsageError, VocalError
-from vocal.providers import catalogue, local, models
+from vocal.providers import catalogue, local, models, piper
 from vocal.settings import Settings
 
 JOHN = "piper/en_US-john-medium"
@@ -100,3 +103,45 @@ def test_the_default_is_what_the_settings_use(capsys, monkeypatch):
     assert [model["name"] for model in vocal(capsys, "models", "--json") if model["inUse"]] == [JOHN]
     with pytest.raises(UsageError):
         vocal(capsys, "models", "remove")
+
+
+def corrupt(written_later_s):
+    """Changes the voice's bytes and not its size."""
+    file = models.folder(JOHN) / "en_US-john-medium.onnx"
+    written_s = file.stat().st_mtime + written_later_s
+    file.write_bytes(b"y" * 1000)
+    os.utime(file, (written_s, written_s))
+    return file
+
+
+def test_a_file_that_was_overwritten_is_found_before_it_is_used():
+    catalogue.install(JOHN)
+    file = corrupt(written_later_s=60)
+    assert not models.is_installed(JOHN)
+    assert piper.install("en_US-john-medium").read_bytes() == file.read_bytes() == b"x" * 1000
+
+
+@pytest.mark.parametrize("action", ["install", "repair"])
+def test_silent_corruption_is_found_and_repaired(capsys, action):
+    catalogue.install(JOHN)
+    file = corrupt(written_later_s=-60)
+    assert status(capsys)["missingFiles"] == [file.name] and not models.is_installed(JOHN)
+    assert status(capsys, action)["state"] == "installed" and file.read_bytes() == b"x" * 1000
+
+
+def test_a_model_from_before_checksums_works_offline_and_can_be_repaired(capsys, fetched):
+    catalogue.install(JOHN)
+    manifest = models.folder(JOHN) / models.MANIFEST
+    manifest.write_text(json.dumps({"version": 1, "name": JOHN, "files": {"en_US-john-medium.onnx": 1000}}))
+    file = corrupt(written_later_s=60)
+    assert status(capsys, "install")["state"] == "installed" and len(fetched) == 1
+    for _ in range(2):
+        assert [model["name"] for model in vocal(capsys, "models", "repair", "--json")] == [JOHN]
+    assert file.read_bytes() == b"x" * 1000 and len(fetched) == 2
+
+
+@pytest.mark.parametrize("content", ["", "[]", '{"name": 1}'])
+def test_a_damaged_manifest_is_repaired(capsys, content):
+    catalogue.install(JOHN)
+    (models.folder(JOHN) / models.MANIFEST).write_text(content)
+    assert status(capsys)["state"] == "damaged" and status(capsys, "repair")["state"] == "installed"

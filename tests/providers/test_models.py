@@ -33,7 +33,7 @@ class Hub(BaseHTTPRequestHandler):
         if not found:
             self.send_header("X-Error-Code", "RepoNotFound")
         self.send_header("X-Repo-Commit", "a" * 40)
-        self.send_header("ETag", f'"{hashlib.sha256(WEIGHTS).hexdigest()}"')
+        self.send_header("ETag", f'"{self.server.checksum}"')
         self.send_header("Content-Length", len(WEIGHTS) if found else 0)
         self.end_headers()
         return found
@@ -44,7 +44,7 @@ class Hub(BaseHTTPRequestHandler):
         ):
             self.send_error(410)
         elif self.do_HEAD():
-            self.wfile.write(WEIGHTS[:1000] if self.server.cut else WEIGHTS)
+            self.wfile.write(WEIGHTS[:1000] if self.server.cut else self.server.body)
 
     def log_message(self, *_):
         pass
@@ -54,6 +54,7 @@ class Hub(BaseHTTPRequestHandler):
 def hub(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.seen, server.cut = [], False
+        server.body, server.checksum = WEIGHTS, hashlib.sha256(WEIGHTS).hexdigest()
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
@@ -93,3 +94,17 @@ def test_racing_first_runs_download_once_and_later_ones_ask_nothing(hub):
 
 def test_an_unknown_model_is_named(hub):
     assert "4 Hugging Face does not offer weights.bin of acme/typo" in fetch("acme/typo").communicate()[1]
+
+
+@pytest.mark.parametrize(
+    "checksum",
+    [hashlib.sha256(WEIGHTS), hashlib.sha1(b"blob %d\0" % len(WEIGHTS) + WEIGHTS)],
+    ids=["large file", "git blob"],
+)
+def test_a_page_in_place_of_the_file_is_never_installed(hub, checksum):
+    hub.body, hub.checksum = b"<html>Log in to the wifi</html>".ljust(len(WEIGHTS)), checksum.hexdigest()
+    assert "weights.bin does not match the hub's checksum" in fetch().communicate()[1]
+    assert not models.is_installed("acme/tiny")
+    hub.body = WEIGHTS
+    fetch().communicate()
+    assert (models.folder("acme/tiny") / "weights.bin").read_bytes() == WEIGHTS

@@ -95,8 +95,10 @@ def _size(folder: Path) -> int:
     return total
 
 
-def _describe(name: str, offered: dict[str, tuple[str, int]], in_use: list[str]) -> Model:
-    folder, missing = models.folder(name), tuple(models.missing_files(name))
+def _describe(
+    name: str, offered: dict[str, tuple[str, int]], in_use: list[str], thorough: bool = False
+) -> Model:
+    folder, missing = models.folder(name), tuple(models.missing_files(name, thorough=thorough))
     state: State = "damaged" if missing else "installed"
     if not folder.exists():
         state, missing = "incomplete" if _partial(name).exists() else "not_installed", ()
@@ -114,7 +116,8 @@ def _in_use(settings: Settings) -> list[str]:
 
 
 def status(name: str, settings: Settings) -> Model:
-    return _describe(name, _offered(), _in_use(settings))
+    """One model, with every file read and compared with its checksum."""
+    return _describe(name, _offered(), _in_use(settings), thorough=True)
 
 
 def listed(settings: Settings) -> list[Model]:
@@ -148,8 +151,8 @@ def _is_qwen(name: str) -> bool:
 
 
 def install(name: str) -> None:
-    """Fetch or repair a model, with progress. One that is intact costs nothing and needs no network."""
-    if models.is_installed(name):
+    """Fetch or repair a model, with progress. One that is intact needs no network."""
+    if not models.missing_files(name, thorough=True):
         return
     engine, _, source = name.partition("/")
     if engine == "piper":
@@ -161,6 +164,18 @@ def install(name: str) -> None:
         _whisper(source).install()
     else:
         raise VocalError(f"{name} can't be fetched by that name.", "Remove it; its next use makes it again.")
+
+
+def cached(settings: Settings) -> list[str]:
+    """The models in the cache that could be fetched again, intact or not."""
+    present = (model.name for model in listed(settings) if model.state in ("installed", "damaged"))
+    return [name for name in present if "/folder/" not in name]
+
+
+def repair(name: str) -> None:
+    """As `install`, but a model that was installed without checksums is fetched again too."""
+    with models.needing_checksums():
+        install(name)
 
 
 def remove(name: str) -> int:

@@ -1,11 +1,15 @@
 """The model cache. A model appears there whole or not at all, and once there needs no network."""
 
 import fnmatch
+import hashlib
 import json
 import logging
+import os
 import re
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +18,12 @@ from vocal.errors import UnavailableError, VocalError
 
 log = logging.getLogger(__name__)
 MANIFEST = "vocal-model.json"
-"""In each model's folder: `version`, `name`, and `files` with their sizes."""
+"""In each model's folder: `version`, `name`, `files` with their sizes, and `sha256` with their checksums.
+
+Version 1 has no checksums. The manifest's time of change is when the files were last found intact.
+"""
+REPAIR = "Run `vocal models repair`"
+_needs_checksums = ContextVar("needs_checksums", default=False)
 _NAME = re.compile(r"\w[\w.-]{0,95}(/\w[\w.-]{0,95}){1,2}")
 
 
@@ -30,20 +39,50 @@ def folder(name: str) -> Path:
 
 
 def _manifest(where: Path) -> dict[str, Any]:
-    try:
-        manifest: dict[str, Any] = json.loads((where / MANIFEST).read_bytes())
-    except (OSError, ValueError):
-        return {"files": {MANIFEST: -1}}
-    return manifest
+    with suppress(OSError, ValueError):
+        match json.loads((where / MANIFEST).read_bytes()):
+            case {"name": str(), "files": dict()} as manifest:
+                return dict(manifest)
+    return {"files": {MANIFEST: -1}}
 
 
-def missing_files(name: str) -> list[str]:
-    """The model's files that are absent or have changed size. Empty for an intact model."""
+def _digest(file: Path, algorithm: str = "sha256", prefix: bytes = b"") -> str:
+    with file.open("rb") as source:
+        return hashlib.file_digest(source, lambda: hashlib.new(algorithm, prefix)).hexdigest()
+
+
+def missing_files(name: str, *, thorough: bool = False) -> list[str]:
+    """The model's files that are absent or have changed. Empty for an intact model.
+
+    A turn can't wait for checksums, so only files written since the last check are read, unless `thorough`.
+    """
     where = folder(name)
-    sizes = _manifest(where)["files"].items()
-    return [
-        file for file, size in sizes if not (where / file).is_file() or (where / file).stat().st_size != size
-    ]
+    manifest = _manifest(where)
+    if missing := [
+        file
+        for file, size in manifest["files"].items()
+        if not (where / file).is_file() or (where / file).stat().st_size != size
+    ]:
+        return missing
+    if "sha256" not in manifest:
+        return [MANIFEST] if _needs_checksums.get() else []
+    checked_ns = (where / MANIFEST).stat().st_mtime_ns
+    suspects = [f for f in manifest["files"] if thorough or (where / f).stat().st_mtime_ns > checked_ns]
+    changed = [file for file in suspects if _digest(where / file) != manifest["sha256"].get(file)]
+    if suspects:
+        with suppress(OSError):  # The cache may be read-only.
+            os.utime(where / MANIFEST, (0, 0) if changed else None)
+    return changed
+
+
+@contextmanager
+def needing_checksums() -> Iterator[None]:
+    """In this block a model that has no checksums counts as damaged, since nothing shows that it is not."""
+    token = _needs_checksums.set(True)
+    try:
+        yield
+    finally:
+        _needs_checksums.reset(token)
 
 
 def is_installed(name: str) -> bool:
@@ -71,7 +110,9 @@ def install(name: str, build: Callable[[Path], None]) -> Path:
         log.info("Waiting for another vocal to finish fetching %s.", name)
         lock.acquire()
     try:
-        if missing_files(name):
+        if missing := missing_files(name):
+            if where.exists():
+                log.info("Fetching %s again, to replace %s.", name, ", ".join(missing))
             # This outlives a failure, so that the next run keeps the files that did arrive.
             partial = where.with_name(f"{where.name}.partial")
             partial.mkdir(exist_ok=True)
@@ -88,7 +129,9 @@ def _publish(name: str, partial: Path, where: Path) -> None:
     sizes = {
         str(file.relative_to(partial)): file.stat().st_size for file in partial.rglob("*") if file.is_file()
     }
-    (partial / MANIFEST).write_text(json.dumps({"version": 1, "name": name, "files": sizes}))
+    checksums = {file: _digest(partial / file) for file in sizes}
+    manifest = {"version": 2, "name": name, "files": sizes, "sha256": checksums}
+    (partial / MANIFEST).write_text(json.dumps(manifest))
     shutil.rmtree(where, ignore_errors=True)
     partial.rename(where)
 
@@ -105,7 +148,7 @@ def download(repo: str, patterns: Sequence[str], into: Path) -> None:
             offered = [file.rfilename for file in listed]
             wanted += [name for glob in globs for name in fnmatch.filter(offered, glob)]
         for name in dict.fromkeys(wanted):
-            _download_file(repo, name, into)
+            _download_checked(repo, name, into)
     except Exception as error:
         status = getattr(getattr(error.__cause__ or error, "response", None), "status_code", None)
         if status in (401, 403, 404):
@@ -120,9 +163,26 @@ def download(repo: str, patterns: Sequence[str], into: Path) -> None:
         ) from error
 
 
-def _download_file(repo: str, name: str, into: Path) -> None:
-    from contextlib import ExitStack
+def _download_checked(repo: str, name: str, into: Path) -> None:
+    """The hub client checks only the size, which a proxy's own page or a corrupted transfer can match."""
+    import huggingface_hub as hub
 
+    was_there = (into / name).exists()
+    _download_file(repo, name, into)
+    expected = hub.get_hf_file_metadata(hub.hf_hub_url(repo, name), timeout=30).etag or ""
+    file = into / name
+    # The hub names a large file by its SHA-256, and a small one as git does.
+    as_git = ("sha1", b"blob %d\0" % file.stat().st_size)
+    if expected != (_digest(file, *as_git) if len(expected) == 40 else _digest(file)):
+        file.unlink()
+        if not was_there:
+            raise ValueError(
+                f"{Path(name).name} does not match the hub's checksum. A login page may have answered"
+            )
+        _download_checked(repo, name, into)
+
+
+def _download_file(repo: str, name: str, into: Path) -> None:
     import huggingface_hub as hub
     from huggingface_hub.utils.tqdm import tqdm
 

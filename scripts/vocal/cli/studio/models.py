@@ -1,4 +1,4 @@
-"""Show, install or remove the models in vocal's cache."""
+"""Show, install, repair or remove the models in vocal's cache."""
 
 import argparse
 import json
@@ -7,16 +7,16 @@ import logging
 from vocal import settings as all_settings
 from vocal.cli.studio import listing
 from vocal.errors import UsageError
-from vocal.providers import catalogue
+from vocal.providers import catalogue, models
 
 log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    actions = ["list", "status", "install", "remove"]
+    actions = ["list", "status", "install", "repair", "remove"]
     parser.add_argument("action", nargs="?", choices=actions, default="list", help="default: list")
     parser.add_argument(
-        "names", nargs="*", metavar="MODEL", help="for status and install, the default is those in use"
+        "names", nargs="*", metavar="MODEL", help="default: those in use, or for repair, all in the cache"
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
 
@@ -38,11 +38,16 @@ def run(args: argparse.Namespace) -> None:
     names = list(dict.fromkeys(catalogue.find(name) for name in args.names))
     if args.action == "remove" and not names:
         raise UsageError("No model was named.", "Give the ones to remove, from `vocal models list`.")
-    if args.action != "list" and not (names := names or catalogue.needed(settings)):
+    if args.action == "repair":
+        if not (names := names or catalogue.cached(settings)):
+            log.info("There is no model in the cache.")
+    elif args.action != "list" and not (names := names or catalogue.needed(settings)):
         log.info("These settings need no model from the cache.")
     for name in names:
         if args.action == "install":
             catalogue.install(name)
+        elif args.action == "repair":
+            catalogue.repair(name)
         elif args.action == "remove":
             freed = catalogue.remove(name)
             log.info(f"Removed %s, {_size(freed)}." if freed else "%s was not installed.", name)
@@ -54,3 +59,5 @@ def run(args: argparse.Namespace) -> None:
         print(json.dumps([model.as_json() for model in shown]))
     else:
         listing.show(map(_row, shown))
+    if any(model.state == "damaged" for model in shown):
+        log.warning("%s to fetch what is damaged again.", models.REPAIR)

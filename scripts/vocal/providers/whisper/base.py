@@ -150,7 +150,7 @@ class Whisper(ABC):
                     self._loaded = self.open(folder)
                 except (RuntimeError, ValueError, OSError) as error:
                     raise UnavailableError(
-                        f"Can't load {self.model_id}: {error}", "Install it again, or choose another model."
+                        f"Can't load {self.model_id}: {error}", f"{models.REPAIR}, or choose another model."
                     ) from error
 
     def check(self) -> str:
