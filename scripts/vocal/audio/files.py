@@ -6,25 +6,15 @@ from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, BinaryIO, NoReturn
+from typing import Any, BinaryIO
 
 import numpy as np
 
-from vocal.audio.samples import (
-    SPEECH_RATE_HZ,
-    Audio,
-    Downmix,
-    Resampler,
-    Samples,
-    join,
-    resampled,
-    silence,
-    to_pcm16,
-)
+from vocal.audio.recording import Recording as Recording
+from vocal.audio.samples import SPEECH_RATE_HZ, Audio, Samples, join, resampled, silence, to_pcm16
 from vocal.errors import VocalError
 from vocal.files import staged
 
-MAX_FILE_S = 12 * 3600
 FORMATS = {
     "wav": ("wav", "pcm_s16le"),
     "aiff": ("aiff", "pcm_s16be"),
@@ -35,156 +25,12 @@ FORMATS = {
     "aac": ("adts", "aac"),
 }
 """Extension: container and codec."""
-_PLAYLISTS = (b"#EXTM3U", b"[playlist]", b"ffconcat", b"http://", b"https://", b"<?xml", b"v=0")
-_AGAIN = "Export or copy the recording again."
-
-
-class Recording:
-    """An audio or video file, judged by its content and never by its name. Use it in a `with`."""
-
-    def __init__(self, source: Path | BinaryIO, *, name: str = "", limit_s: float = MAX_FILE_S) -> None:
-        self.name = name or (str(source) if isinstance(source, Path) else "The audio")
-        self._limit_s = limit_s
-        self._file = _open(source) if isinstance(source, Path) else source
-        self._owns_file = isinstance(source, Path)
-        self._container: Any = None
-        self.duration_s: float | None = None
-        """What the header says, where it says anything."""
-        try:
-            self._read_header()
-        except BaseException:
-            self.__exit__()
-            raise
-
-    def __enter__(self) -> "Recording":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._container:
-            self._container.close()
-        if self._owns_file:
-            self._file.close()
-
-    def _read_header(self) -> None:
-        import av
-
-        if not self._file.seekable():
-            self._file = io.BytesIO(self._file.read())
-        size = self._file.seek(0, io.SEEK_END)
-        self._file.seek(0)
-        head = self._file.read(4096)
-        self._file.seek(0)
-        if not head:
-            raise VocalError(f"{self.name} is empty.", _AGAIN)
-        if head.lstrip(b"\xef\xbb\xbf \r\n").startswith(_PLAYLISTS):
-            raise VocalError(
-                f"{self.name} is a playlist or other text, not audio.", "Give the recording itself."
-            )
-        if _declared_size(head) > size + 1:
-            self._cut_off()
-        try:
-            # With no protocol allowed, no container can make FFmpeg open a URL or another file.
-            options = {"protocol_whitelist": "none"}
-            self._container = av.open(_Unnamed(self._file), "r", options=options, metadata_errors="ignore")
-        except (av.FFmpegError, OSError, ValueError) as error:
-            if head[4:8] == b"ftyp" or head.startswith((b"fLaC", b"OggS", b"RIFF", b"FORM")):
-                self._cut_off()
-            raise VocalError(
-                f"{self.name} is not audio, or is damaged.", "Give a recording such as WAV, MP3 or M4A."
-            ) from error
-        if not self._container.streams.audio:
-            raise VocalError(f"{self.name} has no audio track.", "Give a file that has sound.")
-        self._stream = self._container.streams.best("audio")
-        if self._stream.duration:
-            self.duration_s = float(self._stream.duration * self._stream.time_base)
-        elif self._container.duration:
-            self.duration_s = self._container.duration / av.time_base
-        self._check_length(self.duration_s or 0)
-        # Other containers estimate their length, or give that of their longest track.
-        kind = self._container.format.name
-        self._length_is_exact = (
-            kind == "flac"
-            or "m4a" in kind
-            or (kind == "mp3" and (b"Xing" in head or b"Info" in head))
-            or ("webm" in kind and len(self._container.streams) == 1)
-        )
-
-    def _cut_off(self) -> NoReturn:
-        raise VocalError(f"{self.name} is cut off or damaged: it ends before its audio does.", _AGAIN)
-
-    def _check_length(self, seconds: float) -> None:
-        if seconds > self._limit_s:
-            raise VocalError(
-                f"{self.name} is longer than the limit of {self._limit_s / 60:g} minutes.",
-                "Split it into shorter files.",
-            )
-
-    def _frames(self) -> Iterator[Any]:
-        import av
-
-        fifo, layout, convert = av.AudioFifo(), None, av.AudioResampler()
-        try:
-            for frame in self._container.decode(self._stream):
-                if layout != (layout := (frame.format.name, frame.layout.name, frame.sample_rate)):
-                    yield from filter(None, [fifo.read()])
-                    fifo, convert = av.AudioFifo(), av.AudioResampler("flt")
-                for converted in convert.resample(frame):
-                    converted.pts = None
-                    fifo.write(converted)
-                if fifo.samples >= frame.sample_rate // 2:
-                    yield fifo.read()
-        except av.FFmpegError:
-            self._cut_off()
-        yield from filter(None, [fifo.read()])
-
-    def blocks(self, rate_hz: int = SPEECH_RATE_HZ) -> Iterator[Samples]:
-        """The sound as mono blocks of about half a second."""
-        decoded_s, layout = 0.0, None
-        downmix, resampler = Downmix(), Resampler(rate_hz, rate_hz)
-        for frame in self._frames():
-            channels = len(frame.layout.channels)
-            if layout != (layout := (channels, frame.sample_rate)):
-                yield resampler.feed(silence(0), last=True)
-                downmix, resampler = Downmix(), Resampler(frame.sample_rate, rate_hz)
-            decoded_s += frame.samples / frame.sample_rate
-            self._check_length(decoded_s)
-            frames = np.nan_to_num(frame.to_ndarray().reshape(-1, channels), posinf=0, neginf=0)
-            yield resampler.feed(downmix.feed(frames))
-        if self._length_is_exact and decoded_s < (self.duration_s or 0) * 0.98 - 0.25:
-            self._cut_off()
-        if not decoded_s:
-            raise VocalError(f"{self.name} is empty: it has a header and no sound.", _AGAIN)
-        yield resampler.feed(silence(0), last=True)
-
-
-class _Unnamed:
-    """Hides a file's name from FFmpeg, which would trust its extension."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self.read, self.seek, self.tell = file.read, file.seek, file.tell
-
-
-def _open(path: Path) -> BinaryIO:
-    if path.is_dir():
-        raise VocalError(f"{path} is a folder.", "Give the audio files in it.")
-    try:
-        return path.open("rb")
-    except OSError as error:
-        raise VocalError(f"Can't read {path}: {error.strerror}.", "Check the path.") from error
-
-
-def _declared_size(head: bytes) -> int:
-    """The size in a WAV or AIFF header. Writers that stream leave a huge placeholder there."""
-    if head[:4] not in (b"RIFF", b"FORM"):
-        return 0
-    size = int.from_bytes(head[4:8], "little" if head[:4] == b"RIFF" else "big")
-    return size if size < 0x7F00_0000 else 0
 
 
 def read(source: Path | BinaryIO, rate_hz: int = SPEECH_RATE_HZ, *, limit_s: float = 3600) -> Samples:
-    """A whole recording in memory."""
+    """All of a recording's sound in memory, with any gaps in its timestamps closed up."""
     with Recording(source, limit_s=limit_s) as recording:
-        return join(recording.blocks(rate_hz))
+        return join(recording.blocks(rate_hz, keep_time=False))
 
 
 def format_of(path: Path) -> str:

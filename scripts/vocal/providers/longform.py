@@ -105,7 +105,10 @@ def transcribe(
         recording.duration_s = done_s
 
     with progress.task(f"Transcribing {recording.name}", recording.duration_s, "seconds") as update:
-        return transcribe_blocks(blocks(update), transcriber, terms, timestamps=timestamps)
+        heard = transcribe_blocks(blocks(update), transcriber, terms, timestamps=timestamps)
+    if not heard.text:
+        recording.report_no_words()
+    return heard
 
 
 def quietest(samples: Samples) -> int:

@@ -57,7 +57,7 @@ def print_files(
     code = 0
     for name in names:
         try:
-            with Recording(_source(name)) as recording:
+            with Recording(_source(name), salvage=True) as recording:
                 transcriber.load()
                 heard = longform.transcribe(
                     recording, transcriber, words.terms, timestamps=kind in ("srt", "vtt")
@@ -71,12 +71,15 @@ def print_files(
                     json.dumps({"file": name, "text": "", "error": error.message}) if kind == "json" else ""
                 )
             continue
+        if recording.fault:
+            code = runner.report(recording.fault)
         if kind == "json":
             segments = [
                 {"start": part.start_s, "end": part.end_s, "text": part.text} for part in heard.segments
             ]
             result = {"file": name, "text": words.restore(heard.text), "raw_text": heard.text}
             result |= {"language": heard.language or settings.language}
+            result |= {"error": recording.fault.message} if recording.fault else {}
             print(
                 json.dumps(
                     {**result, "duration_s": round(recording.duration_s or 0, 3), "segments": segments}

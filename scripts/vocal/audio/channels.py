@@ -1,0 +1,43 @@
+"""Mixes the channels of a recording, each of which may hold another speaker."""
+
+from typing import Any
+
+import numpy as np
+
+from vocal.audio.samples import Samples
+
+_MEMORY = 0.95
+_OFFSET_SHARE = 0.1
+_INVERTED = -0.5
+
+
+class Mixer:
+    """Adds the channels up. Those that carry the same sound share one weight, and are put in phase.
+
+    A microphone's `Downmix` follows the loudest channel, which would lose the quieter side of a call.
+    """
+
+    def __init__(self) -> None:
+        self._covariance: Any = 0.0
+        self._weights: Any = None
+
+    def feed(self, frames: Samples) -> Samples:
+        """`frames` has a row per instant and a column per channel."""
+        offsets = frames.mean(axis=0)
+        # A constant offset is no sound, but it makes faint speech look loud, so nothing would bring that up.
+        frames = frames - np.where(np.abs(offsets) > _OFFSET_SHARE * frames.std(axis=0), offsets, 0)
+        if frames.shape[1] == 1:
+            return frames[:, 0]
+        self._covariance = _MEMORY * self._covariance + (frames.T @ frames).astype(np.float64)
+        levels = np.sqrt(np.diag(self._covariance)) + 1e-12
+        likeness = self._covariance / np.outer(levels, levels)
+        signs = np.ones(len(levels))
+        for channel in range(1, len(levels)):
+            twin = np.abs(likeness[channel, :channel]).argmax()
+            signs[channel] = -signs[twin] if likeness[channel, twin] < _INVERTED else signs[twin]
+        weights = signs / np.maximum(1, np.square(likeness).sum(axis=1))
+        # The weights glide from their last values, since a step would click.
+        glide = np.linspace(weights if self._weights is None else self._weights, weights, len(frames))
+        self._weights = weights
+        mixed: Samples = np.einsum("ij,ij->i", frames, glide).astype(np.float32)
+        return mixed
