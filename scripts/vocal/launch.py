@@ -1,14 +1,23 @@
-"""Command lines that start another vocal process."""
+"""How another vocal process is started, and told from one of another version."""
 
+import functools
 import os
 import shutil
 import sys
+import zlib
 
-from vocal import paths
+from vocal import __version__, paths
 from vocal.errors import UnavailableError
 
 Launch = tuple[list[str], dict[str, str]]
 """The words of a command, and its environment."""
+
+
+@functools.cache
+def build() -> str:
+    """Changes whenever the code does, which `git pull` does without a new version number."""
+    stamps = sorted(file.stat().st_mtime_ns for file in paths.PACKAGE_DIR.rglob("*.py"))
+    return f"{__version__}+{zlib.crc32(repr(stamps).encode()):08x}"
 
 
 def find_uv() -> str | None:

@@ -8,12 +8,13 @@ import pytest
 
 from support.voice import script
 from vocal.audio import devices
-from vocal.audio.microphone import Microphone
 from vocal.audio.samples import Audio
-from vocal.audio.speaker import LOWERED, Speaker, Tape
+from vocal.audio.speaker import LOWERED, Speaker
 from vocal.errors import UnavailableError
-from vocal.session.conversation import Conversation
-from vocal.settings import Settings
+from vocal.session.driver import Driver
+from vocal.session.links.device import DeviceLink
+from vocal.session.recognition import Ears
+from vocal.turn.rules import Rules
 
 
 class PortAudioError(Exception):
@@ -59,10 +60,11 @@ def interface(monkeypatch):
 
 
 def test_speech_on_the_second_of_four_channels_at_48_khz(interface, whisper):
-    with Microphone("usb interface") as microphone:
-        microphone.live = False
-        with Conversation(microphone, Tape(), whisper, Settings()) as talk:
-            assert talk.turn().text.startswith("Show me the results")
+    with DeviceLink("usb interface", None) as link:
+        link.live = False
+        link.open_microphone()
+        with Driver(link, Rules(), Ears(whisper)) as driver:
+            assert driver.turn().text.startswith("Show me the results")
 
 
 def test_devices_by_index_or_part_of_a_name(interface):

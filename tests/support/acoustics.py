@@ -21,11 +21,10 @@ class Reader:
 
 
 class SimulatedRoom:
-    live = True
+    live, duplex = False, True
 
     def __init__(self, user=None, at_s=0.0, *, echo_db=None, delay_s=0.15, distort=None, seconds=90):
         self.speaker = Speaker(SPEECH_RATE_HZ)
-        self.speech = None
         self.position = 0
         self.played = silence(count(seconds))
         self._air = hiss(count(seconds + 2))
@@ -36,8 +35,6 @@ class SimulatedRoom:
         self._distort = distort or (lambda samples, position: samples)
 
     def read(self):
-        while self.speech and self.speaker.pending_s < 0.1 and self.speech._thread.is_alive():
-            time.sleep(0.001)
         speech, cues = self.speaker.pull(BLOCK)
         at, self.position = self.position, self.position + BLOCK
         self.played[at : at + BLOCK] = speech

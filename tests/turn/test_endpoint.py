@@ -1,31 +1,17 @@
 import pytest
 
-from vocal.audio.samples import count
-from vocal.audio.vad import FRAME
+from support.machine import Talk
 from vocal.providers.base import Transcript
-from vocal.settings import Settings
 from vocal.turn import phrases
-from vocal.turn.endpoint import Dismissed, Ended, Endpointer, Paused, Started
 from vocal.turn.pace import Ending, ending
 
 
-def feed(endpointer, probability, seconds, text=None):
-    """Events up to any end. Each pause is answered at once with `text`, if given."""
-    events = []
-    for _ in range(count(seconds) // FRAME):
-        events += (new := endpointer.feed(probability))
-        if text is not None and new and isinstance(new[-1], Paused):
-            events += endpointer.hear(new[-1].at, text if isinstance(text, Transcript) else Transcript(text))
-        if events and isinstance(events[-1], Ended):
-            break
-    return events
-
-
-def waited_s(text, speech_s=2, **settings):
-    endpointer = Endpointer(Settings(**settings))
-    feed(endpointer, 0.9, speech_s)
-    ended = feed(endpointer, 0.0, 20, text)[-1]
-    return (endpointer.position - ended.at) / 16_000 if isinstance(ended, Ended) else None
+def waited_s(text, speech_s=2, trailing_silence_s=None, **rules):
+    talk = Talk(fixed_wait_s=trailing_silence_s, **rules)
+    talk.open()
+    talk.say(text, speech_s)
+    talk.wait(20)
+    return talk.ended[0].waited / 16_000 if talk.ended else None
 
 
 @pytest.mark.parametrize(
@@ -41,7 +27,12 @@ def waited_s(text, speech_s=2, **settings):
         ("Suddenly the build broke.", Ending.STATEMENT),
         ("What is this flag for?", Ending.STATEMENT),
         ("The thing I want is.", Ending.OPEN),
-        ("open the second file", Ending.OPEN),
+        ("open the second file", Ending.STATEMENT),
+        ("Bye bye.", Ending.HANDS_OVER),
+        ("Turn it on.", Ending.HANDS_OVER),
+        ("No, that'll be all.", Ending.HANDS_OVER),
+        ("Yesterday the build broke.", Ending.STATEMENT),
+        ("Can I get it?", Ending.OPEN),
         ("Rename the function to.", Ending.UNFINISHED),
         ("Can I have a?", Ending.UNFINISHED),
         ("I think, um.", Ending.UNFINISHED),
@@ -72,10 +63,10 @@ def test_the_wait_follows_the_words_the_pace_and_the_length():
 @pytest.mark.parametrize(
     ("text", "doubt", "as_long_as"),
     [
-        ("Merge the branch with it.", {"last_word_confidence": 0.2}, "merge the branch"),
+        ("Merge the branch with it.", {"last_word_confidence": 0.2}, "I think we should"),
         ("Merge the branch now.", {"last_word_confidence": 0.2}, "Run the tests."),
         ("Merge the ranch.", {"confidence": 0.5}, "The test fails."),
-        ("The ranch fails.", {"confidence": 0.5}, "merge the branch"),
+        ("The ranch fails.", {"confidence": 0.5}, "The test fails."),
         ("Yes.", {"confidence": 0.3, "last_word_confidence": 0.2}, "Run the tests."),
     ],
 )
@@ -83,36 +74,11 @@ def test_doubtful_words_get_a_longer_wait(text, doubt, as_long_as):
     assert waited_s(Transcript(text, **doubt)) == waited_s(as_long_as)
 
 
-def test_a_guess_is_dropped_when_the_speaker_goes_on():
-    endpointer = Endpointer(Settings())
-    feed(endpointer, 0.9, 1)
-    (paused,) = feed(endpointer, 0.0, 0.2)
-    feed(endpointer, 0.9, 1)
-    feed(endpointer, 0.0, 3)
-    assert endpointer.hear(paused.at, Transcript("Run the tests.")) == []
-    assert isinstance(endpointer.hear(endpointer.speech_end, Transcript("Run the tests twice."))[-1], Ended)
-
-
-def test_a_blip_starts_nothing_and_a_noise_is_dismissed():
-    endpointer = Endpointer(Settings())
-    assert endpointer.feed(0.9) + feed(endpointer, 0.0, 1) == []
-    assert isinstance(feed(endpointer, 0.9, 0.3)[0], Started)
-    assert feed(endpointer, 0.0, 5, "Ahem.")[-1] == Dismissed()
-
-
 def test_only_the_end_word_ends_the_turn():
     assert waited_s("Run the tests.", end_word="over") is None
     assert waited_s("Fix the turnover.", end_word="over") is None
     assert waited_s("Run the tests. Over.", end_word="over") < 0.5
     assert phrases.before_end_word("Loop over it, over!", "over") == "Loop over it"
-
-
-def test_the_limit_cuts_in_only_on_speech():
-    endpointer = Endpointer(Settings(max_duration_s=3))
-    assert feed(endpointer, 0.9, 9)[-1].reason == "limit"
-    endpointer.reset()
-    feed(endpointer, 0.9, 2.8)
-    assert feed(endpointer, 0.0, 9, "It is done.")[-1].reason == "pause"
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The two soft sounds of a turn: rising for "listening", one low note for "got it"."""
+"""The soft sounds that tell what vocal is doing. They are pure tones, which speech detection ignores."""
 
 import numpy as np
 
@@ -15,8 +15,24 @@ def _note(pitch_hz: float, seconds: float, rate_hz: int) -> Samples:
 
 
 def listening(rate_hz: int) -> Samples:
+    """Two rising notes."""
     return join([_note(880, 0.06, rate_hz), _note(1319, 0.08, rate_hz)])
 
 
 def got_it(rate_hz: int) -> Samples:
     return _note(784, GOT_IT_S, rate_hz)
+
+
+def stopping(rate_hz: int) -> Samples:
+    """Two short knocks on one note."""
+    return join([_note(523, 0.05, rate_hz)] * 2)
+
+
+def resting(rate_hz: int) -> Samples:
+    """Two falling notes."""
+    return join([_note(880, 0.08, rate_hz), _note(587, 0.14, rate_hz)])
+
+
+def working(rate_hz: int) -> Samples:
+    """A faint tick."""
+    return _note(440, 0.04, rate_hz) * np.float32(0.4)

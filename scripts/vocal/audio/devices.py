@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -11,7 +12,7 @@ from vocal.errors import UnavailableError
 
 Direction = Literal["input", "output"]
 LATENCY_S = 0.06
-"""Any lower underruns under load, which also shifts the echo's delay."""
+"""A smaller buffer runs empty when the machine is busy. Each such gap clicks, and delays the echo."""
 STALL_S = 1.5
 """A frozen sound server raises nothing: its callbacks just stop."""
 START_S = 5.0
@@ -19,6 +20,7 @@ START_S = 5.0
 _CLOSE_S = 0.3
 _NOUNS = {"input": "microphone", "output": "speaker"}
 _VIRTUAL_CHANNELS = 32
+_hung: list[threading.Thread] = []
 
 
 class NoDeviceError(UnavailableError):
@@ -49,12 +51,20 @@ def _bounded(action: Callable[[], Any], limit_s: float) -> Any:
     if "error" in outcome:
         raise outcome["error"]
     if "value" not in outcome:
+        _hung.append(thread)
         raise TimeoutError
     return outcome["value"]
 
 
 def _frozen() -> UnavailableError:
     return UnavailableError("The sound server does not answer.", "Restart it, then try again.")
+
+
+def _unreachable(error: Exception) -> NoDeviceError:
+    return NoDeviceError(
+        f"PortAudio can't reach the sound system: {error}.",
+        "Check that the sound server runs (`pactl info`), and what ~/.asoundrc points to.",
+    )
 
 
 def _portaudio() -> Any:
@@ -70,10 +80,27 @@ def _portaudio() -> Any:
             "Install it: `sudo apt install libportaudio2 libasound2-plugins` (Fedora, Arch: portaudio).",
         ) from error
     except Exception as error:
-        raise NoDeviceError(
-            f"PortAudio can't reach the sound system: {error}.",
-            "Check that the sound server runs (`pactl info`), and what ~/.asoundrc points to.",
-        ) from error
+        raise _unreachable(error) from error
+
+
+def rescan() -> None:
+    """Have PortAudio list the devices again, which it does only as it starts. No stream may be open."""
+    _hung[:] = [thread for thread in _hung if thread.is_alive()]
+    if _hung:  # Restarting PortAudio under a call that is still inside it would crash the process.
+        raise _frozen()
+    portaudio = _portaudio()
+
+    def restart() -> None:
+        with suppress(portaudio.PortAudioError):  # The last attempt may have left it stopped.
+            portaudio._terminate()
+        portaudio._initialize()
+
+    try:
+        _bounded(restart, START_S)
+    except TimeoutError:
+        raise _frozen() from None
+    except portaudio.PortAudioError as error:
+        raise _unreachable(error) from error
 
 
 def listed(direction: Direction) -> list[Device]:

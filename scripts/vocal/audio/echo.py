@@ -16,24 +16,32 @@ _LONGEST_CANCELLED = 48
 """In steps of 10 ms. AEC3 holds at 450 ms of delay and fails at 600."""
 _USUAL_DELAY = 25
 _REVERB = 12
+_GIVEN_UP_FOR = 6000
 
 
 class EchoFilter:
-    def __init__(self, *, half_duplex: bool = False) -> None:
-        self.half_duplex = half_duplex
+    def __init__(self) -> None:
+        self.shut = False
+        """The user wants no listening while a reply plays."""
         self.path = EchoPath()
         self._heard, self._played = Framer(STEP), Framer(STEP)
         self._canceller: Any = None
         self._linear: LinearCanceller | None = None
+        self._given_up_until = 0
+
+    @property
+    def has_given_up(self) -> bool:
+        return not self.shut and self.path.position < self._given_up_until
 
     def give_up(self, reason: str) -> None:
-        if not self.half_duplex:
-            self.half_duplex = True
+        """Go half-duplex for a minute. After that the canceller gets another chance."""
+        if not self.shut and not self.has_given_up:
             log.warning(
                 "The echo can't be cancelled (%s), so vocal is half-duplex: it won't listen while it speaks. "
                 "Use headphones to interrupt.",
                 reason,
             )
+        self._given_up_until = self.path.position + _GIVEN_UP_FOR
 
     def feed(self, heard: Samples, played: Samples) -> tuple[Samples, Samples]:
         """The microphone without the speaker, twice: to detect speech in, and to transcribe.
@@ -49,7 +57,7 @@ class EchoFilter:
         if (path.delay or 0) > _LONGEST_CANCELLED:
             self.give_up(f"it comes back {10 * (path.delay or 0)} ms late")
         delay = 0 if path.absent else _USUAL_DELAY if path.delay is None else path.delay
-        if self.half_duplex:
+        if self.shut or self.has_given_up:
             heard = silence(STEP) if path.quiet_for <= delay + _REVERB // 2 else heard
             return heard, heard
         if path.quiet_for > 100:

@@ -1,19 +1,20 @@
-"""Where a turn's sound comes from: a microphone, or a recording in its place."""
+"""The microphone, in step with what the speaker was playing."""
 
 import queue
 import time
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
 from vocal import environment
 from vocal.audio import devices
-from vocal.audio.samples import SPEECH_RATE_HZ, Downmix, Resampler, Samples, count, peak, silence
+from vocal.audio.samples import SPEECH_RATE_HZ, Downmix, Resampler, Samples, count, silence
 from vocal.audio.speaker import DeviceSpeaker
 from vocal.errors import UnavailableError
 
 _MOST_BACKLOG = count(0.15)
+_MOST_BLOCKS = 40_000
+"""At least three minutes of both streams. Beyond that the reader is stuck, and new sound is dropped."""
 
 
 @dataclass(frozen=True)
@@ -23,14 +24,6 @@ class Block:
     """What the speaker was given during the same time."""
     at: float
     """When its last sample arrived, on the monotonic clock."""
-
-
-class Source(Protocol):
-    live: bool
-    """It runs in real time, and hears the room while speech plays."""
-
-    def read(self) -> Block | None:
-        """The next few milliseconds, or None at the end."""
 
 
 def muted() -> UnavailableError:
@@ -46,9 +39,7 @@ def muted() -> UnavailableError:
 
 
 class Microphone:
-    """Open for the length of a `with` block. Nothing is lost while the reader is busy."""
-
-    live = True
+    """Open for the length of a `with` block. Nothing is lost while the reader is busy, for minutes."""
 
     def __init__(self, device: str | None, speaker: DeviceSpeaker | None = None) -> None:
         # Both callbacks feed one queue, so its order records what was playing as each block came in.
@@ -63,7 +54,7 @@ class Microphone:
 
     def __enter__(self) -> "Microphone":
         if self._speaker:
-            self._speaker.on_speech = lambda samples: self._queue.put((samples, None))
+            self._speaker.on_speech = lambda samples: self._put(samples, None)
         self._stream.start()
         return self
 
@@ -73,7 +64,11 @@ class Microphone:
         self._stream.close()
 
     def _on_block(self, block: Samples) -> None:
-        self._queue.put((block.copy(), time.monotonic()))
+        self._put(block.copy(), time.monotonic())
+
+    def _put(self, samples: Samples, at: float | None) -> None:
+        if self._queue.qsize() < _MOST_BLOCKS:
+            self._queue.put((samples, at))
 
     def read(self) -> Block:
         while True:
@@ -101,17 +96,3 @@ class Microphone:
         self._started = True
         taken, self._reference = self._reference[:length], self._reference[length:]
         return taken if len(taken) == length else np.concatenate([silence(length - len(taken)), taken])
-
-
-class Recorded:
-    """A recording in place of the microphone, delivered as fast as it is read."""
-
-    live = False
-
-    def __init__(self, samples: Samples) -> None:
-        level = peak(samples)
-        self._samples = samples * np.float32(0.1 / level) if 0 < level < 0.1 else samples
-
-    def read(self) -> Block | None:
-        taken, self._samples = self._samples[:512], self._samples[512:]
-        return Block(taken, silence(len(taken)), time.monotonic()) if len(taken) else None

@@ -49,11 +49,18 @@ class Speaker:
         self._drop_until = self.written
         self.volume = 1.0
 
+    def hold(self) -> None:
+        """Let none of the speech that is written next sound until the volume is raised."""
+        self.volume = self._gain = 0.0
+
     def check(self) -> None:
         """Raise if nothing will ever play the queue."""
 
     def pull(self, length: int) -> tuple[Samples, Samples]:
         """The next `length` samples of speech and of cues."""
+        if not self._speech and not self._cues:
+            self._gain = self.volume
+            return silence(length), silence(length)
         drop = self._drop_until - self.played
         target = 0.0 if drop > 0 else self.volume
         speech = silence(length)

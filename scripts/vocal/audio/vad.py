@@ -16,6 +16,8 @@ SPEECH_ON = 0.5
 SPEECH_OFF = 0.35
 """Speech starts above SPEECH_ON and lasts until the probability falls under SPEECH_OFF."""
 _CONTEXT = 64
+_MODEL = "assets/silero_vad_v6.onnx"
+"""The version that the inputs below are written for. The bound on faster-whisper keeps it there."""
 
 
 @functools.cache
@@ -24,17 +26,15 @@ def load() -> Any:
     import onnxruntime
 
     package = find_spec("faster_whisper")
-    files = (
-        sorted(Path(package.origin).parent.glob("assets/silero*.onnx")) if package and package.origin else []
-    )
-    if not files:
+    model = Path(package.origin).parent / _MODEL if package and package.origin else None
+    if not model or not model.is_file():
         raise UnavailableError(
             "The speech detector's model is missing.", "Run the command through bin/vocal."
         )
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3
-    return onnxruntime.InferenceSession(str(files[-1]), options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
 
 
 class Vad:

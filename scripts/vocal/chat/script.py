@@ -1,24 +1,19 @@
 """A chat that needs no person: typed turns and recordings, one to a line."""
 
-import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import numpy as np
-
 from vocal import files
 from vocal.audio import files as audio_files
-from vocal.audio.microphone import Block, Source
-from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, peak, silence
+from vocal.audio.samples import silence
+from vocal.audio.speaker import Tape
 from vocal.chat.user import MAX_LINE_CHARS
 from vocal.errors import VocalError
+from vocal.session.links.file import FileLink, levelled
 
 MAX_RECORDING_S = 600
 Step = str | Path
-_BLOCK = count(0.01)
-_FLOOR = np.float32(1e-6)
-"""Exact zeros would be taken for a muted microphone."""
 
 
 def parse(text: str, folder: Path) -> list[Step]:
@@ -48,37 +43,14 @@ def load(name: str) -> list[Step]:
     return steps
 
 
-class Player:
-    """A microphone in a silent room, in which recordings are played at their own speed."""
-
-    live = True
-
-    def __init__(self) -> None:
-        self.left: Samples = silence(0)
-        self._at = time.monotonic()
-
-    def play(self, samples: Samples) -> None:
-        level = peak(samples)
-        self.left = samples * np.float32(0.1 / level) if 0 < level < 0.1 else samples
-        self._at = time.monotonic()
-
-    def read(self) -> Block:
-        if not len(self.left):
-            self._at = max(self._at, time.monotonic() - 1)
-        self._at += _BLOCK / SPEECH_RATE_HZ
-        time.sleep(max(0.0, self._at - time.monotonic()))
-        taken, self.left = self.left[:_BLOCK], self.left[_BLOCK:]
-        return Block(np.pad(taken, (0, _BLOCK - len(taken))) + _FLOOR, silence(_BLOCK), self._at)
-
-
 class Scripted:
     """Takes each step once the reply to the one before has ended."""
 
     def __init__(self, steps: Sequence[Step]) -> None:
         self._steps = deque(steps)
-        self._player = Player()
+        self._player = FileLink(silence(0), Tape(), paced=True)
         self.talks = any(isinstance(step, Path) for step in steps)
-        self.source: Source | None = self._player
+        self.link: FileLink | None = self._player
 
     def start(self, on_line: Callable[[], None]) -> None:
         """Nothing comes unasked."""
@@ -88,7 +60,7 @@ class Scripted:
             return False
         if self._steps and isinstance(path := self._steps[0], Path):
             self._steps.popleft()
-            self._player.play(audio_files.read(path, limit_s=MAX_RECORDING_S))
+            self._player.play(levelled(audio_files.read(path, limit_s=MAX_RECORDING_S)))
             return False
         return True
 

@@ -4,21 +4,26 @@ import dataclasses
 import logging
 import re
 import time
-from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Protocol
 
-from vocal.audio.speaker import Speaker, Tape
-from vocal.chat import devices, latency
+from vocal.chat import latency
 from vocal.chat.journal import Journal
 from vocal.chat.user import COMMANDS, User
-from vocal.providers.base import Synthesizer, Transcriber
+from vocal.errors import UnavailableError
+from vocal.providers import registry
+from vocal.providers.base import Synthesizer
 from vocal.providers.llm import Message, Model, Reply
 from vocal.session import floor
 from vocal.session.answer import Answer
-from vocal.session.conversation import Conversation, Turn
+from vocal.session.driver import Driver
+from vocal.session.links.device import DeviceLink
+from vocal.session.recognition import Ears
+from vocal.session.result import Turn
 from vocal.settings import Settings
+from vocal.turn import events
+from vocal.turn.rules import Rules
 
 log = logging.getLogger(__name__)
 _POLL_S = 0.01
@@ -43,9 +48,6 @@ class Plan:
     opening: str = ""
     turns: int | None = None
     ends_on_silence: bool = False
-    terms: Sequence[str] = ()
-    restore: Callable[[str], str] = str
-    """Puts the user's vocabulary into a transcript."""
 
 
 @dataclass
@@ -68,16 +70,16 @@ class Session:
         view: View,
         journal: Journal,
         synthesizer: Synthesizer | None,
-        transcriber: Transcriber | None,
+        ears: Ears | None,
     ) -> None:
         self.history: list[Message] = []
         scripted = dataclasses.replace(settings, max_wait_s=_SCRIPT_WAIT_S, cues=False)
-        self._settings = scripted if user.source else settings
+        self._settings = scripted if user.link else settings
         self._plan, self._model, self._user, self._view, self._journal = plan, model, user, view, journal
-        self._synthesizer, self._transcriber = synthesizer, transcriber
+        self._synthesizer, self._ears = synthesizer, ears
         self._devices = ExitStack()
-        self._speaker: Speaker = Tape()
-        self._conversation: Conversation | None = None
+        self._link = DeviceLink(None, None)
+        self._driver: Driver | None = None
         self._exchange: _Exchange | None = None
         self._turns = 0
         self._is_open = self._paused = self._listening = self._idle = self._cut_in = False
@@ -93,33 +95,37 @@ class Session:
                 self._begin(opening, None)
             while self._take_turn():
                 pass
+            self._close()
 
     def _open(self) -> None:
         """While paused, only a typed turn's reply needs a device."""
-        hears = self._transcriber is not None and not self._paused
-        found = self._devices.enter_context(
-            devices.opened(
-                self._settings,
-                speaks=self._synthesizer is not None,
-                listens=hears and not self._user.source,
-                wants_cue=self._wants_cue,
-            )
-        )
-        self._speaker, self._is_open = found.speaker, True
-        if hears and self._transcriber and (source := self._user.source or found.source):
-            conversation = Conversation(
-                source,
-                self._speaker,
-                self._transcriber,
-                self._settings,
-                terms=lambda: self._plan.terms,
-                on_state=self._on_state,
-            )
-            self._conversation = self._devices.enter_context(conversation)
+        settings, script = self._settings, self._user.link
+        ears = None if self._paused else self._ears
+        speaks, listens = self._synthesizer is not None, ears is not None and not script
+        if speaks or listens:
+            self._devices.enter_context(floor.held(settings.queue_wait_s))
+        devices = self._devices.enter_context(DeviceLink(settings.input_device, settings.output_device))
+        if speaks:
+            try:
+                devices.open_speaker()
+            except UnavailableError as error:
+                error.fix += " With --no-speak, replies are only printed."
+                raise
+        if listens:
+            devices.open_microphone()
+        self._link, self._is_open = devices, True
+        if script:
+            script.speaker = devices.speaker
+        if ears:
+            rules = Rules.of(settings, billed=registry.provider("stt", settings).remote)
+            self._driver = Driver(script or devices, rules, ears, on_event=self._on_event)
+            self._driver.wants_cue = self._wants_cue
+            self._devices.enter_context(self._driver)
 
     def _close(self) -> None:
+        self._link.let_speaker_finish()
         self._devices.close()
-        self._conversation, self._is_open, self._idle = None, False, False
+        self._driver, self._is_open, self._idle = None, False, False
 
     def _wants_cue(self) -> bool:
         """A long silence is many turns to the turn loop, and must not beep for each."""
@@ -129,33 +135,38 @@ class Session:
         return self._turns == self._plan.turns
 
     def _on_line(self) -> None:
-        exchange, conversation = self._exchange, self._conversation
+        exchange, driver = self._exchange, self._driver
         interrupts = exchange and self._user.interrupted_since(exchange.began_at)
-        if conversation and (interrupts or (self._listening and self._user.has_line())):
-            conversation.end_turn.set()
+        if driver and (interrupts or (self._listening and self._user.has_line())):
+            driver.end_turn()
 
-    def _on_state(self, state: str) -> None:
-        assert self._conversation
-        if state == "listening":
+    def _on_event(self, event: events.Event) -> None:
+        assert self._driver
+        if isinstance(event, events.Interrupted):
+            self._cut_in = True
+            self._settle()
+        elif isinstance(event, events.Listening):
             self._settle()
             self._listening = True
             # Words that interrupted the reply are heard out before a script goes on.
             if self._is_last() or (not self._cut_in and self._user.has_line()):
-                self._conversation.end_turn.set()
+                self._driver.end_turn()
                 return
-        elif state == "interrupted":
-            self._cut_in = True
-            self._settle()
-            return
-        if not (self._idle and state == "listening"):
-            self._view.state(state)
+            if not self._idle:
+                self._view.state("listening")
+            if self._driver.is_hearing:
+                self._view.state("hearing")
+        elif isinstance(event, events.Started) and self._listening:
+            self._view.state("hearing")
 
     def _begin(self, reply: Reply, marks: list[float | None] | None) -> None:
         def on_clause(clause: str) -> None:
             if self._synthesizer:
                 self._view.state("speaking")
 
-        answer = Answer(reply, self._synthesizer, self._speaker, self._settings.pronunciations, on_clause)
+        answer = Answer(
+            reply, self._synthesizer, self._link.speaker, self._settings.pronunciations, on_clause
+        )
         self._exchange, self._idle = _Exchange(answer, time.monotonic(), marks), False
 
     def _settle(self, *, failed: bool = False) -> None:
@@ -166,7 +177,7 @@ class Session:
         answer.stop()
         cut = answer.reply.cancelled or answer.heard(answer.speech.split()[0]) != answer.reply.text
         if marks := exchange.marks:
-            sounded_at = self._speaker.sounded_at if answer.speech.synthesised_at else None
+            sounded_at = self._link.speaker.sounded_at if answer.speech.synthesised_at else None
             parts = latency.between(
                 [*marks, answer.first_clause_at, answer.speech.synthesised_at, sounded_at]
             )
@@ -181,10 +192,10 @@ class Session:
         exchange, self._cut_in = self._exchange, False
         speech = exchange.answer.speech if exchange else None
         try:
-            if self._conversation:
-                self._conversation.end_turn.clear()
+            if self._driver:
+                self._driver.is_ending = False
                 self._on_line()
-                turn = self._conversation.turn(speech)
+                turn = self._driver.turn(speech)
             elif exchange and speech:
                 hushed = floor.HushWatch()
                 while not (speech.is_over() or hushed() or self._user.interrupted_since(exchange.began_at)):
@@ -211,11 +222,9 @@ class Session:
             paused_at = turn.speech_ended_at + turn.endpointing_s
             if turn.outcome == "truncated":
                 log.warning("The time limit cut you off.")
-            self._ask(
-                self._plan.restore(turn.text), [turn.speech_ended_at, paused_at, paused_at + turn.stt_s]
-            )
+            self._ask(turn.text, [turn.speech_ended_at, paused_at, paused_at + turn.stt_s])
             return True
-        if self._conversation and not self._user.has_line():
+        if self._driver and not self._user.has_line():
             self._idle = True
             return not self._plan.ends_on_silence
         if self._paused:
@@ -229,7 +238,7 @@ class Session:
         return self._obey(self._user.take_line())
 
     def _obey(self, line: str) -> bool:
-        if line in ("/pause", "/resume") and self._user.talks and not self._user.source:
+        if line in ("/pause", "/resume") and self._user.talks and not self._user.link:
             self._paused = line == "/pause"
             self._close()
             if not self._paused:

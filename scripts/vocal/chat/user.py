@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Protocol
 
-from vocal.audio.microphone import Source
+from vocal.session.links.file import FileLink
 
 log = logging.getLogger(__name__)
 MAX_LINE_CHARS = 20_000
@@ -20,7 +20,7 @@ _MOST_WAITING_LINES = 1000
 class User(Protocol):
     talks: bool
     """Some turns are spoken."""
-    source: Source | None
+    link: FileLink | None
     """What stands in for the microphone, if anything does."""
 
     def start(self, on_line: Callable[[], None]) -> None:
@@ -41,7 +41,7 @@ class User(Protocol):
 
 
 class Person:
-    source: Source | None = None
+    link: FileLink | None = None
 
     def __init__(self, *, talks: bool, descriptor: int = 0) -> None:
         self.talks = talks

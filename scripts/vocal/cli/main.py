@@ -11,6 +11,7 @@ from vocal.errors import UnavailableError, UsageError
 
 COMMANDS = {
     "converse": ("vocal.cli.talk.converse", "speak, then listen for one turn"),
+    "session": ("vocal.cli.talk.session", "keep the microphone open across turns"),
     "say": ("vocal.cli.talk.say", "speak Markdown as a person would"),
     "transcribe": ("vocal.cli.speech.transcribe", "turn recordings into text or subtitles"),
     "console": ("vocal.cli.setup.console", "tune vocal in a browser"),

@@ -1,9 +1,11 @@
 """Flags that several commands share."""
 
 import argparse
+from pathlib import Path
 from typing import Any
 
 from vocal import settings as all_settings
+from vocal.errors import VocalError
 from vocal.providers import registry
 from vocal.providers.registry import Kind
 from vocal.settings import Settings
@@ -77,6 +79,24 @@ def add_barge_in(parser: argparse.ArgumentParser) -> None:
         const=False,
         help="don't listen while speaking",
     )
+
+
+def add_turn(parser: argparse.ArgumentParser) -> None:
+    """What `converse` and `session start` share."""
+    add = parser.add_argument
+    add_providers(parser, "stt", "tts")
+    add("--voice", help="voice, by name or id")
+    add("--rate", type=float, metavar="WPM", help="words a minute, 80 to 360")
+    add("--model", help="recognition model")
+    add_turn_taking(parser)
+    add_hearing(parser)
+    add("--repo", type=Path, metavar="DIR", help="repository whose names to expect (default: this one)")
+    add_barge_in(parser)
+
+
+def check_repo(repo: Path | None) -> None:
+    if repo and not repo.is_dir():
+        raise VocalError(f"{repo} is not a folder.", "Give --repo the folder of your project.")
 
 
 def settings_from(args: argparse.Namespace, **more: Any) -> Settings:

@@ -11,17 +11,22 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from vocal import progress, vocabulary
+from vocal import progress
 from vocal.audio.files import Recording
-from vocal.audio.samples import SPEECH_RATE_HZ, Framer, Samples, count, join, peak, silence
+from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, peak, silence
 from vocal.audio.vad import FRAME, Vad
 from vocal.console.draft import Call
 from vocal.console.loaded import engines
+from vocal.providers import registry
 from vocal.providers.base import Transcriber, Transcript
-from vocal.session.listener import Listener
+from vocal.session import alone
+from vocal.session.driver import Driver
+from vocal.session.links.file import FileLink
 from vocal.settings import Settings
 from vocal.settings.model import PACES
-from vocal.turn.endpoint import Ended, Endpointer, Heard
+from vocal.turn import events
+from vocal.turn.endpoint import Endpointer
+from vocal.turn.rules import Rules
 
 MAX_REPLAY_S = 120
 _AFTER = count(31)
@@ -44,7 +49,7 @@ class _Remembering:
         self._key = key
         self.model_id, self.load, self.check = engine.model_id, engine.load, engine.check
         self.failure: Exception | None = None
-        """A listener carries on after a failure, which would draw a wait that is not the pace's own."""
+        """The driver carries on after a failure, which would draw a wait that is not the pace's own."""
 
     def transcribe(
         self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False
@@ -83,42 +88,42 @@ def _seconds(position: int) -> float:
 
 
 def _lane(name: str, samples: Samples, engine: _Remembering, settings: Settings) -> Lane:
-    lane, words, left = Lane(name), vocabulary.gather(settings), None
+    lane, left = Lane(name), None
+    rules = Rules.of(settings, billed=registry.provider("stt", settings).remote)
+
+    def on_event(event: events.Event) -> None:
+        if isinstance(event, events.Heard) and lane.reason:
+            lane.cut_off = True
+        elif isinstance(event, events.Ended) and not lane.reason and event.reason != "asked":
+            lane.reason, lane.ended_s = event.reason, _seconds(driver.machine.position)
+
+    link, ears = FileLink(join([samples, silence(_AFTER)])), alone.ears(settings, engine)
     with (
-        Listener(engine, settings, lambda: words.terms, live=False) as listener,
+        Driver(link, dataclasses.replace(rules, max_wait_s=None), ears, on_event=on_event) as driver,
         progress.task(f"Replaying: {name}", _seconds(len(samples)), "seconds") as update,
     ):
-        endpointer = listener.endpointer
-        for frame in Framer(FRAME).feed(join([samples, silence(_AFTER)])):
-            events = listener.feed(frame)
+        driver.keeps_lost_audio, endpointer = False, driver.machine.endpointer
+        driver.begin()
+        while not lane.cut_off and (endpointer.start is not None or endpointer.position <= len(samples)):
+            turn = driver.step()
             if engine.failure:
                 raise engine.failure
             update(_seconds(min(endpointer.position, len(samples))))
-            if lane.reason:
-                if any(isinstance(event, Heard) for event in events):
-                    lane.cut_off = True
-                    break
-            elif endpointer.start is not None:
+            if turn:
+                lane.text = lane.text or turn.text
+                driver.begin()
+            elif endpointer.start is not None and not lane.reason:
                 lane.start_s, lane.speech_end_s = _seconds(endpointer.start), _seconds(endpointer.speech_end)
                 if left is not None and endpointer.wait is None:
                     lane.margin_s = min(_seconds(left), lane.margin_s or float("inf"))
                     left = None
                 left = endpointer.remaining or left
-            if events and isinstance(events[-1], Ended):
-                if not lane.reason:
-                    lane.reason, lane.ended_s = events[-1].reason, _seconds(endpointer.position)
-                    lane.text = words.restore(listener.finish())
-                listener.reset()
-            if endpointer.start is None and endpointer.position > len(samples):
-                break
-        if not lane.reason:
-            lane.text = words.restore(listener.finish())
     return lane
 
 
 def _speech(samples: Samples, settings: Settings) -> list[list[float]]:
     """What the endpointer takes for speech, as starts and ends."""
-    endpointer = Endpointer(settings)
+    endpointer = Endpointer(Rules.of(settings))
     spans: list[list[float]] = []
     whole = join([samples, silence(FRAME - len(samples) % FRAME)])
     for probability in Vad().probabilities(whole):

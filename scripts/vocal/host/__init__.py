@@ -1,1 +1,1 @@
-"""Claude Code hooks that read replies and permission prompts aloud."""
+"""Claude Code's hooks: read-aloud, and a session's hold on tools, dialogs and rest."""

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from vocal.errors import VocalError
-from vocal.session import floor
+from vocal.session import client, floor
 from vocal.text.clauses import has_words, sentence_end
 from vocal.text.speakable import speakable
 from vocal.vocabulary.repository import find_root
@@ -23,12 +23,14 @@ _SAME_SHARE = 0.75
 def words_for(payload: str, pronunciations: Mapping[str, str]) -> str:
     """Nothing for an event that is not announced."""
     event = _parse(payload)
+    if _is_in_vocal_mode(event.get("session_id", "")):
+        return ""
     if event.get("notification_type") == "permission_prompt":
         message = event.get("message", "")
-        said = " ".join(_opening(speakable(message, pronunciations))) or "Claude needs your permission."
+        said = " ".join(opening(speakable(message, pronunciations))) or "Claude needs your permission."
     else:
         reply = event.get("last_assistant_message", "")[:_REPLY_CHARS]
-        sentences = _opening(speakable(reply, pronunciations))
+        sentences = opening(speakable(reply, pronunciations))
         last = floor.last_said()
         if last and time.time() - last[1] < JUST_SAID_S:
             sentences = [sentence for sentence in sentences if not _is_within(sentence, last[0])]
@@ -37,6 +39,14 @@ def words_for(payload: str, pronunciations: Mapping[str, str]) -> str:
         return ""
     project = _project(event.get("cwd", ""), pronunciations)
     return f"In {project}: {said}" if project else said
+
+
+def _is_in_vocal_mode(key: str) -> bool:
+    """Such an agent speaks for itself, and the session asks its permissions."""
+    try:
+        return bool(client.request("knows", key=key)["knows"])
+    except VocalError:
+        return False
 
 
 def _parse(payload: str) -> dict[str, str]:
@@ -54,15 +64,15 @@ def _project(cwd: str, pronunciations: Mapping[str, str]) -> str:
     return speakable(f"`{name}`", pronunciations) if has_words(name) else ""
 
 
-def _opening(text: str) -> list[str]:
+def opening(text: str, most_chars: int = OPENING_CHARS) -> list[str]:
     """The whole sentences that fit, or as many words as fit of a very long first one."""
     sentences, start = [], 0
     text += " "
-    while end := sentence_end(text, start, OPENING_CHARS + 1):
+    while end := sentence_end(text, start, most_chars + 1):
         sentences.append(text[start:end].strip())
         start = end
-    if len(text) <= OPENING_CHARS + 1 or start < OPENING_CHARS // 7:
-        rest = text[start : OPENING_CHARS + 1]
+    if len(text) <= most_chars + 1 or start < most_chars // 7:
+        rest = text[start : most_chars + 1]
         sentences.append((rest.rpartition(" ")[0] or rest).strip())
     return [sentence for sentence in sentences if sentence]
 

@@ -118,7 +118,7 @@ class LiveTranscription(Protocol):
         """The words so far. The speaker has paused and may go on."""
 
     def finish(self) -> str:
-        """The final words of everything fed."""
+        """The final words of everything fed. More may still be fed, if the speaker goes on after all."""
 
     def close(self) -> None: ...
 

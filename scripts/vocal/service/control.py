@@ -98,7 +98,7 @@ def stop(found: Record, name: str = MAIN, *, patience_s: float = STOP_S) -> None
 
 def fits(found: Record, account: str | None = None) -> bool:
     """Whether it runs this code and, if `account` is given, reaches ElevenLabs as this process would."""
-    return found.build == record.build() and account in (None, found.account)
+    return found.build == launch.build() and account in (None, found.account)
 
 
 def ensure(

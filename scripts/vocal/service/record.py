@@ -6,7 +6,6 @@ stale record, a reused pid or a reused port is never taken for it.
 
 import dataclasses
 import fcntl
-import functools
 import hashlib
 import json
 import os
@@ -15,7 +14,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from vocal import __version__, environment, files, paths
+from vocal import environment, files, paths
 from vocal.errors import VocalError
 from vocal.settings import Settings
 
@@ -45,13 +44,6 @@ def path(name: str = MAIN, suffix: str = "json") -> Path:
 
 def digest(value: object) -> str:
     return hashlib.sha256(repr(value).encode()).hexdigest()[:12]
-
-
-@functools.cache
-def build() -> str:
-    """Changes whenever the code does, which `git pull` does without a new version number."""
-    stamps = sorted(file.stat().st_mtime_ns for file in paths.PACKAGE_DIR.rglob("*.py"))
-    return f"{__version__}+{digest(stamps)}"
 
 
 def account(settings: Settings) -> str:

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from vocal import launch
 from vocal.errors import VocalError
 from vocal.service import record
 from vocal.service.record import MAIN, Record
@@ -68,7 +69,7 @@ def serve(
     listener, url = listen(host, port)
     started_at = psutil.Process().create_time()
     ours = Record(
-        url, record.new_token(), os.getpid(), started_at, record.build(), record.account(settings), background
+        url, record.new_token(), os.getpid(), started_at, launch.build(), record.account(settings), background
     )
     with listener, record.published(ours, name):
         _log_to_file(name, alone=background)

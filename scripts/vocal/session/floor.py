@@ -10,11 +10,11 @@ import logging
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from vocal import files, paths
-from vocal.errors import UnavailableError
+from vocal.errors import UnavailableError, VocalError
 
 log = logging.getLogger(__name__)
 _POLL_S = 0.02
@@ -33,6 +33,11 @@ def _is_held(ticket: Path) -> bool:
     except FileNotFoundError:
         pass
     return False
+
+
+def is_held() -> bool:
+    """Whether any vocal has the floor, or is in line for it."""
+    return any(map(_is_held, (paths.runtime_dir() / "queue").glob("*.ticket")))
 
 
 @contextmanager
@@ -92,7 +97,8 @@ class HushWatch:
 def record_said(text: str) -> None:
     """Note a voice turn's prompt, so that the read-aloud hook does not repeat it."""
     said = {"version": 1, "text": text[:10_000], "at": time.time()}
-    files.write_text(paths.runtime_dir() / "said.json", json.dumps(said), private=True)
+    with suppress(OSError, VocalError):  # A full disk must not cost the answer.
+        files.write_text(paths.runtime_dir() / "said.json", json.dumps(said), private=True)
 
 
 def last_said() -> tuple[str, float] | None:

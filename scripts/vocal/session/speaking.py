@@ -6,24 +6,42 @@ from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from itertools import chain
 
-from vocal.audio.samples import Audio, Resampler, resampled, silence
+import numpy as np
+
+from vocal.audio.samples import Audio, Resampler, Samples, resampled, silence
 from vocal.audio.speaker import DeviceSpeaker, Speaker
 from vocal.providers.base import Synthesizer
 from vocal.session import floor
 from vocal.settings import Settings
+from vocal.text.clauses import has_words
 
 _AHEAD_S = 6.0
 """Enough to hide the next clause's synthesis. More is wasted when the user interrupts."""
 _USUAL_CHARS_PER_S = 15
 
 
+def spoken_form(reply: str, settings: Settings) -> str:
+    """The words of a reply in Markdown. Empty if it has none."""
+    from vocal.text.speakable import speakable
+
+    words = speakable(reply, settings.pronunciations) if reply.strip() else ""
+    return words if has_words(words) else ""
+
+
+def _amplified(samples: Samples, gain: float) -> Samples:
+    """A voice already peaks near full scale, so more gain rounds the peaks off."""
+    return np.tanh(samples * np.float32(gain)) if gain > 1.01 else samples * np.float32(gain)
+
+
 class Speech:
     """Starts at once. `clauses` is read on another thread, so it may be a reply that is still arriving."""
 
-    def __init__(self, clauses: Iterable[str], synthesizer: Synthesizer, speaker: Speaker) -> None:
+    def __init__(
+        self, clauses: Iterable[str], synthesizer: Synthesizer, speaker: Speaker, gain: float = 1.0
+    ) -> None:
         self.synthesised_at: float | None = None
         """When the first audio was ready, on the monotonic clock."""
-        self._speaker = speaker
+        self._speaker, self._gain = speaker, gain
         self._texts: list[str] = []
         self._ends = [speaker.written]
         """Where the speech starts on the speaker's count, then where each finished clause ends."""
@@ -57,13 +75,18 @@ class Speech:
                     if self._stopped.is_set():
                         return False
                     self.synthesised_at = self.synthesised_at or time.monotonic()
-                    self._speaker.write(samples)
+                    self._speaker.write(_amplified(samples, self._gain))
         return True
 
     def wait_for_sound(self) -> None:
         """Leave the processor to the first clause until it is on its way."""
         while self.synthesised_at is None and self._thread.is_alive():
             self._thread.join(0.005)
+
+    def wait_for_more(self) -> None:
+        """For a listener that is faster than real time, and must not hear gaps where synthesis lags."""
+        while self._speaker.pending_s < 0.2 and self._thread.is_alive():
+            self._thread.join(0.002)
 
     def is_over(self) -> bool:
         """Whether it has been stopped or played out. Raises if it can't go on."""

@@ -8,20 +8,20 @@ from vocal.errors import VocalError
 from vocal.providers import longform
 from vocal.providers.base import Transcriber
 from vocal.session import floor, rescue
-from vocal.session.conversation import State, Turn, TurnError
+from vocal.session.result import Turn, TurnError
 from vocal.settings import Settings
 from vocal.turn import pace
 
 
 def hear(
-    transcriber: Transcriber, settings: Settings, terms: Sequence[str], on_state: Callable[[State], None]
+    transcriber: Transcriber, settings: Settings, terms: Sequence[str], on_listening: Callable[[], None]
 ) -> str:
     """The words in the next `record_seconds`."""
     transcriber.load()
     blocks, failure = [], None
     with floor.held(settings.queue_wait_s), Microphone(settings.input_device) as microphone:
         blocks.append(microphone.read().samples)
-        on_state("listening")
+        on_listening()
         left = count(settings.record_seconds)
         try:
             while left > 0:
@@ -37,5 +37,7 @@ def hear(
     except Exception as error:
         raise rescue.keep(samples, error) from error
     if failure:
-        raise TurnError(failure, Turn("speech", text)) from failure
+        turn = Turn("speech", text, text)
+        turn.fail(failure)
+        raise TurnError(turn) from failure
     return "" if pace.is_noise(text) else text

@@ -79,6 +79,18 @@ class Settings:
         120.0, v.number(0, 3600), "Seconds to wait for another agent's turn to end", key="queueWait"
     )
 
+    agent_name: str = _setting("Claude", v.spoken_name, "The word that addresses the agent between turns")
+    session_idle_s: float = _setting(
+        14_400.0,
+        v.number(1, 604_800),
+        "Seconds without a word to the agent before a session ends",
+        key="sessionIdle",
+    )
+    working_sound: bool = _setting(True, v.switch, "Tick softly while the agent works")
+    voice_approval: bool = _setting(
+        True, v.switch, "Read out permission prompts, and take the answer by voice"
+    )
+
     vocabulary: tuple[str, ...] = _setting((), v.terms, "Terms that recognition should expect")
     repo_vocabulary: bool = _setting(True, v.switch, "Also expect names from the current repository")
     share_repo_names: bool = _setting(False, v.switch, "Let repository names go to a remote provider")

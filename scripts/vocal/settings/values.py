@@ -15,6 +15,12 @@ def text(value: Any) -> str:
     return value.strip()
 
 
+def spoken_name(value: Any) -> str:
+    if not re.fullmatch(r"[^\W\d_]{2,20}( [^\W\d_]{2,20})?", name := text(value)):
+        raise ValueError("one or two words, in letters")
+    return name
+
+
 def device(value: Any) -> str:
     return text(str(value) if type(value) is int else value)
 

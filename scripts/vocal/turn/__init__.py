@@ -1,1 +1,1 @@
-"""Turn-taking: pure state machines and the loop that drives them."""
+"""Every decision about a turn. Pure: no thread, clock, device or provider, and time is counted in samples."""

@@ -1,63 +1,40 @@
-"""When a turn starts and ends. Pure: it takes speech probabilities and transcripts, gives events, and
-counts time in samples."""
+"""Where one utterance starts, pauses and ends, from speech probabilities and the words at each pause."""
 
 from dataclasses import dataclass
-from typing import Literal
+from enum import Enum
 
 from vocal.audio.samples import SPEECH_RATE_HZ, count
 from vocal.audio.vad import FRAME, SPEECH_OFF, SPEECH_ON
 from vocal.providers.base import Transcript
-from vocal.settings import Settings
-from vocal.turn import pace, phrases
+from vocal.turn import controls, pace, phrases
+from vocal.turn.events import Reason
+from vocal.turn.rules import Rules
 
 _ONSET_FRAMES = 2
-PAUSE = 3 * FRAME
+_PAUSE = 3 * FRAME
 """Silence after which transcription starts, on the guess that the turn is over."""
-REMOTE_PAUSE = 9 * FRAME
-"""The same where a guess is billed, or final: longer than the gaps inside a phrase."""
+_BILLED_PAUSE = 9 * FRAME
 _END_WORD_WAIT_S = 0.35
-Reason = Literal["pause", "limit"]
+
+
+class Edge(Enum):
+    STARTED = "started"
+    PAUSED = "paused"
+    RESUMED = "resumed"
 
 
 @dataclass(frozen=True)
-class Started:
-    at: int
+class Span:
+    """An utterance that has ended."""
 
-
-@dataclass(frozen=True)
-class Paused:
-    """Speech stopped at `at`. Answer with `Endpointer.hear`."""
-
-    at: int
-
-
-@dataclass(frozen=True)
-class Heard:
-    """The words up to the present pause."""
-
-    text: str
-
-
-@dataclass(frozen=True)
-class Dismissed:
-    """What started was no speech after all."""
-
-
-@dataclass(frozen=True)
-class Ended:
-    reason: Reason
-    at: int
-    """Where the speech stopped."""
-
-
-Event = Started | Paused | Heard | Dismissed | Ended
+    start: int
+    end: int
+    longest_pause: int
 
 
 class Endpointer:
-    def __init__(self, settings: Settings, pause: int = PAUSE) -> None:
-        self._pause = pause
-        self._settings = settings
-        self._pace = pace.PACES[settings.pace]
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
         self.position = 0
         self.reset()
 
@@ -67,68 +44,91 @@ class Endpointer:
         self.speech_end = 0
         self.voiced = 0
         """Samples of speech in the utterance."""
+        self.paused = False
         self.wait: int | None = None
-        """The silence that will end the turn, once the words up to this pause are known."""
+        """The silence after which the words go out, once those up to this pause are known."""
+        self.sure_after = 0
+        """The silence after which they may be acted on."""
         self._run = 0
-        self._paused = False
         self._longest_pause = 0
 
     @property
-    def remaining(self) -> int | None:
-        """Samples until the turn ends if the silence holds."""
-        return None if self.wait is None or self._run else self.speech_end + self.wait - self.position
+    def silent(self) -> int:
+        return self.position - self.speech_end
 
-    def feed(self, probability: float) -> list[Event]:
+    @property
+    def remaining(self) -> int | None:
+        """Samples until the utterance ends if the silence holds."""
+        return None if self.wait is None or self._run else self.wait - self.silent
+
+    @property
+    def span(self) -> Span:
+        assert self.start is not None
+        return Span(self.start, self.speech_end, self._longest_pause)
+
+    def extend(self, earlier: Span) -> None:
+        """Take the utterance as the rest of an earlier one."""
+        assert self.start is not None
+        self._longest_pause = max(self._longest_pause, earlier.longest_pause, self.start - earlier.end)
+        self.start = earlier.start
+
+    def feed(self, probability: float) -> Edge | None:
         """Advance by one frame."""
         self.position += FRAME
-        in_speech = self._run > 0 or (self.start is not None and not self._paused)
-        self._run = self._run + 1 if probability >= (SPEECH_OFF if in_speech else SPEECH_ON) else 0
-        events: list[Event] = []
-        if self._run >= (1 if self.start is not None and not self._paused else _ONSET_FRAMES):
-            onset = self.position - self._run * FRAME
+        in_speech = self.start is not None and not self.paused
+        self._run = (
+            self._run + 1 if probability >= (SPEECH_OFF if in_speech or self._run else SPEECH_ON) else 0
+        )
+        if self._run >= (1 if in_speech else _ONSET_FRAMES):
+            onset, edge = self.position - self._run * FRAME, None
             if self.start is None:
-                self.start = onset
-                events.append(Started(onset))
-            elif self._paused:
-                self._longest_pause = max(self._longest_pause, onset - self.speech_end)
+                self.start, edge = onset, Edge.STARTED
+            elif self.paused:
+                self._longest_pause, edge = max(self._longest_pause, onset - self.speech_end), Edge.RESUMED
             self.voiced += self.position - max(onset, self.speech_end)
-            self.speech_end, self._paused, self.wait = self.position, False, None
-        if self.start is None:
-            return events
-        if not self._paused and self.position - self.speech_end >= self._pause:
-            self._paused = True
-            events.append(Paused(self.speech_end))
-        return events + self._ending()
+            self.speech_end, self.paused, self.wait = self.position, False, None
+            return edge
+        if in_speech and self.silent >= (_BILLED_PAUSE if self.rules.billed else _PAUSE):
+            self.paused = True
+            return Edge.PAUSED
+        return None
 
-    def hear(self, paused_at: int, heard: Transcript | None) -> list[Event]:
-        """Take the words up to a pause, or None if they could not be had. A stale answer is dropped."""
-        if self.start is None or not self._paused or paused_at != self.speech_end:
-            return []
-        if heard is not None and pace.is_noise(heard.text):
-            self.reset()
-            return [Dismissed()]
-        self.wait = count(self._wait_s(heard, (self.speech_end - self.start) / SPEECH_RATE_HZ))
-        return [*([] if heard is None else [Heard(heard.text)]), *self._ending()]
+    def hear(self, heard: Transcript | None) -> None:
+        """Take the words up to the present pause, or None if they could not be had."""
+        self.wait, self.sure_after = map(count, self._waits_s(heard))
 
-    def _wait_s(self, heard: Transcript | None, turn_s: float) -> float:
-        settings = self._settings
+    def _waits_s(self, heard: Transcript | None) -> tuple[float, float]:
+        rules, chosen = self.rules, pace.PACES[self.rules.pace]
         if heard is None:
-            return self._pace.unfinished_s
-        if settings.end_word:
-            said = phrases.before_end_word(heard.text, settings.end_word) is not None
-            return _END_WORD_WAIT_S if said else settings.max_duration_s
-        if settings.trailing_silence_s:
-            return settings.trailing_silence_s
-        if phrases.is_stop(heard.text):
-            return self._pace.hands_over_s
-        return pace.wait_s(self._pace, heard, settings.language, turn_s, self._longest_pause / SPEECH_RATE_HZ)
+            return chosen.unfinished_s, 0
+        if rules.agent_name and controls.find(heard.text, rules.agent_name):
+            return chosen.hands_over_s, 0
+        if rules.end_word:
+            said = phrases.before_end_word(heard.text, rules.end_word) is not None
+            return _END_WORD_WAIT_S if said else rules.max_duration_s, 0
+        if rules.fixed_wait_s:
+            return rules.fixed_wait_s, 0
+        if phrases.is_stop(heard.text, rules.agent_name):
+            return chosen.hands_over_s, 0
+        if rules.agent_name and phrases.is_only_name(heard.text, rules.agent_name):
+            return chosen.unfinished_s, 0
+        span = self.span
+        talk = pace.Talk(
+            heard,
+            rules.language,
+            (span.end - span.start) / SPEECH_RATE_HZ,
+            span.longest_pause / SPEECH_RATE_HZ,
+        )
+        if rules.agent_name:
+            return pace.short_wait_s(rules.pace, talk), pace.sure_after_s(rules.pace, talk)
+        return pace.wait_s(chosen, talk), 0
 
-    def _ending(self) -> list[Event]:
-        assert self.start is not None
+    def ending(self) -> Reason | None:
+        """Why the utterance is over, if it is."""
+        if self.start is None:
+            return None
         if self.remaining is not None and self.remaining <= 0:
-            return [Ended("pause", self.speech_end)]
+            return "pause"
         # Speech that fits the limit gets its pause heard out, unless only the end word could end it.
-        reached = self.position if self._settings.end_word else self.speech_end
-        if reached - self.start >= count(self._settings.max_duration_s):
-            return [Ended("limit", self.speech_end)]
-        return []
+        reached = self.position if self.rules.end_word else self.speech_end
+        return "limit" if reached - self.start >= count(self.rules.max_duration_s) else None

@@ -1,4 +1,4 @@
-"""What speech during playback does to it. Pure.
+"""What speech during playback does to it.
 
 A sound lowers the voice at once, and one that lasts holds it. Only words stop it: anything else lets
 it go on from where it was.
@@ -8,17 +8,14 @@ from enum import Enum
 
 from vocal.audio.samples import count
 from vocal.turn import pace, phrases
-from vocal.turn.endpoint import Dismissed, Event, Heard
+from vocal.turn.events import Volume
 
 _HOLD_AFTER = count(0.16)
-_CERTAIN_AFTER = count(1.8)
+CERTAIN_AFTER = count(1.8)
 """Longer than any echo of a voice that is being held, and than any cough."""
 
 
 class Verdict(Enum):
-    PLAY = "play"
-    LOWER = "lower"
-    HOLD = "hold"
     STOP = "stop"
     RESUME = "resume"
     """It was a noise or a listener's "mm-hmm"."""
@@ -26,17 +23,19 @@ class Verdict(Enum):
     """It was our own voice."""
 
 
-def judge(events: list[Event], voiced: int, is_echo: bool, playing: str) -> Verdict:
-    """`voiced` counts the samples of speech so far. `is_echo` says that echo could account for them."""
-    for event in events:
-        if isinstance(event, Heard) and phrases.is_protest(event.text, playing):
-            return Verdict.STOP
-        if isinstance(event, Heard | Dismissed) and is_echo:
-            return Verdict.ECHO
-        if isinstance(event, Heard) and not pace.is_backchannel(event.text):
-            return Verdict.STOP
-        if isinstance(event, Heard | Dismissed):
-            return Verdict.RESUME
-    if voiced >= _CERTAIN_AFTER:
-        return Verdict.ECHO if is_echo else Verdict.STOP
-    return Verdict.HOLD if voiced >= _HOLD_AFTER else Verdict.LOWER if voiced else Verdict.PLAY
+def volume(voiced: int) -> Volume:
+    """`voiced` counts the samples of speech so far."""
+    return Volume.HELD if voiced >= _HOLD_AFTER else Volume.LOWERED if voiced else Volume.FULL
+
+
+def judge(text: str, is_echo: bool, spoken: str, unspoken: str) -> Verdict:
+    """`is_echo` says that echo could account for the sound in which `text` was heard."""
+    if phrases.is_protest(text, f"{spoken[-60:]} {unspoken[:30]}"):
+        return Verdict.STOP
+    if is_echo:
+        return Verdict.ECHO
+    if pace.is_noise(text):
+        return Verdict.RESUME
+    # An answer that overlaps the last words is an answer, even if it is only "yeah".
+    follows_along = pace.is_backchannel(text) and len(unspoken.split()) > 2
+    return Verdict.RESUME if follows_along else Verdict.STOP

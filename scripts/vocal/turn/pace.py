@@ -28,7 +28,7 @@ class Pace:
     open_s: float
     unfinished_s: float
     long_turn_s: float
-    """Added gradually as a turn goes from 5 s to 15 s: someone who is explaining pauses to think."""
+    """Added gradually as a turn grows long: someone who is explaining pauses to think."""
 
 
 PACES = {
@@ -36,6 +36,26 @@ PACES = {
     "normal": Pace(0.56, 1.1, 1.9, 2.6, 0.8),
     "patient": Pace(1.2, 2.0, 3.0, 4.5, 1.2),
 }
+"""The wait where the end of a turn is final."""
+SHORT_PACES = {
+    "quick": Pace(0.2, 0.3, 0.5, 1.0, 0.2),
+    "normal": Pace(0.3, 0.48, 0.8, 1.6, 0.6),
+    "patient": Pace(0.8, 1.1, 1.6, 2.6, 0.9),
+}
+"""The wait where more speech can still be added, so that a misjudged pause costs no words."""
+SURE_AFTER_S = {"quick": 1.2, "normal": 1.8, "patient": 2.6}
+"""The least silence before the agent may act on words that went out after the short wait."""
+
+
+@dataclass(frozen=True)
+class Talk:
+    """An utterance up to its present pause."""
+
+    heard: Transcript
+    language: str
+    length_s: float
+    longest_pause_s: float
+    """The longest after which the speaker has gone on."""
 
 
 def _set(words: str) -> frozenset[str]:
@@ -59,6 +79,16 @@ _LEAD_INS = _HESITATIONS | _set(
     "ok okay so and then now also well yes yeah no hey hi oh actually alright just but"
 )
 _ANSWERS = _set("yes yeah yep no nope ok okay sure right correct thanks done goodbye stop")
+_CLOSERS = re.compile(r"\b(bye|goodbye|thanks|thank you( (so|very) much)?|(be|that's|that is) (all|it))$")
+_OPENERS = _set("ok okay alright great well so right oh")
+_TIMES = _set(
+    "yesterday today tomorrow tonight overnight sometimes often later earlier first next lately still again "
+    "perhaps anyway however otherwise instead meanwhile somehow"
+)
+_REPORTS = _set("is are was were has had did broke went came ran got fails works passes")
+_PARTICLES = _set("in on")
+_PHRASAL_VERBS = _set("turn switch put leave keep log sign check plug fill go come move carry hold hang")
+_WANTS_AN_OBJECT = _set("get have like want need")
 _VERBS = _set(
     "add apply build call cancel change check clean close commit continue copy create delete deploy do don't "
     "explain find fix format get give go help install keep leave let's list look make merge move open please "
@@ -71,6 +101,7 @@ _NOT_VERBS = (
     | _SELDOM_LAST
     | _OBJECT_STARTS
     | _QUESTION_WORDS
+    | _TIMES
     | _set(
         "you there here after before such not only even yet though since once under over upon through that's"
     )
@@ -91,17 +122,31 @@ def is_noise(text: str) -> bool:
     return _NOISES.issuperset(words(text)) and words(text) not in (["uh", "huh"], ["mm", "hmm"])
 
 
+def is_hesitation(text: str) -> bool:
+    return bool(words(text)) and _HESITATIONS.issuperset(words(text))
+
+
 def is_backchannel(text: str) -> bool:
     """The sounds of someone who is following along."""
     return _BACKCHANNELS.issuperset(words(text))
 
 
-def _asks(sentence: list[str]) -> bool:
-    while len(sentence) > 1 and sentence[0] in _LEAD_INS:
+def _without_lead_in(sentence: list[str]) -> list[str]:
+    while len(sentence) > 1 and sentence[0] in _LEAD_INS | _TIMES:
         sentence = sentence[1:]
+    return sentence
+
+
+def _asks(sentence: list[str]) -> bool:
+    sentence = _without_lead_in(sentence)
     first, second = [*sentence, ""][:2]
+    # A word that takes an object is a verb, unless that has a verb of its own: "Monday the build broke."
     takes_object = (
-        first not in _NOT_VERBS and second in _OBJECT_STARTS and not first.endswith(("ly", "ing", "ed"))
+        first not in _NOT_VERBS
+        and not first.endswith(("ly", "ing", "ed"))
+        and second in _OBJECT_STARTS
+        and not _REPORTS.intersection(sentence[2:])
+        and not sentence[-1].endswith("ed")
     )
     return (
         first in _VERBS
@@ -109,6 +154,16 @@ def _asks(sentence: list[str]) -> bool:
         or sentence[-1] == "please"
         or bool(_REQUEST.match(" ".join(sentence)))
     )
+
+
+def _ends_a_verb(sentence: list[str]) -> bool:
+    """Whether a small last word completes the sentence: "Turn it on", "Do that"."""
+    *before, last = sentence
+    if last == "that":
+        return bool(before) and before[-1] in _VERBS
+    # "Put the file in" wants a place, but "Put it in" and "Turn the logging on" are whole.
+    takes_particle = _PHRASAL_VERBS.intersection(before[-2:]) or {"turn", "switch"}.intersection(before)
+    return last in _PARTICLES and bool(takes_particle)
 
 
 def ending(text: str, language: str = "en") -> Ending:
@@ -120,41 +175,63 @@ def ending(text: str, language: str = "en") -> Ending:
     if language not in ("en", "auto"):
         return Ending.HANDS_OVER if question else Ending.STATEMENT if closed else Ending.OPEN
     last = sentence[-1]
-    if question and sentence[0] in _QUESTION_WORDS and len(sentence) > 3 and last in _STRANDED:
-        return Ending.STATEMENT  # "What is this for?"
+    if last in _STRANDED and len(sentence) > 3:
+        asks_what = question and sentence[0] in _QUESTION_WORDS
+        if asks_what or "else" in sentence:
+            return Ending.STATEMENT  # "What is this for?"
     if last in _NEVER_LAST:
         return Ending.UNFINISHED
-    if last == "that" and len(sentence) > 1 and sentence[-2] in _VERBS and (question or closed):
-        return Ending.HANDS_OVER  # "Do that."
-    if last in _SELDOM_LAST:
-        return Ending.OPEN
-    if question or (len(sentence) <= 2 and last in _ANSWERS):
+    if _is_final(sentence) or ((question or closed) and _ends_a_verb(sentence)):
         return Ending.HANDS_OVER
-    if not closed:
-        return Ending.STATEMENT if len(words(text)) == 1 else Ending.OPEN
-    return Ending.HANDS_OVER if _asks(sentence) else Ending.STATEMENT
+    # Whisper likes to finish a sentence: "Can I get…" comes back as "Can I get it?".
+    if last in _SELDOM_LAST or (last == "it" and _WANTS_AN_OBJECT.intersection(sentence[-2:-1])):
+        return Ending.OPEN
+    # Whisper often leaves out the full stop, so its absence is only weak evidence.
+    return Ending.HANDS_OVER if question or (closed and _asks(sentence)) else Ending.STATEMENT
+
+
+def _is_final(sentence: list[str]) -> bool:
+    """A short answer or a leave-taking, which stays one however unsure Whisper is."""
+    return (len(sentence) <= 2 and sentence[-1] in _ANSWERS) or bool(_CLOSERS.search(" ".join(sentence)))
 
 
 def _allowing_for_doubt(heard: Transcript, language: str) -> Ending:
     """Words that may be misheard are weaker evidence that the user has finished."""
     found, said = ending(heard.text, language), words(heard.text)
-    if found not in (Ending.HANDS_OVER, Ending.STATEMENT) or said[-1] in _ANSWERS:
+    if found not in (Ending.HANDS_OVER, Ending.STATEMENT) or said[-1] in _ANSWERS or _is_final(said):
         return found
-    # Whisper likes to finish a sentence: "with…" comes back as "with it."
+    # "with…" comes back as "with it."
     if heard.last_word_confidence < 0.5 and _NEVER_LAST.intersection(said[-2:-1]):
         return Ending.OPEN
-    if heard.confidence < 0.65:
-        return Ending.STATEMENT if found is Ending.HANDS_OVER else Ending.OPEN
-    return found
+    return Ending.STATEMENT if heard.confidence < 0.65 else found
 
 
-def wait_s(pace: Pace, heard: Transcript, language: str, turn_s: float, longest_pause_s: float) -> float:
-    """The silence that ends a turn of `turn_s` whose speaker has gone on after `longest_pause_s`."""
+def _wait_s(pace: Pace, found: Ending, growth: float, longest_pause_s: float) -> float:
     base_s = {
         Ending.HANDS_OVER: pace.hands_over_s,
         Ending.STATEMENT: pace.statement_s,
         Ending.OPEN: pace.open_s,
         Ending.UNFINISHED: pace.unfinished_s,
-    }[_allowing_for_doubt(heard, language)]
-    grown_s = base_s + pace.long_turn_s * min(max((turn_s - 5) / 10, 0), 1)
+    }[found]
+    grown_s = base_s + pace.long_turn_s * min(max(growth, 0), 1)
     return min(max(grown_s, min(1.2 * longest_pause_s, 2 * base_s)), pace.unfinished_s)
+
+
+def wait_s(pace: Pace, talk: Talk) -> float:
+    """The silence that ends a turn for good."""
+    found = _allowing_for_doubt(talk.heard, talk.language)
+    return _wait_s(pace, found, (talk.length_s - 5) / 10, talk.longest_pause_s)
+
+
+def short_wait_s(pace: str, talk: Talk) -> float:
+    """The silence after which the words go out, where the speaker can still go on."""
+    # People often open with a lone "okay", and then think.
+    opens = _OPENERS.issuperset(words(talk.heard.text))
+    found = Ending.OPEN if opens else ending(talk.heard.text, talk.language)
+    growth = 0 if found is Ending.HANDS_OVER and talk.length_s < 8 else (talk.length_s - 3) / 6
+    return _wait_s(SHORT_PACES[pace], found, growth, talk.longest_pause_s)
+
+
+def sure_after_s(pace: str, talk: Talk) -> float:
+    """The silence after which the agent may act on them."""
+    return max(SURE_AFTER_S[pace], wait_s(PACES[pace], talk))

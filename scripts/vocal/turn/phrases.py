@@ -2,6 +2,7 @@
 
 import re
 
+from vocal.turn import address
 from vocal.turn.pace import words
 
 # "Local" and "focal" are what Whisper often makes of "vocal".
@@ -13,9 +14,18 @@ _STOP = re.compile(
 _PROTESTS = frozenset(["stop", "wait", "no", "hold", "hang", "sorry", "enough", "pause", "quiet"])
 
 
-def is_stop(text: str) -> bool:
+def bare(text: str, name: str | None) -> str:
+    """The words alone, without the agent's name before them."""
+    return " ".join(words((name and address.after_name(text, name)) or text))
+
+
+def is_stop(text: str, name: str | None = None) -> bool:
     """Whether the utterance is a stop phrase and nothing else."""
-    return bool(_STOP.fullmatch(" ".join(words(text))))
+    return bool(_STOP.fullmatch(bare(text, name)))
+
+
+def is_only_name(text: str, name: str) -> bool:
+    return address.after_name(text, name) == ""
 
 
 def is_protest(text: str, playing: str) -> bool:

@@ -8,9 +8,11 @@ import numpy as np
 
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, silence
 from vocal.providers.base import Transcriber, Transcript
-from vocal.session.listener import Listener
+from vocal.session.driver import Driver
+from vocal.session.links.file import FileLink
+from vocal.session.recognition import Ears
 from vocal.settings.model import PACES
-from vocal.turn.endpoint import Ended
+from vocal.turn.rules import Rules
 from vocal_bench import scores
 from vocal_bench.evidence import Cell, Series
 from vocal_bench.turn.run import Clip, Run
@@ -45,9 +47,9 @@ class _Remembering:
 def _ends(run: Run, engine: Transcriber, samples: Samples) -> dict[str, int]:
     ends = {"baseline": run.baseline.end(samples)}
     for pace in PACES:
-        with Listener(engine, run.settings.replace(pace=pace), live=False) as listener:
-            ended = any(isinstance(event, Ended) for event in listener.feed(samples))
-            ends[pace] = listener.endpointer.position if ended else len(samples)
+        with Driver(FileLink(samples), Rules(pace), Ears(engine)) as driver:
+            driver.turn()
+            ends[pace] = driver.machine.position
     return ends
 
 

@@ -4,11 +4,9 @@ import time
 
 import numpy as np
 
-from vocal.audio.microphone import Recorded
 from vocal.audio.samples import count, silence
-from vocal.audio.speaker import Tape
 from vocal.providers import longform
-from vocal.session.conversation import Conversation
+from vocal.session import alone
 from vocal_bench import scores
 from vocal_bench.turn.run import Run
 
@@ -53,10 +51,8 @@ def noise(run: Run) -> None:
         "silence": silence(count(60)),
     }.items():
         as_file = len(longform.transcribe_blocks([samples], run.whisper).text.split())
-        with Conversation(
-            Recorded(samples), Tape(), run.whisper, run.settings.replace(max_wait_s=61)
-        ) as talk:
-            as_turn = len(talk.turn().text.split())
+        turn = alone.take_turn(run.settings.replace(max_wait_s=61), run.whisper, recording=samples)
+        as_turn = len(turn.text.split())
         run.evidence.record("vocal", name, part="noise", file_words=as_file, turn_words=as_turn)
         rows.append({"a minute of": name, "words as a file": as_file, "words as a turn": as_turn})
     run.evidence.table("Words out of nothing", rows)

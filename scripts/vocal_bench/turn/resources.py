@@ -9,13 +9,11 @@ import psutil
 
 from vocal import launch
 from vocal.audio import files
-from vocal.audio.microphone import Recorded
 from vocal.audio.samples import SPEECH_RATE_HZ, Audio, count, join, silence
 from vocal.audio.speaker import Tape
 from vocal.errors import VocalError
 from vocal.service import client
-from vocal.session.conversation import Conversation
-from vocal.session.speaking import Speech
+from vocal.session import alone
 from vocal.text.clauses import clauses
 from vocal_bench import scores
 from vocal_bench.evidence import Series
@@ -45,11 +43,10 @@ def service(run: Run) -> None:
     synthesizer, transcriber = client.synthesizer(run.settings), client.transcriber(run.settings)
     prompts, clips = cycle(clauses(REPLY)), cycle(run.clips("commands"))
     for number in run.each("Turns through the service", range(min(10 * (run.most or 20), 200))):
-        tape = Tape()
-        with Conversation(
-            Recorded(join([next(clips).samples, silence(count(3))])), tape, transcriber, run.settings
-        ) as talk:
-            talk.turn(Speech([next(prompts)], synthesizer, tape))
+        answer = join([next(clips).samples, silence(count(3))])
+        alone.take_turn(
+            run.settings, transcriber, synthesizer, words=next(prompts), recording=answer, tape=Tape()
+        )
         run.evidence.record(
             "vocal", f"turn-{number}", part="service", memory_mb=process.memory_info().rss / 1e6
         )

@@ -94,12 +94,12 @@ def _check_out(out: Path | None, *inputs: str | Path | None) -> None:
 
 
 def _chat(args: argparse.Namespace, settings: Settings, journal: "Journal") -> None:
-    from vocal import vocabulary
     from vocal.chat import scenario, script
     from vocal.chat.session import Plan, Session
     from vocal.chat.user import Person, User
     from vocal.providers.llm import Model
     from vocal.service import client
+    from vocal.session import alone
     from vocal.text.speakable import speakable
 
     greeting = "" if args.text or args.script else _GREETING
@@ -108,7 +108,7 @@ def _chat(args: argparse.Namespace, settings: Settings, journal: "Journal") -> N
     model = Model(settings, args.provider_timeout_ms / 1000)
     synthesizer = client.synthesizer(settings) if args.speak else None
     transcriber = client.transcriber(settings) if user.talks else None
-    known = vocabulary.gather(settings, extra=options.vocab(args))
+    ears = alone.ears(settings, transcriber, options.vocab(args)) if transcriber else None
     # All of this would otherwise fall into the first turn, and hold up its audio.
     for engine in (synthesizer, transcriber, model):
         if engine:
@@ -119,12 +119,10 @@ def _chat(args: argparse.Namespace, settings: Settings, journal: "Journal") -> N
         opening="" if args.user_first else part.opening,
         turns=args.turns,
         ends_on_silence=args.max_wait_s is not None and not args.script,
-        terms=known.terms,
-        restore=known.restore,
     )
     view = _Terminal(show_states=args.show_states, shows_typing=not args.script and sys.stdin.isatty())
     try:
-        Session(settings, plan, model, user, view, journal, synthesizer, transcriber).run()
+        Session(settings, plan, model, user, view, journal, synthesizer, ears).run()
     finally:
         model.close()
 

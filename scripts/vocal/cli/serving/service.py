@@ -5,8 +5,10 @@ import json
 import logging
 from typing import Any
 
+from vocal import launch
 from vocal import settings as all_settings
 from vocal.cli.serving.serve import install_models
+from vocal.cli.talk import session
 from vocal.service import client, control, record, sidecar
 from vocal.settings import Settings
 
@@ -35,7 +37,7 @@ def _is_elsewhere(settings: Settings) -> bool:
 
 def _up(settings: Settings, dry_run: bool, *, after_down: bool = False) -> None:
     found = None if after_down and dry_run else record.read()
-    if found and (found.build == record.build() or not found.background) and control.health(found):
+    if found and (found.build == launch.build() or not found.background) and control.health(found):
         print(f"Already running at {found.url}/v1 (pid {found.pid}).")
     elif dry_run:
         print("Would replace the service." if found else "Would start the service.")
@@ -81,7 +83,7 @@ def _status(settings: Settings, as_json: bool) -> None:
         answer = control.health(found)
         memory_mb = round(psutil.Process(found.pid).memory_info().rss / 1e6) if answer else None
         status |= {"running": True, "url": f"{found.url}/v1", "pid": found.pid, "responding": bool(answer)}
-        status |= {"current": found.build == record.build(), "memory_mb": memory_mb, **(answer or {})}
+        status |= {"current": found.build == launch.build(), "memory_mb": memory_mb, **(answer or {})}
         lines = [f"Running at {found.url}/v1 (pid {found.pid})."]
         if not answer:
             lines.append("It does not answer: run `vocal restart`.")
@@ -93,6 +95,8 @@ def _status(settings: Settings, as_json: bool) -> None:
     lines += [f"The {name} server is running." for name in status["others"]]
     for endpoint in status["endpoints"]:
         lines.append(f"External endpoint {endpoint['url']}: {endpoint.get('error', 'reachable.')}")
+    status["session"] = session.status()
+    lines.append(session.describe(status["session"]))
     print(json.dumps(status) if as_json else "\n".join(lines))
 
 

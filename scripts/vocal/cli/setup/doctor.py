@@ -1,15 +1,21 @@
 """Check the settings, engines, devices, keys and service, and name the fix for whatever fails."""
 
 import argparse
+import errno
 import json
+import shutil
+import tempfile
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 
-from vocal import environment
+from vocal import environment, paths
 from vocal.cli import options, runner
+from vocal.cli.talk import session
 from vocal.errors import UnavailableError, VocalError
 from vocal.providers import registry
 from vocal.settings import Settings, preferences
+
+_SPARE_BYTES = 65_536
 
 
 @dataclass(frozen=True)
@@ -71,6 +77,30 @@ def _service(settings: Settings) -> str:
     return f"running at {found.url}"
 
 
+def _session() -> str:
+    found = session.status()
+    if found["open"] and not found["responding"]:
+        raise UnavailableError(
+            f"It runs (pid {found['pid']}) and does not answer.", "Run `vocal session stop`."
+        )
+    return session.describe(found)
+
+
+def _runtime_folder() -> str:
+    folder = paths.runtime_dir()
+    try:
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
+            file.write(bytes(_SPARE_BYTES))
+        if (free := shutil.disk_usage(folder).free) < _SPARE_BYTES:
+            raise OSError(errno.ENOSPC, f"{free} bytes are free")
+    except OSError as error:
+        raise VocalError(
+            f"The disk that holds {folder} is full or can't be written: {error.strerror}.",
+            "Free some space there, or set VOCAL_RUNTIME_DIR to a folder on another disk.",
+        ) from error
+    return str(folder)
+
+
 def _turn_checks(settings: Settings) -> dict[str, Callable[[], str]]:
     """The chosen providers, and no others."""
     from vocal.service import client
@@ -116,4 +146,5 @@ def run(args: argparse.Namespace) -> int:
     checks |= _turn_checks(settings)
     checks["ElevenLabs key"] = lambda: "set" if environment.elevenlabs_api_key() else "not set (optional)"
     checks["service"] = lambda: _service(settings)
+    checks |= {"runtime folder": _runtime_folder, "session": _session}
     return _report(checks, args.json)

@@ -5,7 +5,7 @@ import json
 
 from vocal.cli import options, runner
 from vocal.cli.speech import transcribe
-from vocal.cli.talk import live
+from vocal.cli.talk import terminal
 from vocal.errors import UsageError
 from vocal.providers import registry
 from vocal.settings import Settings
@@ -39,7 +39,7 @@ def _window(args: argparse.Namespace, settings: Settings) -> tuple[str, str]:
 
     transcriber = registry.transcriber(settings)
     words = vocabulary.gather(settings, extra=options.vocab(args))
-    heard = window.hear(transcriber, settings, words.terms, live.announce)
+    heard = window.hear(transcriber, settings, words.terms, terminal.announce_listening)
     return words.restore(heard), heard
 
 
@@ -61,13 +61,20 @@ def run(args: argparse.Namespace) -> int:
         return transcribe.print_files([args.file], args, settings, registry.transcriber(settings))
     if args.format in ("srt", "vtt"):
         raise UsageError(f"--format {args.format} needs --file.", "Record first, or use txt or json.")
-    from vocal.session.conversation import TurnError
+    from vocal.session import alone
+    from vocal.session.result import TurnError
 
     runner.exit_with_parent()
     try:
         if args.vad:
-            result = live.take_turn(settings, registry.transcriber(settings), vocab=options.vocab(args))
-            text, raw_text = result.text, result.turn.text
+            turn = alone.take_turn(
+                settings,
+                registry.transcriber(settings),
+                vocab=options.vocab(args),
+                on_listening=terminal.announce_listening,
+                keys=terminal.on_enter,
+            )
+            text, raw_text = turn.text, turn.raw_text
         else:
             text, raw_text = _window(args, settings)
     except TurnError as error:

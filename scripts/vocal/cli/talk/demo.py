@@ -8,12 +8,11 @@ from pathlib import Path
 
 from vocal import paths
 from vocal.audio import devices, files
-from vocal.audio.microphone import Recorded
 from vocal.audio.samples import SPEECH_RATE_HZ, Audio, count, join, resampled, silence
 from vocal.audio.speaker import RATE_HZ, Tape
-from vocal.cli.talk import converse, live
+from vocal.cli.talk import report, terminal
 from vocal.service import client
-from vocal.session import speaking
+from vocal.session import alone, speaking
 from vocal.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -31,9 +30,9 @@ def _has_devices(settings: Settings) -> bool:
     return True
 
 
-def run(args: argparse.Namespace, settings: Settings) -> int:
+def run(args: argparse.Namespace, settings: Settings, reply: str) -> int:
     synthesizer, transcriber = client.synthesizer(settings), client.transcriber(settings)
-    question = converse.spoken_form(converse.reply_from(args) or QUESTION, settings)
+    question = speaking.spoken_form(reply, settings) or QUESTION
     in_a_room = not (args.input or args.output) and _has_devices(settings)
     output: Path = args.output or paths.data_dir() / "outputs/demo.wav"
     files.format_of(output)
@@ -46,12 +45,21 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     answer = files.read(args.input) if args.input else answer
 
     tape = None if in_a_room else Tape()
-    source = None if in_a_room else Recorded(join([answer, silence(count(3))]))
+    recording = None if in_a_room else join([answer, silence(count(3))])
     log.info("Asking: %s", question)
     began = time.monotonic()
-    result = live.take_turn(settings, transcriber, synthesizer, words=question, source=source, speaker=tape)
+    result = alone.take_turn(
+        settings,
+        transcriber,
+        synthesizer,
+        words=question,
+        recording=recording,
+        tape=tape,
+        on_listening=terminal.announce_listening,
+        keys=terminal.on_enter,
+    )
     reply = f"You said: {result.text}" if result.text else "I didn't hear anything."
-    summary = converse.as_json(result, began)
+    summary = report.as_json(result, began)
     if not args.json:
         print(reply)
         for part, label in (
@@ -60,7 +68,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
             ("stt", "Then the transcript"),
         ):
             print(f"{label + ':':<21}{summary['latency_ms'][part]:>5} ms", flush=True)
-    said_back = synthesizer.stream(converse.spoken_form(reply, settings))
+    said_back = synthesizer.stream(speaking.spoken_form(reply, settings))
     if tape:
         gap = silence(count(0.5, RATE_HZ))
         heard = Audio(answer, SPEECH_RATE_HZ).at(RATE_HZ).samples

@@ -7,6 +7,7 @@ import * as player from "./player.js";
 import * as state from "./state.js";
 
 const PCM_RATE_HZ = 24000;
+const AHEAD_S = 0.08; // Speech comes as it is due, so a late piece would leave a gap.
 const PARTS = { endpointing: "Waiting out your pause", stt: "Finishing the transcript", firstAudio: "First sound of the reply" };
 const OUTCOMES = {
   speech: "The turn is over.",
@@ -39,7 +40,7 @@ function speaker(context) {
       buffer.copyToChannel(Float32Array.from(pcm, (sample) => sample / 32768), 0);
       const source = new AudioBufferSourceNode(context, { buffer });
       source.connect(context.destination);
-      endsAt = Math.max(endsAt, context.currentTime);
+      if (endsAt < context.currentTime) endsAt = context.currentTime + AHEAD_S;
       source.start(endsAt);
       endsAt += buffer.duration;
       this.drained = new Promise((resolve) => (source.onended = resolve));
@@ -50,7 +51,7 @@ function speaker(context) {
 // Resolves with a line about how the turn ended.
 function converse(context, line, signal) {
   const output = speaker(context);
-  let result, closeMicrophone, isListening;
+  let result, closeMicrophone;
   const stopListening = () => {
     closeMicrophone?.();
     if (document.activeElement === $("turn-end")) $("turn-start").focus();
@@ -61,16 +62,23 @@ function converse(context, line, signal) {
     line.send("end");
   };
   const onBlock = (block) => {
-    if (!isListening) tell($("turn-note"), "Listening. Go ahead.");
-    isListening = true;
     if (line.readyState === WebSocket.OPEN) line.send(block);
   };
+  const openMicrophone = async () => {
+    closeMicrophone = await microphone.open(context, $("turn-level"), { onBlock, onLost: end });
+    if (signal.aborted || result) stopListening();
+  };
+  let opening;
   const events = {
+    async speak() {
+      await (opening ??= openMicrophone());
+      tell($("turn-note"), "Speaking…");
+    },
     async listen() {
-      await output.drained;
-      closeMicrophone = await microphone.open(context, $("turn-level"), { onBlock, onLost: end });
+      await (opening ??= openMicrophone());
+      if (signal.aborted || result) return;
+      tell($("turn-note"), "Listening. Go ahead.");
       Object.assign($("turn-end"), { hidden: false, onclick: end });
-      if (signal.aborted) stopListening();
     },
     hearing: () => tell($("turn-note"), "Hearing you…"),
     heard: ({ text }) => ($("turn-words").textContent = text),
@@ -98,7 +106,6 @@ function converse(context, line, signal) {
           const message = JSON.parse(data);
           return await events[message.event](message);
         }
-        if (!result) tell($("turn-note"), "Speaking…");
         output.write(data);
       } catch (error) {
         reject(error);

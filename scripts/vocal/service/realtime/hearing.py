@@ -1,8 +1,10 @@
-"""A client's audio, through the turn engine's listener, on a thread of its own.
+"""A client's audio, through the turn driver, on a thread of its own.
 
 Time is counted in samples, so the same audio gives the same turns at any speed of sending.
 """
 
+import dataclasses
+import io
 import logging
 import queue
 import threading
@@ -11,14 +13,19 @@ from functools import partial
 from typing import Protocol
 
 from vocal import vocabulary
-from vocal.audio.samples import SPEECH_RATE_HZ, Resampler, Samples, count, from_pcm16, join
-from vocal.providers import longform
+from vocal.audio.microphone import Block
+from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, silence
+from vocal.providers import longform, registry
 from vocal.service.pool import Pool
 from vocal.service.realtime.events import RATE_HZ, EventError
 from vocal.service.realtime.options import Options
-from vocal.session.listener import PRE_ROLL_S, Listener
+from vocal.session.driver import Driver
+from vocal.session.links.websocket import SocketLink
+from vocal.session.recognition import PRE_ROLL_S, Ears
+from vocal.session.result import Turn
 from vocal.settings import Settings
-from vocal.turn.endpoint import Dismissed, Ended, Heard
+from vocal.turn import events
+from vocal.turn.rules import Rules
 
 log = logging.getLogger(__name__)
 MAX_BUFFER_S = 300
@@ -27,11 +34,11 @@ _SHORTEST_COMMIT = count(0.1) - count(0.02)  # The resampler holds back a little
 _ANNOUNCED_AFTER = count(0.16)
 """Clients stop their playback at `speech_started`, which a click must not cause."""
 _NETWORK_SLACK_S = 0.3
-_STEP = count(0.032, RATE_HZ)
+_STEP_BYTES = 2 * count(0.032, RATE_HZ)
 _LEAST_JOB_BYTES = 480
 
 
-class Ears(Protocol):
+class Client(Protocol):
     """Called in order, on the event loop."""
 
     def speech_started(self, at_ms: int) -> None: ...
@@ -52,17 +59,18 @@ def _ms(position: int) -> int:
 class Hearing:
     """Its methods return at once, and take effect in the order of their calls."""
 
-    def __init__(self, pool: Pool, settings: Settings, ears: Ears, post: Callable[..., None]) -> None:
-        self._pool, self._settings, self._ears, self._post = pool, settings, ears, post
+    def __init__(self, pool: Pool, settings: Settings, client: Client, post: Callable[..., None]) -> None:
+        self._pool, self._settings, self._client, self._post = pool, settings, client, post
         self._jobs: queue.SimpleQueue[tuple[Callable[[], None], str | None, int] | None] = queue.SimpleQueue()
         self._given_bytes = self._taken_bytes = 0
         self._options = Options()
         self._known = vocabulary.gather(settings)
-        self._resampler = Resampler(RATE_HZ, SPEECH_RATE_HZ, live=True)
+        self._unread = io.BytesIO()
+        self._link = SocketLink(lambda: self._unread.read(_STEP_BYTES) or None, RATE_HZ, live=False)
         self._odd_byte = b""
-        self._listener: Listener | None = None
+        self._driver: Driver | None = None
         self._buffer: list[Samples] = []
-        self._position = self._listener_began = self._committed_until = 0
+        self._position = self._driver_began = self._speech_began = self._committed_until = 0
         self._announced = self._closed = False
         threading.Thread(target=self._run, name="realtime", daemon=True).start()
 
@@ -98,7 +106,7 @@ class Hearing:
     def _run(self) -> None:
         while not self._closed:
             # Some clients stop sending in a pause. The clock then finishes what the samples began.
-            remaining = self._listener.endpointer.remaining if self._listener else None
+            remaining = self._driver.machine.endpointer.remaining if self._driver else None
             try:
                 entry = self._jobs.get(timeout=remaining and remaining / SPEECH_RATE_HZ + _NETWORK_SLACK_S)
             except queue.Empty:
@@ -109,10 +117,10 @@ class Hearing:
             try:
                 job()
             except Exception as error:
-                self._post(self._ears.failed, error, event_id)
+                self._post(self._client.failed, error, event_id)
             self._taken_bytes += size_bytes
-        if self._listener:
-            self._listener.__exit__()
+        if self._driver:
+            self._driver.__exit__()
 
     def _configure(self, options: Options) -> None:
         before, self._options = self._options, options
@@ -120,57 +128,68 @@ class Hearing:
             terms = [term for hint in options.prompt.split(",") if (term := hint.strip().rstrip("."))]
             self._known = vocabulary.gather(self._settings, extra=terms)
         if len({(each.detection, each.stt_model, each.language) for each in (before, options)}) > 1:
-            if self._listener:
-                self._buffer = [self._listener.audio]
-                self._listener.__exit__()
-            self._listener = None
+            if self._driver:
+                self._buffer = [self._driver.recognition.audio]
+                self._driver.__exit__()
+            self._driver = None
 
-    def _listening(self) -> Listener | None:
+    def _listening(self) -> Driver | None:
         """Made on first use, so that a session that only types needs no model."""
         options = self._options
-        if self._listener is None and options.detection:
+        if self._driver is None and options.detection:
             transcriber = self._pool.transcriber(options.stt_model, options.language)
-            settings = options.detection.applied_to(self._settings)
-            settings = settings.replace(language=options.language, max_duration_s=MAX_BUFFER_S)
-            self._listener = Listener(transcriber, settings, lambda: self._known.terms, live=False)
+            settings = options.detection.applied_to(self._settings).replace(language=options.language)
+            rules = Rules.of(settings, billed=registry.provider("stt", settings).remote)
+            rules = dataclasses.replace(rules, max_wait_s=None, max_duration_s=MAX_BUFFER_S, cues=False)
+            ears = Ears(transcriber, lambda: self._known)
+            self._driver = Driver(self._link, rules, ears, on_event=self._on_event)
+            self._driver.keeps_lost_audio = False
+            self._driver.begin()
             waiting, self._buffer = join(self._buffer), []
-            self._listener_began = self._position - len(waiting)
-            self._feed(self._listener, waiting)
-        return self._listener
+            self._driver_began = self._position - len(waiting)
+            self._feed(self._driver, Block(waiting, silence(len(waiting)), 0.0))
+        return self._driver
 
     def _append(self, pcm: bytes) -> None:
-        listener, pcm = self._listening(), self._odd_byte + pcm
+        driver, pcm = self._listening(), self._odd_byte + pcm
         whole = len(pcm) - len(pcm) % 2
-        samples, self._odd_byte = from_pcm16(pcm[:whole]), pcm[whole:]
-        buffered_s = (self._position - self._committed_until) / SPEECH_RATE_HZ + len(samples) / RATE_HZ
-        if not listener and buffered_s > MAX_BUFFER_S:
+        self._unread, self._odd_byte = io.BytesIO(pcm[:whole]), pcm[whole:]
+        buffered_s = (self._position - self._committed_until) / SPEECH_RATE_HZ + whole / 2 / RATE_HZ
+        if not driver and buffered_s > MAX_BUFFER_S:
             cause = f"The audio buffer is at its limit of {MAX_BUFFER_S} s."
             raise EventError(cause, "Commit or clear it.", "input_audio_buffer_full")
-        for start in range(0, len(samples), _STEP):
-            if self._closed:
-                return
-            block = self._resampler.feed(samples[start : start + _STEP])
-            self._position += len(block)
-            if listener:
-                self._feed(listener, block)
-            elif len(block):
-                self._buffer.append(block)
+        while not self._closed and (block := self._link.read()):
+            self._position += len(block.samples)
+            if driver:
+                self._feed(driver, block)
+            elif len(block.samples):
+                self._buffer.append(block.samples)
 
-    def _feed(self, listener: Listener, samples: Samples) -> None:
-        events, endpointer = listener.feed(samples), listener.endpointer
-        is_speech = endpointer.voiced >= _ANNOUNCED_AFTER or any(isinstance(event, Heard) for event in events)
-        if not self._announced and is_speech and endpointer.start is not None:
-            self._announced = True
-            self._committed_until = self._listener_began + endpointer.start - count(PRE_ROLL_S)
-            self._post(self._ears.speech_started, _ms(self._committed_until))
-        if any(isinstance(event, Ended) for event in events):
-            self._commit(detected=True)
-        elif any(isinstance(event, Dismissed) for event in events):
+    def _feed(self, driver: Driver, block: Block) -> None:
+        driver.take(block)
+        while turn := driver.advance():
+            self._commit_turn(turn, detected=True)
+        if driver.machine.endpointer.voiced >= _ANNOUNCED_AFTER:
+            self._start_speech()
+
+    def _on_event(self, event: events.Event) -> None:
+        assert self._driver
+        if isinstance(event, events.Started):
+            self._speech_began = self._driver_began + event.at
+        elif isinstance(event, events.Heard):
+            self._start_speech()
+        elif isinstance(event, events.Dismissed):
             self._stop_speech()
+
+    def _start_speech(self) -> None:
+        if not self._announced:
+            self._announced = True
+            self._committed_until = self._speech_began - count(PRE_ROLL_S)
+            self._post(self._client.speech_started, _ms(self._committed_until))
 
     def _stop_speech(self) -> None:
         if self._announced:
-            self._post(self._ears.speech_stopped, _ms(self._position))
+            self._post(self._client.speech_stopped, _ms(self._position))
         self._announced = False
 
     def _commit_on_request(self) -> None:
@@ -180,24 +199,38 @@ class Hearing:
         self._commit(detected=False)
 
     def _commit(self, *, detected: bool) -> None:
+        if not (driver := self._driver):
+            return self._report(self._transcribe, detected)
+        driver.finish()
+        turn = driver.advance()
+        assert turn
+        return self._commit_turn(turn, detected=detected)
+
+    def _commit_turn(self, turn: Turn, *, detected: bool) -> None:
+        assert self._driver
+        self._report(lambda: turn.checked().text, detected)
+        self._driver.begin()
+
+    def _report(self, words: Callable[[], str], detected: bool) -> None:
         self._stop_speech()
-        self._post(self._ears.committed)
+        self._post(self._client.committed)
         duration_s = (self._position - max(0, self._committed_until)) / SPEECH_RATE_HZ
         result: str | Exception
         try:
-            result = self._known.restore(self._listener.finish() if self._listener else self._transcribe())
+            result = words()
         except Exception as error:
             log.warning("A realtime transcription failed: %s", error)
             result = error
-        self._clear()
-        self._post(self._ears.transcribed, result, duration_s, detected)
+        self._buffer, self._committed_until = [], self._position
+        self._post(self._client.transcribed, result, duration_s, detected)
 
     def _transcribe(self) -> str:
         transcriber = self._pool.transcriber(self._options.stt_model, self._options.language)
-        return longform.transcribe_blocks([join(self._buffer)], transcriber, self._known.terms).text
+        heard = longform.transcribe_blocks([join(self._buffer)], transcriber, self._known.terms)
+        return self._known.restore(heard.text)
 
     def _clear(self) -> None:
         self._stop_speech()
         self._buffer, self._committed_until = [], self._position
-        if self._listener:
-            self._listener.reset()
+        if self._driver:
+            self._driver.discard()

@@ -10,18 +10,18 @@ from support.acoustics import Reader, SimulatedRoom, click, cough
 from support.voice import script
 from vocal import paths
 from vocal.audio import files
-from vocal.audio.microphone import Recorded
 from vocal.audio.samples import count, join, silence
-from vocal.audio.speaker import Tape
 from vocal.errors import UnavailableError
 from vocal.providers.base import Transcript
-from vocal.session import conversation
-from vocal.session.conversation import Conversation, TurnError
-from vocal.session.listener import Listener
+from vocal.session.driver import Driver
+from vocal.session.links.file import FileLink
+from vocal.session.recognition import Ears
+from vocal.session.result import TurnError
 from vocal.session.speaking import Speech
 from vocal.settings import Settings
 from vocal.text.clauses import clauses
 from vocal.turn.pace import words
+from vocal.turn.rules import Rules
 
 REPLY = (
     "I found the cause of the failing test. The parser drops the last line of the file. "
@@ -29,21 +29,15 @@ REPLY = (
 )
 
 
-@pytest.fixture(autouse=True)
-def _in_step(monkeypatch):
-    """The room outruns the clock, so it has to wait for each transcript."""
-    monkeypatch.setattr(conversation, "Listener", lambda *arguments, live: Listener(*arguments, live=False))
+def hear(engine, samples, **rules):
+    with Driver(FileLink(samples), Rules.of(Settings(**rules)), Ears(engine)) as driver:
+        return driver.turn()
 
 
-def hear(engine, samples, **settings):
-    with Conversation(Recorded(samples), Tape(), engine, Settings(**settings)) as talk:
-        return talk.turn()
-
-
-def talk_in(room, engine, reply=REPLY, **settings):
-    with Conversation(room, room.speaker, engine, Settings(max_wait_s=2, **settings)) as talk:
-        room.speech = Speech(list(clauses(reply)), Reader(), room.speaker)
-        return talk.turn(room.speech), talk.echo.half_duplex
+def talk_in(room, engine, reply=REPLY, **rules):
+    with Driver(room, Rules.of(Settings(max_wait_s=2, **rules)), Ears(engine)) as driver:
+        turn = driver.turn(Speech(list(clauses(reply)), Reader(), room.speaker))
+        return turn, turn.half_duplex
 
 
 def test_a_short_yes_is_heard(whisper):

@@ -1,8 +1,7 @@
 from support.voice import script
-from vocal.audio.microphone import Recorded
-from vocal.cli.talk import live
 from vocal.providers.base import Transcript
-from vocal.session.listener import Listener
+from vocal.session import alone
+from vocal.session.recognition import Recognition
 from vocal.settings import Settings
 from vocal.vocabulary import Vocabulary
 
@@ -24,14 +23,19 @@ class Hearing:
 def test_names_are_restored_during_the_pauses_and_each_sentence_once(monkeypatch):
     sentences = ["The function parse config is slow.", "Fix the function get user."]
     restored, when_ended = [], []
-    restore, finish = Vocabulary.restore, Listener.finish
+    restore, finish = Vocabulary.restore, Recognition.restored
     monkeypatch.setattr(
         Vocabulary, "restore", lambda self, text: restored.append(text) or restore(self, text)
     )
-    monkeypatch.setattr(Listener, "finish", lambda self: when_ended.extend(restored) or finish(self))
-    source = Recorded(script(0.3, "It is slow.", 0.5, "Fix it.", 3))
-    result = live.take_turn(
-        Settings(), Hearing(*sentences), vocab=["parse_config", "get_user"], source=source
+
+    def at_the_end(self, text):
+        self._side.submit(lambda: when_ended.extend(restored)).result()
+        return finish(self, text)
+
+    monkeypatch.setattr(Recognition, "restored", at_the_end)
+    recording = script(0.3, "It is slow.", 0.5, "Fix it.", 3)
+    result = alone.take_turn(
+        Settings(), Hearing(*sentences), vocab=["parse_config", "get_user"], recording=recording
     )
     assert result.text == "The function parse_config is slow. Fix the function get_user."
-    assert restored == sentences and when_ended[0] == sentences[0]
+    assert restored == sentences and when_ended == sentences

@@ -1,0 +1,44 @@
+"""Passes a hook's event to the session and prints the answer: `relay.py SOCKET HOOK`.
+
+It runs before every tool call, and `import socket, json` would double its time. If the session is dead,
+frozen or of another mind, it prints nothing, which leaves the host to do as it would without vocal.
+"""
+
+import _socket
+import sys
+
+FROZEN_S = 3.0
+WAKE = 3
+
+
+def answer(address: str, hook: str) -> bytes:
+    event = sys.stdin.buffer.read().replace(b"\n", b" ")
+    connection = _socket.socket(_socket.AF_UNIX)
+    connection.settimeout(FROZEN_S)
+    connection.connect(address)
+    connection.sendall(b'{"op": "hook", "hook": "%s", "event": %s}\n' % (hook.encode(), event))
+    received = b""
+    # Empty lines are the session's heartbeat.
+    while not received.endswith(b"\n") and (data := connection.recv(65_536)):
+        received = (received + data).lstrip()
+    return received
+
+
+def main() -> int:
+    try:
+        line = answer(*sys.argv[1:])
+    except OSError:
+        return 0
+    if not line.startswith(b'{"output": {') or not line.endswith(b"}\n"):
+        return 0
+    import json
+
+    output = json.loads(line)["output"]
+    if sys.argv[2] == "wake":
+        sys.stderr.write(output["reason"])
+        return WAKE
+    sys.stdout.write(json.dumps(output))
+    return 0
+
+
+sys.exit(main())

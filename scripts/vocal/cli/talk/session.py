@@ -1,0 +1,149 @@
+"""Keep the microphone open across turns, so that nothing said to the agent is lost."""
+
+import argparse
+import fcntl
+import json
+import select
+import subprocess
+import sys
+
+from vocal import launch
+from vocal.cli import options
+from vocal.errors import UnavailableError
+from vocal.session import choices, client, inbox, wire
+from vocal.session.wire import Json
+
+_START_S = 180.0
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True, metavar="start|status|mute|unmute|stop")
+    start = actions.add_parser("start", help="open the microphone, unless a session has it already")
+    add = start.add_argument
+    add(
+        "--owner",
+        type=int,
+        metavar="PID",
+        help="end with this process (default: the agent's host or the shell)",
+    )
+    add("--link", choices=("device",), default="device", help="where the sound comes from and goes")
+    add("--name", dest="agent_name", metavar="WORD", help="what addresses the agent (default Claude)")
+    options.add_turn(start)
+    actions.add_parser("status", help="say whether the microphone is open").add_argument(
+        "--json", action="store_true", help="print JSON"
+    )
+    actions.add_parser("mute", help="close the microphone, and keep the session")
+    actions.add_parser("unmute", help="open the microphone again")
+    actions.add_parser("stop", help="end the session")
+    actions.add_parser("serve")  # What `start` runs in the background, with its orders on stdin.
+
+
+def status() -> Json:
+    if not (record := wire.running()):
+        return {"open": False, "microphone": "closed"}
+    known = {"open": True, "pid": record["pid"], "current": record.get("build") == launch.build()}
+    try:
+        return known | {"responding": True} | client.request("status")
+    except UnavailableError:
+        return known | {"responding": False, "microphone": "open"}
+
+
+def describe(found: Json) -> str:
+    if not found["open"]:
+        return "No session is open, so the microphone is closed between commands."
+    if not found["responding"]:
+        return f"A session (pid {found['pid']}) has the microphone and is frozen: run `vocal session stop`."
+    if found["problem"]:
+        state = f"It waits for its devices to come back: {found['problem']}"
+    elif found["microphone"] == "closed":
+        state = "It is muted, and the microphone is closed."
+    elif found["muted"]:
+        state = 'The microphone is open, and only "unmute" is listened for.'
+    else:
+        state = f'The microphone is open. Between turns, begin with "{found["name"]}".'
+    return f"A session is open (pid {found['pid']}, ending with pid {found['owner']}). {state}"
+
+
+def _spawn(orders: Json) -> None:
+    words, variables = launch.command("session", "serve")
+    with client.log_path().open("wb") as journal:
+        process = subprocess.Popen(
+            words,
+            env=variables,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=journal,
+            start_new_session=True,
+        )
+    assert process.stdin and process.stdout
+    try:
+        with process.stdin:
+            process.stdin.write(json.dumps(orders).encode())
+        # It prints one line: once the microphone delivers sound, or to say why it can't.
+        said = process.stdout.readline() if select.select([process.stdout], [], [], _START_S)[0] else b""
+        if not said:
+            raise UnavailableError("The session did not start.", f"See {client.log_path()}.")
+    except BaseException:
+        process.terminate()
+        raise
+    if failure := json.loads(said).get("error"):
+        raise client.rebuilt(*failure)
+
+
+def _start(args: argparse.Namespace) -> None:
+    from vocal.providers import registry
+    from vocal.providers.base import LocalModel
+    from vocal.session import owner
+
+    chosen = choices.of(vars(args))
+    settings = choices.resolved(chosen, chosen)
+    options.check_repo(args.repo)
+    pid = owner.Owner(owner.default() if args.owner is None else args.owner).pid
+    # Two agents that start at the same moment get one session.
+    with wire.path("starting").open("ab") as starting:
+        fcntl.flock(starting, fcntl.LOCK_EX)
+        if (record := wire.running()) and not all(map(status().get, ("responding", "current"))):
+            client.end(record, patience_s=1)
+        if not wire.running():
+            # Any download happens here, where the user can see it.
+            for engine in (registry.synthesizer(settings), registry.transcriber(choices.local(settings))):
+                if isinstance(engine, LocalModel):
+                    engine.install()
+            _spawn(
+                {
+                    "owner": pid,
+                    "choices": chosen,
+                    "vocab": options.vocab(args),
+                    "agent": client.identity(args.repo),
+                }
+            )
+    client.request("join", agent=client.identity(args.repo))
+    print(describe(status()))
+
+
+def _stop() -> None:
+    if record := wire.running():
+        client.end(record)
+    print("The session has ended, and the microphone is closed." if record else "No session is open.")
+    left = inbox.stored()
+    if unheard := [entry.turn for entry in left if entry.turn.text and entry.turn.outcome != "stop"]:
+        print(f"Said to the agent and never fetched: {inbox.merged(unheard).text}")
+    inbox.erase([entry.name for entry in left])
+    inbox.mark_hearing(False)
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.action == "serve":
+        from vocal.cli.talk import serve_session
+
+        serve_session.run(json.load(sys.stdin))
+    elif args.action == "start":
+        _start(args)
+    elif args.action == "stop":
+        _stop()
+    elif args.action == "status":
+        found = status()
+        print(json.dumps(found) if args.json else describe(found))
+    else:
+        client.request(args.action)
+        print(describe(status()))

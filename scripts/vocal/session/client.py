@@ -1,0 +1,126 @@
+"""How a command reaches the open session. It is on the way to the first sound, so it imports little."""
+
+import json
+import logging
+import os
+import signal
+import socket
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from vocal import launch, paths
+from vocal.errors import UnavailableError, VocalError
+from vocal.session import wire
+from vocal.session.wire import Json
+
+log = logging.getLogger(__name__)
+FROZEN_S = 5.0
+"""A session that misses its heartbeat for this long is taken to be frozen."""
+
+
+class GoneError(UnavailableError):
+    """The session died or froze before it had answered."""
+
+
+class Connection:
+    """One request. Use it in a `with`: closing it tells the session that nobody waits any longer."""
+
+    def __init__(self, record: Json) -> None:
+        self._record = record
+        self._socket = socket.socket(socket.AF_UNIX)
+        self._socket.settimeout(FROZEN_S)
+        self._lines = self._socket.makefile("rb")
+
+    def __enter__(self) -> "Connection":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._lines.close()
+        self._socket.close()
+
+    def ask(self, request: Json, on_event: Callable[[Json], None] = lambda event: None) -> Json:
+        try:
+            self._socket.connect(str(wire.path("socket")))
+            wire.send(self._socket, request)
+            while line := self._lines.readline():
+                message: Json = json.loads(line) if line.strip() else {}
+                if "error" in message:
+                    raise rebuilt(*message["error"])
+                if "event" in message:
+                    on_event(message)
+                elif message:
+                    return message
+        except TimeoutError:
+            raise GoneError("The session stopped responding.", "Run `vocal session stop`.") from None
+        except (OSError, ValueError) as error:
+            log.debug("The connection to the session failed: %s", error)
+        raise GoneError("The session ended unexpectedly.", "Run `vocal session start`.")
+
+    def tell(self, event: str) -> None:
+        with suppress(OSError):
+            wire.send(self._socket, {"event": event})
+
+    def confirm(self) -> None:
+        """Say that the answer was passed on, and wait until the session has taken note."""
+        self.tell("done")
+        with suppress(OSError):
+            self._lines.read()
+
+    def drop_session(self) -> None:
+        """Free the microphone from a session that has failed."""
+        end(self._record, patience_s=0)
+
+
+def rebuilt(message: str, fix: str, exit_code: int) -> VocalError:
+    error = VocalError(message, fix)
+    error.exit_code = exit_code
+    return error
+
+
+def end(record: Json, patience_s: float = 3.0) -> None:
+    """Returns once that session is gone."""
+    for number, wait_s in ((signal.SIGTERM, patience_s), (signal.SIGKILL, 5.0)):
+        deadline = time.monotonic() + wait_s
+        if wait_s and wire.running() == record:
+            with suppress(ProcessLookupError):
+                os.kill(record["pid"], number)
+        while wire.running() == record and time.monotonic() < deadline:
+            time.sleep(0.01)
+
+
+def attach() -> Connection | None:
+    """None if no session is open. One of another version of vocal is ended, as it can't be relied on."""
+    if not (record := wire.running()):
+        return None
+    if record.get("build") == launch.build():
+        return Connection(record)
+    log.warning("The session ran another version of vocal, and was ended. `vocal session start` opens one.")
+    end(record)
+    return None
+
+
+def request(operation: str, **details: Any) -> Json:
+    if not (record := wire.running()):
+        raise UnavailableError("No session is open.", "Run `vocal session start`.")
+    with Connection(record) as connection:
+        return connection.ask({"op": operation, **details})
+
+
+def identity(repo: Path | None = None) -> Json:
+    """Which agent this command works for: its conversation in the host, or else its project."""
+    folder = (repo or Path.cwd()).resolve()
+    root = next((above for above in (folder, *folder.parents) if (above / ".git").exists()), folder)
+    pid = os.environ.get("CLAUDE_PID", "")
+    return {
+        "key": os.environ.get("CLAUDE_CODE_SESSION_ID") or str(root),
+        "project": root.name,
+        "folder": str(folder),
+        "pid": int(pid) if pid.isdecimal() else None,
+    }
+
+
+def log_path() -> Path:
+    return paths.runtime_dir() / "session.log"

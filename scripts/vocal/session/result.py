@@ -1,0 +1,56 @@
+"""What a turn gives. It imports nothing heavy, since the session's clients need it too."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from vocal.errors import VocalError
+
+Outcome = Literal["speech", "silence", "stop", "truncated"]
+Arrival = Literal["answer", "continuation", "meanwhile"]
+
+
+@dataclass
+class Turn:
+    outcome: Outcome = "silence"
+    text: str = ""
+    """The transcript with its names restored."""
+    raw_text: str = ""
+    arrived: Arrival = "answer"
+    replaces: str = ""
+    """For a continuation, the start that was given before."""
+    interrupted: bool = False
+    overlapped: bool = False
+    """The user began before the reply had ended, whether or not that cut it short."""
+    spoken: str = ""
+    unspoken: str = ""
+    half_duplex: bool = False
+    confidence: float = 1.0
+    sounded_at: float | None = None
+    speech_ended_at: float | None = None
+    """When the reply's first sound went out and when the user's last word came in, on the monotonic clock."""
+    endpointing_s: float = 0.0
+    """From the last word to the end of the pause that was waited out."""
+    stt_s: float = 0.0
+    """From there to the transcript: what transcribing during the pause did not hide."""
+    notes: list[str] = field(default_factory=list)
+    """What else the agent should know."""
+    failure: tuple[str, str, int] | None = None
+    """The message, fix and exit code of what went wrong. Any words heard before it are still in `text`."""
+
+    def fail(self, error: VocalError) -> None:
+        self.failure = (error.message, error.fix, error.exit_code)
+
+    def checked(self) -> "Turn":
+        if self.failure:
+            raise TurnError(self)
+        return self
+
+
+class TurnError(VocalError):
+    """A failure in mid-turn, with whatever had been heard."""
+
+    def __init__(self, turn: Turn) -> None:
+        assert turn.failure
+        message, fix, self.exit_code = turn.failure
+        super().__init__(message, fix)
+        self.turn = turn

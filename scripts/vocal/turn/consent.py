@@ -1,0 +1,79 @@
+"""What an answer to a question says. A yes must be the whole utterance, and anything in doubt is none."""
+
+import re
+from collections.abc import Sequence
+from enum import Enum
+
+from vocal.turn import phrases
+from vocal.turn.pace import words
+
+LEAST_CONFIDENCE = 0.35
+_AGREES = r"yes|yeah|yep|yup|sure|approved?|allow( (it|that))?|go ahead|do it|go for it"
+_YES = re.compile(rf"((ok|okay|oh|please) )?({_AGREES})( ({_AGREES}|please|thanks|thank you))*")
+_CONFIRMED = re.compile(r"(yes )?(i )?confirm(ed)?( (it|that))?")
+_REFUSES = r"no|nope|nah|don't|do not|deny|denied|refuse|reject|stop|cancel|never ?mind|not now"
+_NO = re.compile(rf"((ok|okay|oh|um|uh|hmm|please|actually) )*({_REFUSES})\b")
+_FILLERS = frozenset(words("ok okay oh um uh hmm please actually thanks thank you do it that"))
+_NEGATIONS = frozenset(words("no not nope nah don't never stop wait cancel deny"))
+_NUMBERS = (
+    "1|one|won|first|1st",
+    "2|two|to|too|second|2nd",
+    "3|three|third|3rd",
+    "4|four|for|fourth|4th",
+    "5|five|fifth|5th",
+)
+_AROUND_A_CHOICE = frozenset(
+    words("the option number choice please use take pick i'll let's go with ok okay")
+)
+
+
+class Consent(Enum):
+    YES = "yes"
+    CONFIRMED = "the distinct phrase for what can't be undone"
+    NO = "no"
+    NO_BECAUSE = "no, with more to say"
+
+
+def of(text: str, name: str, confidence: float = 1.0) -> Consent | None:
+    said = phrases.bare(text, name)
+    if refusal := _NO.match(said):
+        rest = re.sub(rf"\b({_REFUSES})\b", "", said[refusal.end() :]).split()
+        return Consent.NO if _FILLERS.issuperset(rest) else Consent.NO_BECAUSE
+    # The whole text is searched, so that no choice of name can take a "don't" off the front.
+    is_sure = confidence >= LEAST_CONFIDENCE and not _NEGATIONS.intersection(words(text))
+    if not is_sure or text.rstrip().endswith(("?", "...", "…", "-", ",")):
+        return None
+    return Consent.YES if _YES.fullmatch(said) else Consent.CONFIRMED if _CONFIRMED.fullmatch(said) else None
+
+
+def _label(label: str) -> list[str]:
+    return words(re.sub(r"\(recommended\)", "", label, flags=re.IGNORECASE))
+
+
+def _one(said: list[str], labels: Sequence[str]) -> int | None:
+    core = [word for word in said if word not in _AROUND_A_CHOICE]
+    spelled = ["".join(_label(label)) for label in labels]
+    for attempt in ("".join(said), "".join(core)):
+        if attempt and spelled.count(attempt) == 1:
+            return spelled.index(attempt)
+    if len(core) == 2 and core[1] == "one":  # "The second one."
+        core.pop()
+    if core == ["last"]:
+        return len(labels) - 1
+    numbered = [
+        at for at, forms in enumerate(_NUMBERS[: len(labels)]) if core and re.fullmatch(forms, " ".join(core))
+    ]
+    within = [at for at, label in enumerate(labels) if core and set(core) <= set(_label(label))]
+    return next((found[0] for found in (numbered, within) if len(found) == 1), None)
+
+
+def choices(text: str, name: str, labels: Sequence[str], *, several: bool = False) -> list[int]:
+    """The options that `text` picks by number or label and says nothing beside. Empty for free words."""
+    said = phrases.bare(text, name).split()
+    if (whole := _one(said, labels)) is not None:
+        return [whole]
+    if not several:
+        return []
+    parts = [words(part) for part in re.split(r",|\band\b", text.lower())]
+    found = [_one(part, labels) for part in parts if part]
+    return [] if None in found else sorted({at for at in found if at is not None})

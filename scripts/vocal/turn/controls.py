@@ -1,0 +1,32 @@
+"""What the user can ask of the session itself. Each counts only as a whole utterance."""
+
+import re
+from enum import Enum
+
+from vocal.turn import phrases
+
+
+class Control(Enum):
+    """Each value is the pattern of its words, with what recognition often makes of a word said alone."""
+
+    REPEAT = r"repeat( (that|it))?|say (that|it) again|come again"
+    SLOWER = r"((speak|talk|a bit|a little) )?slower|slow down"
+    FASTER = r"((speak|talk|a bit|a little) )?faster|speed up"
+    LOUDER = r"((speak|talk|a bit|a little) )?(louder|lauder|lowder)|speak up"
+    QUIETER = r"((speak|talk|a bit|a little) )?(quieter|quiet her|softer)"
+    SCRATCH = r"scratch (that|it)"
+    MUTE = r"mute|newt|mewt|moot|nute"
+    UNMUTE = r"(un|on|and|an|un un) ?(mute|newt|mewt)"
+    DOING = r"what( are|'re) you (doing|working on)( (now|right now))?"
+    MINUTE = r"(give me|gimme|just|wait) (a|one) (minute|moment|second|sec)|one (minute|moment)|let me think"
+
+
+_PATTERNS = {
+    control: re.compile(rf"((ok|okay|please|can you|could you) )*({control.value})( please)?")
+    for control in Control
+}
+
+
+def find(text: str, name: str | None) -> Control | None:
+    said = phrases.bare(text, name)
+    return next((control for control, pattern in _PATTERNS.items() if pattern.fullmatch(said)), None)

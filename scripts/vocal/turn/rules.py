@@ -1,0 +1,37 @@
+"""The few settings that the turn machine goes by."""
+
+from dataclasses import dataclass
+
+from vocal.settings import Settings
+
+
+@dataclass(frozen=True)
+class Rules:
+    pace: str = "normal"
+    language: str = "en"
+    end_word: str | None = None
+    fixed_wait_s: float | None = None
+    max_wait_s: float | None = None
+    """Time to begin speaking. None is for ever."""
+    max_duration_s: float = 300.0
+    barge_in: bool = True
+    cues: bool = False
+    billed: bool = False
+    """Each transcription costs money or is final, so none is made in the gaps inside a phrase."""
+    agent_name: str | None = None
+    """Set where the microphone stays open between turns. Words then go out early, as more can follow."""
+
+    @classmethod
+    def of(cls, settings: Settings, *, billed: bool = False, stays_open: bool = False) -> "Rules":
+        return cls(
+            settings.pace,
+            settings.language,
+            settings.end_word,
+            settings.trailing_silence_s,
+            settings.max_wait_s,
+            settings.max_duration_s,
+            settings.barge_in,
+            settings.cues,
+            billed,
+            settings.agent_name if stays_open else None,
+        )

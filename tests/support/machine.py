@@ -1,0 +1,53 @@
+"""Drives the turn machine with made-up probabilities, and answers each of its questions at once."""
+
+from vocal.audio.samples import count
+from vocal.audio.vad import FRAME
+from vocal.providers.base import Transcript
+from vocal.turn import events as e
+from vocal.turn.machine import TurnMachine
+from vocal.turn.rules import Rules
+
+
+class Talk:
+    def __init__(self, **rules):
+        self.rules = Rules(**rules)
+        self.is_echo = False
+        self.answers = True
+        self.machine = TurnMachine(self.rules, lambda start, end: self.is_echo)
+        self.events = []
+        self._words = Transcript("")
+
+    def _take(self, events):
+        self.events += events
+        for event in events:
+            if isinstance(event, e.Transcribe) and self.answers:
+                self._take(self.machine.hear(event.ticket, self._words))
+
+    def open(self, reply=None, **options):
+        """`reply` is the words that have been played, and those that have not."""
+        self._take(self.machine.open(self.rules, reply and (lambda: reply), **options))
+
+    def played(self):
+        self._take(self.machine.played())
+
+    def say(self, words, seconds=1.0):
+        self._words = words if isinstance(words, Transcript) else Transcript(words)
+        self._feed(0.9, seconds)
+
+    def wait(self, seconds):
+        self._feed(0.0, seconds)
+
+    def _feed(self, probability, seconds):
+        for _ in range(count(seconds) // FRAME):
+            self._take(self.machine.feed(probability))
+
+    def of(self, kind):
+        return [event for event in self.events if isinstance(event, kind)]
+
+    @property
+    def ended(self):
+        return self.of(e.Ended)
+
+    @property
+    def holds(self):
+        return self.machine.holds(self.machine.position)
