@@ -13,14 +13,15 @@ from support.loopback import LoopbackServer
 from vocal.audio import files
 from vocal.audio.samples import Audio, to_pcm16
 from vocal.cli import runner
+from vocal.cli.main import COMMANDS
 from vocal.settings import profiles
 
 SENTENCES = ("Open the second window.", "The garden is full of yellow flowers.")
 
 
-def call(module, *words):
-    """Run `vocal bench` or `vocal corpus`. Its errors are raised, and its output is for capsys."""
-    args = runner.parser_for(f"vocal_bench.cli.{module}").parse_args(map(str, words))
+def call(command, *words):
+    """Run a `vocal` command. Its errors are raised, and its output is for capsys."""
+    args = runner.parser_for(COMMANDS[command][0]).parse_args(map(str, words))
     vars(args).setdefault("profile", None)
     args.run(args)
 

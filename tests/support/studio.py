@@ -38,6 +38,7 @@ def replay(monkeypatch, change=lambda text, audio: audio):
         asked.append(text)
         yield change(text, spoken(text))
 
+    voice.loaded()  # While Piper can still load.
     monkeypatch.setattr(Piper, "load", lambda self: None)
     monkeypatch.setattr(Piper, "stream", stream)
     monkeypatch.setenv("VOCAL_LOCAL_TTS_ENGINE", "piper")

@@ -10,13 +10,15 @@ _GAIN = 0.625
 
 
 @functools.cache
-def _voice():
-    return Piper(None, None, repeatable=True)
+def loaded():
+    voice = Piper(None, None, repeatable=True)
+    voice.load()
+    return voice
 
 
 @functools.cache
 def spoken(text):
-    return _voice().speak(text).at(SPEECH_RATE_HZ).samples * _GAIN
+    return loaded().speak(text).at(SPEECH_RATE_HZ).samples * _GAIN
 
 
 def script(*parts):
