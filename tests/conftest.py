@@ -119,3 +119,14 @@ def room():
 
     with virtual_room() as opened:
         yield opened
+
+
+@pytest.fixture
+def live(room, service, monkeypatch):
+    """Commands in the room, on the warm service. Any session is ended after the test. Mark it `live`."""
+    from support.sessions import Live
+
+    for name, value in service.environment.items():
+        monkeypatch.setenv(name, value)
+    yield (commands := Live(room))
+    commands.vocal("session", "stop")

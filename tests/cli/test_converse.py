@@ -48,6 +48,7 @@ def test_a_turn_through_files_opens_no_device(answer, tmp_path, whisper, service
         "outcome": "speech",
         "text": "Show me the results.",
         "raw_text": "Show me the results.",
+        "arrived": "answer",
         "interrupted": False,
         "spoken": "What should we work on next?",
         "unspoken": "",

@@ -58,8 +58,9 @@ class EchoFilter:
             self.give_up(f"it comes back {10 * (path.delay or 0)} ms late")
         delay = 0 if path.absent else _USUAL_DELAY if path.delay is None else path.delay
         if self.shut or self.has_given_up:
-            heard = silence(STEP) if path.quiet_for <= delay + _REVERB // 2 else heard
-            return heard, heard
+            # The transcriber gets the echo's tail, since a prompt answer has its first sound in there.
+            detected = silence(STEP) if path.quiet_for <= delay + _REVERB // 2 else heard
+            return detected, silence(STEP) if path.quiet_for <= delay else heard
         if path.quiet_for > 100:
             return heard, heard
         if self._canceller is None:

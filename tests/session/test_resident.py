@@ -1,0 +1,152 @@
+"""`vocal session` as its users meet it: real processes in a virtual room, with a warm service."""
+
+import json
+import os
+import signal
+import stat
+import subprocess
+import sys
+import time
+
+import pytest
+
+from support import commands
+from support.sessions import until
+from support.voice import script
+from vocal.session import wire
+from vocal.turn.pace import words
+
+pytestmark = pytest.mark.live
+
+
+def test_a_conversation_with_a_continuation_and_a_remark(live):
+    live.start()
+    assert live.vocal("session", "start").stdout == live.vocal("session", "status").stdout
+    assert "microphone is open" in live.vocal("status").stdout
+    assert stat.S_IMODE(wire.path("socket").parent.stat().st_mode) == 0o700
+    with live.turn("--say", "Ready?") as first:
+        first.wait_for_listening()
+        with live.room.playing(script("Delete the old branch.", 1.6, "But keep the notes.")):
+            start = first.result()
+            whole = live.converse("--say", "I will delete it now.")
+    assert (words(start["text"]), start["arrived"]) == (words("Delete the old branch"), "answer")
+    assert words(whole["text"]) == words("Delete the old branch but keep the notes")
+    assert (whole["arrived"], whole["replaces"]) == ("continuation", start["text"])
+    assert (whole["interrupted"], whole["spoken"], whole["unspoken"]) == (True, "", "I will delete it now.")
+
+    live.room.say(script(4, "Did you feed the cat?", 1.2, "Wait, use the other branch."))
+    live.wait_for_words()
+    assert not any(b"the cat" in file.read_bytes() for file in live.files())
+    done = live.vocal("converse", "--say", "It is done.")
+    assert words(done.stdout) == words("[voice-input] Wait, use the other branch")
+    assert "meanwhile" in done.stderr and "Not spoken: It is done." in done.stderr
+    assert live.converse("--max-wait=0.5")["outcome"] == "silence"
+    assert "ended" in live.vocal("session", "stop").stdout
+    until(lambda: not live.room.streams())
+    assert live.status() == {"open": False, "microphone": "closed"}
+
+
+def test_the_stop_phrase_ends_it(live):
+    live.start()
+    with live.turn() as turn:
+        turn.wait_for_listening()
+        live.room.say(script("Goodbye."))
+        assert turn.result()["outcome"] == "stop"
+    until(lambda: not wire.running() and not live.room.streams())
+    assert not list(wire.path("socket").parent.glob("*.said"))
+
+
+def test_it_ends_with_its_owner(live):
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as owner:
+        live.start("--owner", owner.pid)
+        assert live.status()["owner"] == owner.pid
+        owner.kill()
+        until(lambda: not wire.running() and not live.room.streams())
+
+
+def test_its_owner_is_not_the_shell_of_one_command(live):
+    command = " ".join(commands.words("vocal_cli", "session", "start"))
+    subprocess.run(["sh", "-c", f"{command}; true"], env=os.environ | live.variables, check=True)
+    assert live.status()["owner"] == os.getpid()
+
+
+def test_it_says_so_and_ends_when_nobody_speaks(live, whisper):
+    with live.room.tap("speaker") as tap:
+        live.start(env={"VOCAL_SESSION_IDLE": "1"})
+        until(lambda: not wire.running())
+    assert "microphone" in whisper.transcribe(tap.samples[-10 * 16_000 :]).text
+
+
+def test_mute_closes_the_microphone(live):
+    live.start()
+    assert "closed" in live.vocal("session", "mute").stdout
+    assert live.room.streams() == 1
+    assert "muted" in live.converse("--max-wait=0.5")["notes"][0]
+    live.vocal("session", "unmute")
+    assert live.room.streams() == 2 and live.status()["microphone"] == "open"
+
+
+@pytest.mark.parametrize("fault", ["killed", "frozen", "older"])
+def test_waiting_words_outlive_a_session_that_fails(live, fault):
+    live.start()
+    live.room.say(script("Wait, use the other branch."))
+    live.wait_for_words()
+    if fault == "older":
+        wire.path("record.json").write_text(json.dumps(wire.running() | {"build": "0.0.1"}))
+    else:
+        os.kill(wire.running()["pid"], signal.SIGKILL if fault == "killed" else signal.SIGSTOP)
+    turn = live.converse("--say", "It is done.")
+    assert (words(turn["text"]), turn["arrived"]) == (words("Wait, use the other branch"), "meanwhile")
+    assert turn["unspoken"] == "It is done." and not wire.running()
+    assert live.converse("--max-wait=0.5")["outcome"] == "silence"
+
+
+def test_words_that_die_with_the_session_are_asked_for_again(live):
+    live.start()
+    with live.turn("--max-wait=8") as turn:
+        turn.wait_for_listening()
+        with live.room.playing(script("Please run the whole test suite again on the main branch.")):
+            until(wire.path("hearing").exists)
+            os.kill(wire.running()["pid"], signal.SIGKILL)
+        until(lambda: turn.stderr.count("listening") == 2)
+        live.room.say(script("Show me the results."))
+        result = turn.result()
+    assert words(result["text"]) == words("Show me the results") and "lost" in result["notes"][0]
+
+
+def test_a_command_that_dies_before_printing_leaves_the_words_for_the_next(live):
+    live.start()
+    with live.turn() as turn:
+        turn.wait_for_listening()
+        turn.process.send_signal(signal.SIGSTOP)
+        live.room.say(script("Show me the results."))
+        live.wait_for_words()
+        turn.process.kill()
+    assert words(live.converse()["text"]) == words("Show me the results")
+    assert live.converse("--max-wait=0.5")["outcome"] == "silence"
+
+
+def test_lost_devices_are_reopened_and_only_the_user_hears_of_it(live, whisper):
+    live.start()
+    with live.turn() as turn, live.room.tap("speaker") as tap:
+        turn.wait_for_listening()
+        time.sleep(0.5)
+        began_at = time.monotonic()
+        with live.room.frozen():
+            time.sleep(2.5)
+        until(
+            lambda: (
+                len(times := [at for at in tap.sounding(0.15) if at > began_at]) > 50
+                and time.monotonic() - times[-1] > 1
+            )
+        )
+        live.room.say(script("Show me the results."))
+        result = turn.result()
+    assert "listening again" in whisper.transcribe(tap.samples).text
+    assert words(result["text"]) == words("Show me the results") and "notes" not in result
+
+
+def test_with_no_microphone_start_fails_with_the_fix(live):
+    done = live.vocal("session", "start", "--device", "headset")
+    assert done.returncode == 4 and "inputDevice" in done.stderr and not wire.running()
+    assert live.vocal("session", "mute").returncode == 4

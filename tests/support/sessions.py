@@ -1,0 +1,50 @@
+"""A real session process in a virtual room."""
+
+import json
+import os
+import time
+from pathlib import Path
+
+from support import commands
+from vocal_bench.live_turn import LiveTurn
+
+
+def until(condition, limit_s=60):
+    deadline = time.monotonic() + limit_s
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return found
+
+
+class Live:
+    def __init__(self, room):
+        self.room, self.variables = room, dict(room.environment)
+
+    def vocal(self, *arguments, env=None, **options):
+        return commands.vocal(*arguments, env=self.variables | (env or {}), **options)
+
+    def start(self, *arguments, **options):
+        done = self.vocal("session", "start", *arguments, **options)
+        assert done.returncode == 0, done.stderr
+
+    def status(self):
+        return json.loads(self.vocal("session", "status", "--json").stdout)
+
+    def turn(self, *arguments):
+        return LiveTurn(self.variables, "--json", *arguments, command=commands.words("converse"))
+
+    def converse(self, *arguments):
+        with self.turn(*arguments) as turn:
+            return turn.result()
+
+    def files(self):
+        folders = [Path(os.environ[name]) for name in ("VOCAL_RUNTIME_DIR", "VOCAL_DATA_DIR", "HOME")]
+        return [file for folder in folders for file in folder.rglob("*") if file.is_file()]
+
+    def wait_for_words(self):
+        until(
+            lambda: any(
+                file.suffix == ".said" for file in Path(os.environ["VOCAL_RUNTIME_DIR"]).glob("session/*")
+            )
+        )
