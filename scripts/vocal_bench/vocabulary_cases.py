@@ -33,6 +33,11 @@ class Package:
         found: dict[str, set[str]] = {kind: set() for kind in _MIX}
         self._docstrings = []
         for path in sorted(repository.files(root, tracked=True) + repository.files(root, tracked=False)):
+            if not path.endswith(".py") and (code := repository.source(root, path, _SOURCE_BYTES)):
+                found["file"].add(Path(path).name)
+                for name, is_defined in repository.identifiers(code).items():
+                    if is_defined:
+                        found["class" if name[0].isupper() else "function"].add(name)
             for node in _definitions(root, path):
                 self._docstrings.append(ast.get_docstring(node) or "")
                 if isinstance(node, ast.Module):
@@ -45,8 +50,8 @@ class Package:
         }
         if not all(self._names.values()):
             raise VocalError(
-                f"{root} lacks Python functions or classes with names of several words.",
-                "Give --repo the folder of a Python package.",
+                f"{root} lacks functions, classes or files with names of several words.",
+                "Give --repo a folder of source code.",
             )
 
     def naming(self, count: int, seed: int) -> list[Sentence]:
