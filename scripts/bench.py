@@ -10,6 +10,7 @@
 #     "filelock>=3.16,<5",
 #     "httpx>=0.28,<1",
 #     "huggingface-hub>=1.1,<3",
+#     "jellyfish>=1.1,<2",
 #     "jiwer>=4,<5",
 #     "markdown-it-py>=4,<5",
 #     "matplotlib>=3.9,<4",

@@ -9,6 +9,7 @@
 #     "filelock>=3.16,<5",
 #     "httpx>=0.28,<1",
 #     "huggingface-hub>=1.1,<3",
+#     "jellyfish>=1.1,<2",
 #     "markdown-it-py>=4,<5",
 #     "mlx-whisper>=0.4.3,<0.5; sys_platform == 'darwin' and platform_machine == 'arm64'",
 #     "numpy>=2,<3",

@@ -7,6 +7,7 @@
 #     "faster-whisper>=1.2.1,<1.3",
 #     "filelock>=3.16,<5",
 #     "huggingface-hub>=1.1,<3",
+#     "jellyfish>=1.1,<2",
 #     "mlx-whisper>=0.4.3,<0.5; sys_platform == 'darwin' and platform_machine == 'arm64'",
 #     "numpy>=2,<3",
 #     "onnxruntime>=1.19,<2",

@@ -5,6 +5,7 @@
 #     "av>=14,<19",
 #     "faster-whisper>=1.2.1,<1.3",
 #     "filelock>=3.16,<5",
+#     "jellyfish>=1.1,<2",
 #     "numpy>=2,<3",
 #     "onnxruntime>=1.19,<2",
 #     "platformdirs>=4,<5",

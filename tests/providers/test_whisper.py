@@ -9,7 +9,7 @@ from vocal.errors import UnavailableError, UsageError, VocalError
 from vocal.providers import longform, subtitles
 from vocal.providers.base import Segment, Transcript
 from vocal.providers.whisper import on_ctranslate2
-from vocal.providers.whisper.base import words_only
+from vocal.providers.whisper.window import words_only
 from vocal.providers.whisper.on_ctranslate2 import CTranslate2Whisper
 from vocal.turn.pace import words
 

@@ -12,6 +12,9 @@ from vocal.audio.samples import Audio, Samples
 
 MAX_UTTERANCE_S = 30
 """The most audio that one call to `transcribe` is given. `longform` cuts up anything longer."""
+UNCLEAR = "[unclear]"
+FOREIGN = "[another language]"
+"""Marks that stand in a transcript for speech that gave no words. Being text, they travel every path."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Segment:
 class Transcript:
     text: str
     segments: tuple[Segment, ...] = ()
-    """Present where timestamps were asked for."""
+    """Present where timestamps were asked for, and where a stretch is marked: each mark is a segment."""
     language: str | None = None
     confidence: float = 1.0
     """The geometric mean of its tokens' probabilities, or 1 from an engine that does not say."""
@@ -81,6 +84,14 @@ class Transcriber(Engine, Protocol):
         self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False
     ) -> Transcript:
         """Transcribe audio that a VAD found speech in. `terms` are hints, the most important first."""
+
+
+@runtime_checkable
+class Judge(Protocol):
+    """A transcriber that can also say how well given words fit the audio."""
+
+    def weigh(self, samples: Samples, texts: Sequence[str], *, terms: Sequence[str] = ()) -> list[float]:
+        """The log probability of each text, or nothing if the model can't tell."""
 
 
 class LiveTranscription(Protocol):

@@ -1,4 +1,4 @@
-"""What both Whisper engines share: finding a model, and judging what it wrote."""
+"""What both Whisper engines share: finding and loading a model, and the calls that it answers."""
 
 import hashlib
 import json
@@ -10,28 +10,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from vocal.audio.samples import Samples, count, peak, silence
+from vocal.audio.samples import Samples, count, silence
 from vocal.errors import UnavailableError, UsageError
 from vocal.providers import models
 from vocal.providers.base import Transcript
+from vocal.providers.whisper import languages, prompt
+from vocal.providers.whisper.passes import Passes
+from vocal.providers.whisper.window import Model, Stretch
 
 _SIZES = re.compile(r"(tiny|base|small|medium)(\.en)?|large(-v[23])?|large-v3-turbo")
-_SOUND_TAG = re.compile(r"\[[^\]]*\]|^\s*\([^)]*\)\s*$|\*[^*]*\*|[♪♫]")
-_QUIET_PEAK = 0.25
-
-
-def audible(samples: Samples) -> Samples:
-    """Whisper mishears faint audio, so bring that up."""
-    level = peak(samples)
-    return samples * np.float32(_QUIET_PEAK / level) if 0 < level < _QUIET_PEAK else samples
-
-
-def words_only(text: str) -> str:
-    """Without captions such as [BLANK_AUDIO], and empty if no word is left."""
-    text = " ".join(_SOUND_TAG.sub(" ", text).split()).lstrip(".… ")
-    return text if any(character.isalnum() for character in text) else ""
 
 
 def read_config(folder: Path) -> dict[str, Any]:
@@ -55,7 +42,7 @@ class Whisper(ABC):
         self._folder = Path(name).expanduser() if Path(name).expanduser().is_dir() else None
         self._name = f"openai/whisper-{name}" if _SIZES.fullmatch(name) else name
         self.language = language
-        self._loaded: Any = None
+        self._loaded: Model | None = None
         self._loading = threading.Lock()
 
     @abstractmethod
@@ -69,12 +56,7 @@ class Whisper(ABC):
     def is_native(self, config: dict[str, Any]) -> bool: ...
 
     @abstractmethod
-    def open(self, folder: Path) -> Any: ...
-
-    @abstractmethod
-    def transcribe(
-        self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False
-    ) -> Transcript: ...
+    def open(self, folder: Path) -> Model: ...
 
     @property
     def model_id(self) -> str:
@@ -152,6 +134,23 @@ class Whisper(ABC):
                     raise UnavailableError(
                         f"Can't load {self.model_id}: {error}", "Install it again, or choose another model."
                     ) from error
+
+    def _listen(self, samples: Samples) -> tuple[Stretch, str]:
+        self.load()
+        assert self._loaded
+        stretch = self._loaded.stretch(samples)
+        return stretch, self.spoken_language(self._loaded.languages) or languages.detect(stretch)
+
+    def transcribe(
+        self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False
+    ) -> Transcript:
+        stretch, language = self._listen(samples)
+        return Passes(language, terms, timestamps).transcribe(stretch, may_be_foreign=self.language != "auto")
+
+    def weigh(self, samples: Samples, texts: Sequence[str], *, terms: Sequence[str] = ()) -> list[float]:
+        stretch, language = self._listen(samples)
+        hint = prompt.for_terms(terms, stretch.model.count_tokens)
+        return [sum(found.logprobs) for found in stretch.follow(language, hint, texts)]
 
     def check(self) -> str:
         self.transcribe(silence(count(0.5)))

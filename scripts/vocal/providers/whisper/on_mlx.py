@@ -1,18 +1,17 @@
 """Whisper on MLX, for Apple Silicon."""
 
 import json
-import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from vocal.audio.samples import SPEECH_RATE_HZ, Samples
+from vocal.audio.samples import Samples
 from vocal.providers import mlx_thread
-from vocal.providers.base import Segment, Transcript
-from vocal.providers.whisper import prompt
-from vocal.providers.whisper.base import Whisper, audible, read_config, read_weights, words_only
+from vocal.providers.base import MAX_UTTERANCE_S
+from vocal.providers.whisper.base import Whisper, read_config, read_weights
+from vocal.providers.whisper.window import STEP_S, Decoded, Followed, Model, Request
 
 _RENAMES = (
     (".layers.", ".blocks."),
@@ -46,6 +45,110 @@ _DIMENSIONS = {
 }
 
 
+def _first_steps(attention: Samples) -> list[int]:
+    """Where each token starts on the best path through a table of tokens by time, which never goes back."""
+    before = np.pad(attention.cumsum(axis=1), ((0, 0), (1, 0)))
+    ending = before[0]
+    gains = []
+    for row in before[1:]:
+        gains.append(ending - row)
+        ending = row + np.maximum.accumulate(gains[-1])
+    steps = [attention.shape[1]]
+    for gain in reversed(gains):
+        steps.append(int(gain[: steps[-1] + 1].argmax()))
+    return [0, *reversed(steps[1:])]
+
+
+class _Model(Model):
+    """Every array is made and read on MLX's own thread."""
+
+    def __init__(self, folder: Path) -> None:
+        self._whisper = mlx_thread.call(self._load, folder)
+        from mlx_whisper.tokenizer import LANGUAGES
+
+        known = list(LANGUAGES)[: self._whisper.num_languages]
+        super().__init__(known if self._whisper.is_multilingual else ["en"])
+
+    @staticmethod
+    def _load(folder: Path) -> Any:
+        import mlx.core as mx
+        from mlx_whisper.load_models import load_model
+
+        return load_model(str(folder), mx.float16)
+
+    def tokenizer(self, language: str) -> Any:
+        from mlx_whisper.tokenizer import get_tokenizer
+
+        whisper = self._whisper
+        return get_tokenizer(whisper.is_multilingual, num_languages=whisper.num_languages, language=language)
+
+    def window_s(self, duration_s: float) -> float:
+        return MAX_UTTERANCE_S
+
+    def encode(self, samples: Samples, window_s: float) -> Any:
+        import mlx.core as mx
+        from mlx_whisper import audio
+
+        def work() -> Any:
+            mel = audio.log_mel_spectrogram(samples, self._whisper.dims.n_mels, audio.N_SAMPLES)
+            mx.eval(encoded := self._whisper.encoder(mel[None, : audio.N_FRAMES].astype(mx.float16)))
+            return encoded
+
+        return mlx_thread.call(work)
+
+    def detect(self, encoded: Any) -> dict[str, float]:
+        shares: dict[str, float] = mlx_thread.call(self._whisper.detect_language, encoded)[1][0]
+        return shares
+
+    def decode(self, encoded: Any, request: Request) -> Decoded:
+        from mlx_whisper.decoding import DecodingOptions
+
+        options = DecodingOptions(
+            language=request.language,
+            prompt=request.hint or None,
+            without_timestamps=not request.timestamps,
+            temperature=0.4 if request.avoid_loops else 0.0,
+            sample_len=min(224, request.most_tokens),
+            suppress_tokens=[-1, *request.barred],
+        )
+        (result,) = mlx_thread.call(self._whisper.decode, encoded, options)
+        opening = None
+        if request.with_opening:
+            logprobs, _ = mlx_thread.call(self._forward, encoded, request.language, request.hint, [])
+            opening = np.exp(logprobs[0])
+        ran_on = len(result.tokens) >= options.sample_len
+        return Decoded(
+            result.tokens, result.text, result.avg_logprob, result.no_speech_prob, ran_on, 1.0, opening
+        )
+
+    def _forward(self, encoded: Any, language: str, hint: str, tokens: list[int]) -> tuple[Samples, Samples]:
+        """For the place of each token and the one after them: log probabilities, and each head's gaze."""
+        import mlx.core as mx
+
+        tokenizer = self.tokenizer(language)
+        start = [tokenizer.sot_prev, *tokenizer.encode(hint)] if hint else []
+        start += tokenizer.sot_sequence_including_notimestamps
+        logits, _, scores = self._whisper.decoder(mx.array([[*start, *tokens]]), encoded)
+        logits = logits[0, len(start) - 1 :, : tokenizer.eot].astype(mx.float32)
+        heads = self._whisper.alignment_heads.tolist()
+        gaze = mx.stack([scores[layer][0, head, len(start) - 1 :] for layer, head in heads])
+        return np.array(logits - mx.logsumexp(logits, axis=1, keepdims=True)), np.array(gaze, np.float32)
+
+    def follow(
+        self, encoded: Any, duration_s: float, language: str, hint: str, texts: Sequence[list[int]]
+    ) -> list[Followed]:
+        followed = []
+        for tokens in texts:
+            logprobs, gaze = mlx_thread.call(self._forward, encoded, language, hint, tokens)
+            gaze = gaze[:, :, : max(1, round(duration_s / STEP_S))]
+            gaze = np.exp(gaze - gaze.max(axis=2, keepdims=True))
+            gaze /= gaze.sum(axis=2, keepdims=True)
+            gaze = (gaze - gaze.mean(axis=1, keepdims=True)) / (gaze.std(axis=1, keepdims=True) + 1e-9)
+            starts_s = [step * STEP_S for step in _first_steps(gaze.mean(axis=0))]
+            followed.append(Followed(logprobs[np.arange(len(tokens)), tokens].tolist(), starts_s))
+        return followed
+
+
 class MlxWhisper(Whisper):
     engine = "mlx"
     native_files = ("weights.*", "config.json")
@@ -68,54 +171,15 @@ class MlxWhisper(Whisper):
             converted[name] = np.ascontiguousarray(
                 value.swapaxes(1, 2) if value.ndim == 3 else value, "float16"
             )
+        generation = checkpoint / "generation_config.json"
+        if generation.exists() and (heads := json.loads(generation.read_bytes()).get("alignment_heads")):
+            converted["alignment_heads"] = np.array(heads)
         save_file(converted, into / "weights.safetensors")
         config = read_config(checkpoint)
         (into / "config.json").write_text(
             json.dumps({ours: config[key] for ours, key in _DIMENSIONS.items()})
         )
 
-    def open(self, folder: Path) -> Any:
-        # mlx-whisper keeps the model, by its path, and would download a path that does not exist.
-        path = str(folder.resolve())
-        mlx_thread.call(_model, path)
-        return path
-
-    def transcribe(
-        self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False
-    ) -> Transcript:
-        self.load()
-        return mlx_thread.call(self._transcribe, audible(samples), terms, timestamps)
-
-    def _transcribe(self, samples: Samples, terms: Sequence[str], timestamps: bool) -> Transcript:
-        import mlx_whisper
-        from mlx_whisper.tokenizer import LANGUAGES, get_tokenizer
-
-        model = _model(self._loaded)
-        known = list(LANGUAGES)[: model.num_languages] if model.is_multilingual else ["en"]
-        tokenizer = get_tokenizer(model.is_multilingual, num_languages=model.num_languages)
-        duration_s = len(samples) / SPEECH_RATE_HZ
-        result = mlx_whisper.transcribe(
-            samples,
-            path_or_hf_repo=self._loaded,
-            language=self.spoken_language(known),
-            initial_prompt=prompt.for_terms(terms, lambda text: len(tokenizer.encode(text))) or None,
-            without_timestamps=not timestamps,
-            condition_on_previous_text=False,
-            temperature=(0.0, 0.4),
-            sample_len=min(224, 16 + round(duration_s * 24)),
-        )
-        segments = tuple(
-            Segment(min(part["start"], duration_s), min(part["end"], duration_s), text)
-            for part in result["segments"]
-            if (text := words_only(part["text"]))
-        )
-        text = " ".join(segment.text for segment in segments)
-        confidence = math.exp(result["segments"][-1]["avg_logprob"]) if segments else 1.0
-        return Transcript(text, segments if timestamps else (), result["language"], confidence)
-
-
-def _model(path: str) -> Any:
-    import mlx.core as mx
-    from mlx_whisper.transcribe import ModelHolder
-
-    return ModelHolder.get_model(path, mx.float16)
+    def open(self, folder: Path) -> Model:
+        # mlx-whisper would download a path that does not exist.
+        return _Model(folder.resolve())

@@ -1,6 +1,9 @@
 """Terms as a Whisper prompt."""
 
+import re
 from collections.abc import Callable, Sequence
+
+from vocal.providers.whisper.window import words
 
 BUDGET_TOKENS = 160
 """Whisper takes 223, which with a long utterance would leave too little of its 448 for the words."""
@@ -19,3 +22,16 @@ def for_terms(terms: Sequence[str], count_tokens: Callable[[str], int]) -> str:
             break
         kept.append(term)
     return f" {', '.join(kept)}." if kept else ""
+
+
+def says_signs(terms: Sequence[str]) -> bool:
+    """Hints that spell out "dash dash" ask for the signs as words. Whisper's own hyphens lose their count."""
+    return any("dash dash" in term for term in terms)
+
+
+def may_be_copy(text: str, terms: Sequence[str]) -> bool:
+    """Whether `text` opens with the first hint, is nothing but hints, or lists three in a row."""
+    hinted = [" ".join(said) for term in terms if (said := words(term))]
+    items = [" ".join(said) for item in re.split(r"[,.!?;](?:\s|$)", text) if (said := words(item))]
+    listed = "".join("x" if item in hinted else " " for item in items)
+    return bool(items) and (items[0] in hinted[:1] or " " not in listed or "xxx" in listed)

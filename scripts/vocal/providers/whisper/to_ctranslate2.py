@@ -70,7 +70,10 @@ def convert(checkpoint: Path, into: Path) -> None:
     spec.config.suppress_ids = config.get("suppress_tokens") or []
     spec.config.suppress_ids_begin = config.get("begin_suppress_tokens") or []
     spec.config.lang_ids = sorted(ids[f"<|{code}|>"] for code in _LANGUAGE_CODES if f"<|{code}|>" in ids)
-    spec.config.alignment_heads = config.get("alignment_heads") or []
+    layers, heads = config["decoder_layers"], config["decoder_attention_heads"]
+    # Where a checkpoint does not name the heads that track time, those of the later layers do well enough.
+    later = [(layer, head) for layer in range(layers // 2, layers) for head in range(heads)]
+    spec.config.alignment_heads = config.get("alignment_heads") or later
     spec.validate()
     spec.optimize(quantization="int8")
     spec.save(str(into))

@@ -1,0 +1,173 @@
+"""Decodes a stretch until its text accounts for its speech: again without hints, at full length, or in
+smaller pieces. What still gives no words is marked."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import jellyfish
+
+from vocal.audio.samples import SPEECH_RATE_HZ, count
+from vocal.providers.base import FOREIGN, UNCLEAR, Segment, Transcript
+from vocal.providers.whisper import answers, coverage, languages, prompt
+from vocal.providers.whisper.coverage import Gap
+from vocal.providers.whisper.window import STEP_S, Decoded, Request, Stretch, words, words_only
+
+_SMALLEST_CUT_S = 2.5
+_MOST_CUTS = 3
+"""One within another."""
+_DOUBTFUL_LOGPROB = -0.8
+_MARKED_EXCESS_S = 0.4
+"""A smaller gap that outlasts every try is a drawn-out word or a hesitation."""
+
+
+@dataclass(frozen=True)
+class _Heard:
+    segments: list[Segment]
+    last: Decoded
+    """The decoding of its end."""
+
+    @property
+    def text(self) -> str:
+        return " ".join(segment.text for segment in self.segments)
+
+    @property
+    def is_marked(self) -> bool:
+        return any(segment.text in (UNCLEAR, FOREIGN) for segment in self.segments)
+
+    def then(self, rest: "_Heard", offset_s: float) -> "_Heard":
+        moved = [Segment(part.start_s + offset_s, part.end_s + offset_s, part.text) for part in rest.segments]
+        if self.segments and moved and self.segments[-1].text == moved[0].text == UNCLEAR:
+            return _Heard(
+                [*self.segments[:-1], replace(moved[0], start_s=self.segments[-1].start_s), *moved[1:]],
+                rest.last,
+            )
+        return _Heard(self.segments + moved, rest.last if moved else self.last)
+
+
+def _sound_alike(hinted: str, plain: str) -> bool:
+    first, second = (jellyfish.metaphone("".join(words(text))) for text in (hinted, plain))
+    return jellyfish.levenshtein_distance(first, second) <= 0.4 * max(len(first), len(second))
+
+
+@dataclass(frozen=True)
+class Passes:
+    language: str
+    terms: Sequence[str]
+    timestamps: bool
+
+    def transcribe(self, stretch: Stretch, *, may_be_foreign: bool) -> Transcript:
+        heard = self._first(stretch)
+        is_doubtful = heard.last.is_faulty or heard.last.logprob < _DOUBTFUL_LOGPROB
+        if (
+            may_be_foreign
+            and (is_doubtful or not heard.text)
+            and stretch.duration_s > answers.LONGEST_S
+            and languages.is_another(stretch, self.language)
+        ):
+            heard = _Heard([Segment(0, stretch.duration_s, FOREIGN)], heard.last)
+        else:
+            if heard.last.is_faulty and stretch.widen():
+                heard = self._first(stretch)
+            if heard.last.loops or not coverage.is_plainly_whole(stretch, heard.text):
+                heard = self._mended(stretch, heard, _MOST_CUTS)
+        segments = tuple(heard.segments) if self.timestamps or heard.is_marked else ()
+        confidences = math.exp(heard.last.logprob), heard.last.last_word_probability
+        return Transcript(heard.text, segments, self.language, *confidences)
+
+    def _first(self, stretch: Stretch) -> _Heard:
+        heard = self._decode(stretch)
+        if prompt.may_be_copy(heard.text, self.terms) and not answers.is_known(heard.text):
+            # A hint may change how something is spelt, but not what was said.
+            plain = replace(self, terms=())._decode(stretch)
+            return heard if _sound_alike(heard.text, plain.text) else plain
+        return heard
+
+    def _mended(self, stretch: Stretch, heard: _Heard, cuts_left: int) -> _Heard:
+        unhinted = replace(self, terms=())
+        if heard.last.loops:
+            heard = unhinted._decode(stretch, avoid_loops=True)
+        if not (gap := self._gap(stretch, heard)):
+            return heard
+        if self.terms:
+            heard, gap = self._better(stretch, heard, gap, unhinted._decode(stretch))
+        if gap and cuts_left and stretch.duration_s > _SMALLEST_CUT_S:
+            cut = coverage.cut_beside(stretch, gap)
+            parts = (stretch.samples[:cut], stretch.samples[cut:])
+            before, after = (unhinted._piece(Stretch(stretch.model, part), cuts_left - 1) for part in parts)
+            pieces = before.then(after, cut / SPEECH_RATE_HZ)
+            # With nothing more in the pieces, the gap was a slow word. The whole had more context.
+            return pieces if pieces.is_marked or len(pieces.text) > len(heard.text) + 4 else heard
+        if gap and gap.excess_s > _MARKED_EXCESS_S and stretch.widen():
+            heard, gap = self._better(stretch, heard, gap, unhinted._decode(stretch))
+        return self._marked(stretch, heard, gap) if gap and gap.excess_s > _MARKED_EXCESS_S else heard
+
+    def _gap(self, stretch: Stretch, heard: _Heard) -> Gap | None:
+        return coverage.widest_gap(stretch, self.language, heard.text)
+
+    def _better(self, stretch: Stretch, heard: _Heard, gap: Gap, other: _Heard) -> tuple[_Heard, Gap | None]:
+        if other.last.loops or other.last.repeats or len(other.text) <= len(heard.text) + 4:
+            return heard, gap
+        return other, self._gap(stretch, other)
+
+    def _piece(self, stretch: Stretch, cuts_left: int) -> _Heard:
+        heard = self._decode(stretch)
+        if (heard.last.loops or heard.last.repeats) and stretch.widen():
+            heard = self._decode(stretch)
+        return self._mended(stretch, heard, cuts_left)
+
+    def _marked(self, stretch: Stretch, heard: _Heard, gap: Gap) -> _Heard:
+        tokenizer = stretch.model.tokenizer(self.language)
+        text = heard.text
+        at = len(tokenizer.decode(tokenizer.encode(f" {text}")[: gap.tokens_before]).strip())
+        at = (text + " ").find(" ", at) if 0 < at < len(text) else min(at, len(text))
+        segments = [
+            Segment(0, gap.start_s, text[:at].strip()),
+            Segment(gap.start_s, gap.end_s, UNCLEAR),
+            Segment(gap.end_s, stretch.duration_s, text[at:].strip()),
+        ]
+        return _Heard([segment for segment in segments if segment.text], heard.last)
+
+    def _decode(self, stretch: Stretch, *, avoid_loops: bool = False) -> _Heard:
+        is_brief = stretch.duration_s < answers.LONGEST_S and self.language == "en"
+        terms = [
+            term for term in self.terms if not (answers.is_consent(term) and (is_brief or term.isalpha()))
+        ]
+        request = Request(
+            self.language,
+            prompt.for_terms(terms, stretch.model.count_tokens) + (answers.hint() if is_brief else ""),
+            most_tokens=(8 if is_brief else 16)
+            + round(stretch.duration_s * (10 if self.language == "en" else 24)),
+            timestamps=self.timestamps and not is_brief,
+            barred=stretch.model.hyphens if prompt.says_signs(terms) else (),
+            avoid_loops=avoid_loops,
+            with_opening=is_brief,
+        )
+        decoded = stretch.model.decode(stretch.encoded, request)
+        decoded = answers.choose(stretch, decoded, terms) or decoded
+        if decoded.is_noise:
+            return _Heard([], decoded)
+        if request.timestamps:
+            return self._timed(stretch, decoded)
+        text = words_only(decoded.text)
+        return _Heard([Segment(0, stretch.duration_s, text)] if text else [], decoded)
+
+    def _timed(self, stretch: Stretch, decoded: Decoded) -> _Heard:
+        tokenizer, end_s = stretch.model.tokenizer(self.language), stretch.duration_s
+        segments: list[Segment] = []
+        mark_s, said = 0.0, []
+        for token in [*decoded.tokens, None]:
+            if token is not None and token < tokenizer.timestamp_begin:
+                said.append(token)
+                continue
+            at_s = end_s if token is None else min((token - tokenizer.timestamp_begin) * STEP_S, end_s)
+            if text := words_only(tokenizer.decode(said)):
+                segments.append(Segment(mark_s, max(mark_s, at_s), text))
+            if token is not None:
+                mark_s, said = at_s, []
+        heard = _Heard(segments, decoded)
+        # Ending on a pair of timestamps is Whisper's way to say that more speech starts there.
+        more = len(decoded.tokens) > 2 and min(decoded.tokens[-2:]) >= tokenizer.timestamp_begin
+        if more and 1 < mark_s < end_s - 1 and not decoded.loops:
+            return heard.then(self._first(Stretch(stretch.model, stretch.samples[count(mark_s) :])), mark_s)
+        return heard
