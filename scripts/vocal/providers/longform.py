@@ -40,26 +40,29 @@ def windows(blocks: Iterable[Samples]) -> Iterator[tuple[float, Samples]]:
     frames: list[Samples] = []
     probabilities: list[float] = []
     first = quiet = 0
+    continues = False
 
-    def take(length: int) -> Iterator[tuple[float, Samples]]:
-        nonlocal first
+    def take(length: int, *, is_cut: bool = False) -> Iterator[tuple[float, Samples]]:
+        nonlocal first, continues
         heard = np.array(probabilities[:length])
         if (heard >= SPEECH_ON).sum() >= _LEAST_SPEECH:
             speech = np.flatnonzero(heard >= SPEECH_OFF)
-            start, end = max(0, speech[0] - _PAD), min(length, speech[-1] + 1 + _PAD)
+            # A cut falls where the VAD heard least, which may be a quiet speaker. Nothing is trimmed there.
+            start = 0 if continues else max(0, speech[0] - _PAD)
+            end = length if is_cut else min(length, speech[-1] + 1 + _PAD)
             yield float((first + start) * FRAME / SPEECH_RATE_HZ), join(frames[start:end])
         del frames[:length], probabilities[:length]
-        first += length
+        first, continues = first + length, is_cut
 
     for frame, probability in _frames(blocks):
         frames.append(frame)
         probabilities.append(probability)
         quiet = quiet + 1 if probability < SPEECH_OFF else 0
-        if quiet >= _LONG_PAUSE or (quiet >= len(frames) > 2 * _PAD):
+        if quiet >= _LONG_PAUSE or (quiet >= len(frames) > 2 * _PAD and not continues):
             yield from take(len(frames) - _PAD)
             quiet = _PAD
         elif len(frames) >= _WINDOW:
-            yield from take(_best_cut(probabilities))
+            yield from take(_best_cut(probabilities), is_cut=True)
     yield from take(len(frames))
 
 
@@ -105,7 +108,10 @@ def transcribe(
         recording.duration_s = done_s
 
     with progress.task(f"Transcribing {recording.name}", recording.duration_s, "seconds") as update:
-        return transcribe_blocks(blocks(update), transcriber, terms, timestamps=timestamps)
+        heard = transcribe_blocks(blocks(update), transcriber, terms, timestamps=timestamps)
+    if not heard.text:
+        recording.report_no_words()
+    return heard
 
 
 def quietest(samples: Samples) -> int:

@@ -13,7 +13,7 @@ from typing import Any
 from vocal.audio.samples import Samples, count, silence
 from vocal.errors import UnavailableError, UsageError
 from vocal.providers import models
-from vocal.providers.base import Transcript
+from vocal.providers.base import Transcript, Weights
 from vocal.providers.whisper import languages, prompt
 from vocal.providers.whisper.passes import Passes
 from vocal.providers.whisper.window import Model, Stretch
@@ -71,21 +71,14 @@ class Whisper(ABC):
         digest = hashlib.sha256(repr((self._folder.resolve(), stamps)).encode()).hexdigest()
         return f"{self.engine}/folder/{digest[:16]}"
 
-    @property
-    def is_folder(self) -> bool:
-        return self._folder is not None
+    def weights(self) -> Weights:
+        name = f"{self.engine}/{self._name}"
+        if self._folder:
+            return Weights(self.cache_name, is_cached=False, is_path=True)
+        return Weights(name, models.is_installed(name), is_path=False)
 
-    @property
-    def is_cached(self) -> bool:
-        """Whether it loads from vocal's own cache, with no download and no other path."""
-        return not self._folder and models.is_installed(f"{self.engine}/{self._name}")
-
-    def in_language(self, language: str) -> "Whisper":
-        """The same loaded model, listening for another language."""
-        self.load()
-        other = type(self)(str(self._folder or self._name), language)
-        other._loaded = self._loaded
-        return other
+    def share(self, loaded: "Whisper") -> None:
+        self._loaded = loaded._loaded
 
     def install(self) -> Path:
         """The folder to load, downloading and converting the first time."""
@@ -132,7 +125,7 @@ class Whisper(ABC):
                     self._loaded = self.open(folder)
                 except (RuntimeError, ValueError, OSError) as error:
                     raise UnavailableError(
-                        f"Can't load {self.model_id}: {error}", "Install it again, or choose another model."
+                        f"Can't load {self.model_id}: {error}", f"{models.REPAIR}, or choose another model."
                     ) from error
 
     def _listen(self, samples: Samples) -> tuple[Stretch, str]:
