@@ -9,8 +9,8 @@ from vocal.errors import UnavailableError, UsageError, VocalError
 from vocal.providers import longform, subtitles
 from vocal.providers.base import Segment, Transcript
 from vocal.providers.whisper import on_ctranslate2
-from vocal.providers.whisper.base import words_only
 from vocal.providers.whisper.on_ctranslate2 import CTranslate2Whisper
+from vocal.providers.whisper.window import words_only
 from vocal.turn.pace import words
 
 SENTENCE = "Please run the tests again and show me the results."
@@ -20,9 +20,12 @@ def test_a_window_that_is_too_short_is_caught_and_redone(whisper, spoken, monkey
     engine = CTranslate2Whisper(None, "en")
     monkeypatch.setattr(on_ctranslate2, "SHORTEST_WINDOW_S", 0)
     monkeypatch.setattr(on_ctranslate2, "WINDOW_MARGIN_S", 0.1)
-    windows, encode = [], engine._encode
+    engine.load()
+    windows, encode = [], engine._loaded.encode
     monkeypatch.setattr(
-        engine, "_encode", lambda samples, window_s: windows.append(window_s) or encode(samples, window_s)
+        engine._loaded,
+        "encode",
+        lambda samples, window_s: windows.append(window_s) or encode(samples, window_s),
     )
     for text in ("Run the tests.", "Show me the results.", "Thank you very much."):
         assert words(engine.transcribe(spoken(text)).text) == words(text)

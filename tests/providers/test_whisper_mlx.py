@@ -2,6 +2,7 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -43,7 +44,7 @@ def random_checkpoint(folder):
 
 
 def test_a_checkpoint_is_converted_loaded_and_run_from_any_thread(tmp_path, monkeypatch, capfd):
-    mlx_whisper = pytest.importorskip("mlx_whisper")
+    pytest.importorskip("mlx_whisper")
     from mlx.utils import tree_flatten
 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
@@ -55,9 +56,7 @@ def test_a_checkpoint_is_converted_loaded_and_run_from_any_thread(tmp_path, monk
     assert models.is_installed(engine.cache_name)
 
     def parameters():
-        return {
-            name: np.array(value) for name, value in tree_flatten(on_mlx._model(engine._loaded).parameters())
-        }
+        return {name: np.array(value) for name, value in tree_flatten(engine._loaded._whisper.parameters())}
 
     # mlx-whisper keeps its random start for any parameter that the file lacks.
     ours = sorted(
@@ -68,14 +67,23 @@ def test_a_checkpoint_is_converted_loaded_and_run_from_any_thread(tmp_path, monk
     loaded = [value for name, value in mlx_thread.call(parameters).items() if name != "alignment_heads"]
     assert sorted(float(value.astype("float64").sum()) for value in loaded) == pytest.approx(ours)
 
-    calls, real = [], mlx_whisper.transcribe
+    requests, real = [], engine._loaded.decode
     monkeypatch.setattr(
-        mlx_whisper,
-        "transcribe",
-        lambda audio, **options: calls.append(options) or real(audio, **options | {"sample_len": 4}),
+        engine._loaded,
+        "decode",
+        lambda encoded, request: requests.append(request) or real(encoded, replace(request, most_tokens=4)),
     )
     with ThreadPoolExecutor(1) as other:
         heard = other.submit(engine.transcribe, silence(count(0.5)) + 0.01, terms=["kubectl"]).result()
     assert heard.language == "en"
-    assert "kubectl" in calls[0]["initial_prompt"]
+    assert "kubectl" in requests[0].hint
+    likely, unlikely = engine.weigh(silence(count(0.5)) + 0.01, ["One.", "One, and a good many more words."])
+    assert unlikely < likely < 0
     assert capfd.readouterr().out == ""
+
+
+def test_tokens_are_placed_where_the_model_looked():
+    attention = np.full((3, 10), -1, np.float32)
+    attention[0, :2] = attention[1, 2:7] = attention[2, 7:] = 1
+    attention[2, 0] = 2  # A stray glance must not send the path backwards.
+    assert on_mlx._first_steps(attention) == [0, 2, 7]
