@@ -18,7 +18,9 @@ def dotenv() -> dict[str, str]:
         return {}
     from dotenv import dotenv_values
 
-    values = dotenv_values(stream=io.StringIO(read_text(path)), interpolate=False)
+    # Other programs share this file, so a stray byte in one of their lines must not stop vocal.
+    text = read_text(path, errors="replace")
+    values = dotenv_values(stream=io.StringIO(text), interpolate=False)
     return {name: value for name, value in values.items() if value}
 
 

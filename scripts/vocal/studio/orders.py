@@ -12,6 +12,7 @@ from vocal.providers import registry
 from vocal.providers.base import Style, Synthesizer
 from vocal.settings import Settings, values
 from vocal.studio import voices
+from vocal.text.secrets import INVISIBLE
 from vocal.text.tables import table
 
 MODES = {
@@ -104,8 +105,8 @@ def deliveries() -> dict[str, str]:
 
 
 def tidy(text: str) -> str:
-    """One spelling for accents, and none of the invisible marks that editors leave behind."""
-    return unicodedata.normalize("NFC", text).translate(dict.fromkeys([0xAD, 0x200B, 0xFEFF])).strip()
+    """One spelling for accents, and none of the invisible marks that editors and terminals leave behind."""
+    return unicodedata.normalize("NFC", INVISIBLE.sub("", text)).strip()
 
 
 def resolve(settings: Settings, choices: Choices) -> Order:

@@ -2,9 +2,9 @@
 
 import re
 
-from vocal.text import commands, marks
+from vocal.text import commands, latex, marks
 from vocal.text.names import number_in_words
-from vocal.text.secrets import INVISIBLE
+from vocal.text.secrets import INVISIBLE, REDACTED, redact
 from vocal.text.tables import table
 
 TRACE = re.compile(
@@ -40,6 +40,8 @@ def code_block(code: str, info: str) -> str:
     written = [line for line in code.split("\n") if line.strip()]
     if label in ("diff", "patch") or DIFF.search(visible[:500]):
         return _diff(visible, lines)
+    if label == "math" and len(code) <= _SHORT_CHARS:
+        return latex.formula(visible)
     if language in ("code", "shell", "text", "output") and (results := _test_results(lines)):
         return f"Test output: {results}"
     if any(TRACE.match(line.lstrip()) for line in lines):
@@ -69,10 +71,19 @@ def table_block(rows: list[list[str]]) -> str:
     of_checks = bool(marks.CHECK.search(" ".join([*heading, *(row[0] for row in body)])))
     said = []
     for row in body:
-        first, *rest = (marks.in_cell(cell, of_checks).rstrip(".") for cell in row)
+        # A cell's label is its column's name, or the cell before it.
+        cells = (
+            REDACTED if _is_secret(cell, name, before) else marks.in_cell(cell, of_checks).rstrip(".")
+            for cell, name, before in zip(row, heading, ["", *row], strict=False)
+        )
+        first, *rest = cells
         values = ", ".join(f"{name} {cell}" for name, cell in zip(heading[1:], rest, strict=True) if cell)
         said.append(": ".join(filter(None, [f"{heading[0]} {first}".strip() if first else "", values])))
     return ". ".join(["A table", *filter(None, said)])
+
+
+def _is_secret(cell: str, *labels: str) -> bool:
+    return any(redact(f"{label}: {cell}", keep_hashes=True).endswith(f": {REDACTED}") for label in labels)
 
 
 def _lines(lines: list[str]) -> str:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 
 from vocal.errors import VocalError
+from vocal.text.secrets import INVISIBLE
+from vocal.text.tables import table
 
 MAX_TEXT_CHARS = 1_000_000
 """About 18 hours of speech."""
@@ -14,7 +16,12 @@ _SENTENCE_END = re.compile(r"[.!?…][\"'”’)\]]*\s+|[。！？]\s*|\n\s*\n\s
 _CLAUSE_END = re.compile(r"[,;:—–]\s+|[、，；：]|\n\s*")
 _BEFORE_LINK = re.compile(r"\s(?=(?:and|but|or|so|because|which|that|when|while|if)\s)")
 _SPACE = re.compile(r"\s")
-_ABBREVIATION = re.compile(r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|e\.g|i\.e|No)|\b[A-HJ-Z])\.$")
+_LAST_WORD = re.compile(r"(?<![\w.])(?:et al|[A-Za-z][A-Za-z.]{0,7})$")
+_NEXT_WORD = re.compile(r"[\"'”’)\]]*\s+[\"'“‘(*_`]*(\w+)\W")
+_STARTS_SENTENCE = re.compile(
+    r"The|Th(?:is|at|en|ey|ere|ese)|It|I|We|You|He|She|An?|But|And|So|If|In|Now|Please"
+)
+_DAY_OR_ZONE = re.compile(r"[A-Z][a-z]+day|[A-Z]{2,4}|Eastern|Central|Pacific")
 
 
 def has_words(text: str) -> bool:
@@ -22,20 +29,41 @@ def has_words(text: str) -> bool:
 
 
 def require_words(text: str) -> str:
-    """`text`, if it can be spoken."""
+    """`text` without colour codes and other invisible characters, if it can be spoken."""
     if len(text) > MAX_TEXT_CHARS:
         raise VocalError(
             f"The text is over the limit of {MAX_TEXT_CHARS:,} characters.", "Split it into parts."
         )
-    if not has_words(text):
+    if stray := re.search("[\udc80-\udcff]", text):
+        raise VocalError(
+            f"Character {stray.start() + 1} of the text is not UTF-8.", "Give the text in the UTF-8 encoding."
+        )
+    if not has_words(text := INVISIBLE.sub("", text)):
         raise VocalError("There is nothing to say.", "Give text that has at least one word or number.")
     return text
+
+
+def ends_sentence(text: str, dot: int) -> bool:
+    """Whether the full stop at `dot` ends a sentence. After an abbreviation, the next word has to show it."""
+    if not (found := _LAST_WORD.search(text, max(0, dot - 9), dot)):
+        return True
+    word, known = found[0], table("speech-notation")
+    after = following[1] if (following := _NEXT_WORD.match(text, dot + 1, dot + 40)) else ""
+    if word in known["never_last"]:
+        return False
+    if word in known["before_numbers"] or (word in known["months"] and word != known["months"][word]):
+        return bool(after) and not after[0].isdigit()
+    if word.lower() in ("a.m", "p.m") or (word in known["abbreviations"] and word not in known["titles"]):
+        return after[:1].isupper() and not _DAY_OR_ZONE.fullmatch(after)
+    if word in known["titles"] or re.fullmatch(r"(?:[A-Z]\.)+[A-Z]|[A-HJ-Z]", word):
+        return bool(_STARTS_SENTENCE.fullmatch(after)) and len(after) > 1
+    return True
 
 
 def sentence_end(text: str, start: int = 0, stop: int | None = None) -> int | None:
     """The position after the first sentence that ends, with its following space, in text[start:stop]."""
     for match in _SENTENCE_END.finditer(text, start, len(text) if stop is None else stop):
-        if not _ABBREVIATION.search(text, max(start, match.start() - 5), match.start() + 1):
+        if match[0][0] != "." or match[0].count("\n") > 1 or ends_sentence(text, match.start()):
             return match.end()
     return None
 

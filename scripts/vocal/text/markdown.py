@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
-from vocal.text import commands
+from vocal.text import commands, latex
 from vocal.text.blocks import DIFF, ERROR, TRACE, code_block, table_block
 from vocal.text.names import number_in_words
 from vocal.text.secrets import INVISIBLE
@@ -23,7 +23,12 @@ _TAG = re.compile(
     rf"(?:\s[^<>{commands.FINAL}]{{0,500}})?/?>"
 )
 _INTRODUCES_TAG = re.compile(r"\b(?:an?|the|each|every|one|another|with|in|use|add|between) $", re.IGNORECASE)
-_NOT_SAID = re.compile(r"^\[[ xX]\]\s|^\[![A-Z]+\]|\[\^\w{1,20}\]:?|\*\*+|~~|`")
+_NOT_SAID = re.compile(r"\[\^\w{1,20}\]:?|\*\*+|~~|`")
+_LEADING_MARK = re.compile(r"^\[(?:([ xX])\](?=\s)|!([A-Z]+)\])")
+_STRUCK = {"s_open": "(struck out: ", "s_close": ")"}
+_DEEPEST_LEVEL = 16
+"""The parser silently drops what is deeper than 20 levels, and a list takes two."""
+_NESTING = re.compile(r"(?:\s*(?:>|[-+*](?=\s)))*\s*")
 _TRACE_GOES_ON = re.compile(r"\s|Caused by:|\.\.\. \d+ more|[\w./*()-]{1,200}\(.*\)$")
 _DIFF_GOES_ON = re.compile(r"[-+ @\\]|diff |index |(?:new|deleted) file |similarity |rename ")
 
@@ -42,6 +47,7 @@ def _parser() -> MarkdownIt:
     # Without HTML, `List<String>` and `<name>` stay text; real tags are dropped afterwards.
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("inline")
     parser.block.ruler.before("table", "pasted", _pasted, {"alt": ["paragraph"]})
+    parser.block.ruler.before("table", "too_deep", _too_deep)
     return parser
 
 
@@ -70,6 +76,12 @@ def _parse(markdown: str) -> tuple[list[Token], dict[str, object]]:
                 continue
         tokens += piece
         start, length = start + length, _BLOCK_LINES
+        if tops and piece[tops[-1]].type.endswith("list_open"):
+            # Cut off from their list, its indented lines would be taken for code.
+            for at in range(start, min(start + length, len(lines))):
+                if lines[at][:1].strip():
+                    break
+                lines[at] = lines[at].lstrip()
     return tokens, definitions
 
 
@@ -97,6 +109,16 @@ def _pasted(state: StateBlock, start: int, stop: int, silent: bool) -> bool:
     token = state.push("fence", "code", 0)
     token.content, token.map = "\n".join(map(line, range(start, end))), [start, end]
     state.line = end
+    return True
+
+
+def _too_deep(state: StateBlock, start: int, stop: int, silent: bool) -> bool:
+    """A block rule that takes each line as it is, once lists or quotations are nested too deep to parse."""
+    if state.level < _DEEPEST_LEVEL:
+        return False
+    line = state.src[state.bMarks[start] + state.tShift[start] : state.eMarks[start]]
+    state.push("inline", "", 0).content = _NESTING.sub("", line, count=1)
+    state.line = start + 1
     return True
 
 
@@ -131,6 +153,8 @@ def _blocks(parsed: tuple[list[Token], dict[str, object]]) -> Iterator[tuple[str
 
 
 def _inline(source: str, definitions: dict[str, object]) -> str:
+    source = _LEADING_MARK.sub(_leading_mark, source)
+    source = commands.outside_code(source, latex.in_words)
     source = commands.outside_code(source, commands.with_backticks)
     source = commands.outside_code(source, _with_products)
     said = []
@@ -140,12 +164,19 @@ def _inline(source: str, definitions: dict[str, object]) -> str:
             if token.type == "code_inline":
                 said += [_plain(text), commands.span(token.content)]
                 text = ""
+            elif token.type in _STRUCK:
+                text += _STRUCK[token.type]
             elif token.type == "image":
                 text += f"an image of {token.content}" if token.content else "an image"
             else:
                 text += " " if token.type in ("softbreak", "hardbreak") else token.content
         said += [_plain(text), " " if piece[-1].isspace() else ""]
     return _without_tags("".join(said)).strip()
+
+
+def _leading_mark(mark: re.Match[str]) -> str:
+    """A task's box, or the kind of an alert."""
+    return f"{mark[2].capitalize()}:" if mark[2] else "To do:" if mark[1] == " " else "Done:"
 
 
 def _with_products(source: str) -> str:

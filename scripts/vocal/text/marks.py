@@ -1,8 +1,9 @@
-"""Ticks and crosses, in words where they carry a result. Those that only decorate are left to be dropped."""
+"""Ticks, crosses and other marks, in words where they carry meaning. Decoration is left to be dropped."""
 
 import re
 
 from vocal.text.commands import FINAL
+from vocal.text.tables import table
 
 CHECK = re.compile(r"\b(?:tests?|lint\w*|checks?|builds?|ci|suites?|types?|status|results?)\b", re.IGNORECASE)
 _TICKS = "✅✔✓☑"
@@ -25,6 +26,12 @@ def in_cell(cell: str, of_checks: bool) -> str:
 
 
 def in_words(text: str) -> str:
+    if not text.isascii():
+        for mark, words in table("speech-notation")["marks"].items():
+            # "⚠️ Warning" needs the word only once.
+            text = re.sub(
+                rf"{mark}\ufe0f?(?:\s*{words.strip(':')}\b:?)?", f" {words} ", text, flags=re.IGNORECASE
+            )
     return "".join(map(_sentence, _SENTENCE_END.split(text))) if _MARK.search(text) else text
 
 

@@ -6,6 +6,8 @@ Every pattern starts at a boundary or has a bounded reach, so the time is linear
 import re
 from itertools import pairwise
 
+from vocal.text import labels
+
 REDACTED = "redacted"
 INVISIBLE = re.compile(
     "\x1b\\[[0-9;?]{0,30}[A-Za-z]|[\0-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]"
@@ -36,37 +38,11 @@ _CREDENTIALS = re.compile(
     r"|(\bcurl\b[^\n]{0,200}?\s(?:-u|--user)[ =]?[\"']?[^\s:]{1,100}:)[^\s`]+"
     r"|(\b(?:mysql\w{0,8}\b[^\n]{0,200}?\s-p|(?:sshpass|docker login)\b[^\n]{0,200}?\s-p ))[^\s`]+"
 )
-_LABELLED = re.compile(
-    r"""(?P<label>
-        (?P<password> pass(?:word|wd|phrase|code) | (?<![a-z])(?:pwd|(?<=_)pass|(?-i:PIN)) )
-      | secret | token | credentials? | authorization | bearer | cookie
-      | (?<![a-z])(?:auth|sig(?:nature)?(?==))
-      | (?:(?:api|access|secret|private|signing|encryption|license|master|account)[ _-]?|(?<![a-z]))key
-    ) (?: [_-](?:base|id|value|\d{1,2}) )? (?![a-z]) [*_`"'\]]{0,4}
-    (?: (?P<assigned> [ \t]{0,20} (?::=|=>|[:=：]) (?:[*_]{1,3}(?=\s))? \s{0,20} )
-      | (?P<stated> (?:[ ](?:for|of)(?:[ ]\S{1,40}){1,3}?)?
-                    [ ](?:is|was|to|as)(?:[ ](?:now|still|set[ ]to))?:?\s{1,20} )
-      | [ ]{1,20} )
-    (?: (?:bearer|basic|token)[ ] )?
-    (?=(?P<value> \*{0,2}(?P<quote>[`"'])[^\n]{1,200}?(?P=quote) | “[^\n”]{1,200}” | [^\s`]{1,200} ))""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_REST_OF_WORD = re.compile(r"[^\s`]*")
 _RUN = re.compile(r"[A-Za-z0-9+/_-]{20,}={0,2}")
 _WITH_SYMBOLS = re.compile(r"(?<![^\s`\"'(])[A-Za-z0-9!@#$%^&*?_+-]{10,}+(?![^\s`\"'),.;:])")
 _HASH = re.compile(r"[0-9a-f]+|[0-9A-F]+")
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _NAMED_HASH = re.compile(r"(?:commit|sha\d*|hash|digest|checksum|md5|revision)\W{1,4}$", re.IGNORECASE)
-_REFERENCE = re.compile(
-    r"\$\{?[A-Z_]+\}?|<[\w -]+>|[A-Z]+(?:_[A-Z]+)+|[a-z_.]+[(\[].*|~?\.{0,2}/[a-z_./-]+|[a-z_/-]*\.[a-z]{2,4}"
-)
-_STATE = re.compile(
-    r"(?:in|un|re)?(?:the|an?|is|in|on|at|to|no|not|now|too|that|this|it|its|your|my|also|only|still|never|"
-    r"always|just|what|for|from|see|none|null|true|false|str|string|set|sent|kept|read|reset|empty|blank|"
-    r"wrong|right|correct|valid|weak|strong|long|short|fine|ok|safe|secure|optional|hidden|shown|known|"
-    r"visible|[a-z]+(?:ed|ing|ly))",
-    re.IGNORECASE,
-)
 # The letters that follow each letter in 98% of the pairs in English words and names in code.
 _FOLLOWERS = (
     "a:bcdfgiklmnprstuvwxy b:aceijlorsuy c:acehiklmorstu d:adeilorstuy e:abcdefgilmnopqrstvwxy f:aefilorstuy "
@@ -98,7 +74,7 @@ def redact(text: str, *, keep_hashes: bool = False) -> str:
 
     text = _PRIVATE_KEY.sub(REDACTED, text)
     text = _CREDENTIALS.sub(lambda found: (found[1] or found[2] or found[3]) + REDACTED, text)
-    text = _ISSUED.sub(REDACTED, _without_labelled(text))
+    text = _ISSUED.sub(REDACTED, labels.without_values(text, REDACTED, _is_random))
     text = _WITH_SYMBOLS.sub(lambda word: REDACTED if _is_password(word[0]) else word[0], text)
     return _RUN.sub(judge_run, text)
 
@@ -110,52 +86,6 @@ def redact_around_invisible(text: str) -> tuple[str, bool]:
         return redacted, False
     visible = redact(INVISIBLE.sub("", text), keep_hashes=True)
     return (redacted, False) if INVISIBLE.sub("", redacted) == visible else (visible, True)
-
-
-def _without_labelled(text: str) -> str:
-    pieces, done = [], 0
-    for found in _LABELLED.finditer(text):
-        start, end = found.span("value")
-        if start < done or not _is_secret_value(found):
-            continue
-        if not found["quote"] and (rest := _REST_OF_WORD.match(text, end)):
-            end = start + len(text[start : rest.end()].rstrip(".,;)"))
-        pieces += [text[done:start], REDACTED]
-        done = end
-    return "".join([*pieces, text[done:]])
-
-
-def _is_secret_value(found: re.Match[str]) -> bool:
-    """Tells "password: swordfish" and "the token is 9f8Kq2x1" from "the password is wrong"."""
-    value = found["value"].strip("`\"'“”*_.,;:!?()")
-    if not value or value == REDACTED or _REFERENCE.fullmatch(value):
-        return False
-    quoted = bool(found["quote"]) or found["value"].startswith("“")
-    is_flag = bool(re.search(r"--[\w-]*$", found.string[max(0, found.start() - 20) : found.start()]))
-    mixed = bool(re.search(r"[\d!@#$%^&*+]", value))
-    if found["password"]:
-        if found["assigned"] or is_flag:
-            return quoted or "=" in (found["assigned"] or "") or not _STATE.fullmatch(value)
-        if found["stated"]:
-            # "The password is swordfish." ends there, and "is part of the form" goes on.
-            end = found.end("value")
-            is_last = found["value"][-1] in ".,;!*" or found.string[end : end + 1] in ("", "\n")
-            return quoted or mixed or (is_last and not _STATE.fullmatch(value))
-        return quoted or (mixed and len(value) >= 4)
-    if (
-        found["label"].lower() == "key"
-        and found.string[found.start() - 1 : found.start()] != "_"
-        and not is_flag
-    ):
-        # Dictionaries and keyboards have keys too.
-        return len(value) >= 12 and bool(re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=-]+", value))
-    if is_flag or "=" in (found["assigned"] or ""):
-        return len(value) >= 6
-    if " " in value or re.fullmatch(r"\d+-[a-z]+", value):
-        return False
-    if found["assigned"] or found["stated"]:
-        return len(value) >= 16 or (len(value) >= 6 and (mixed or (quoted and not value.islower())))
-    return len(value) >= 12 and (mixed or _is_random(value, shortest=11))
 
 
 def _is_random(run: str, shortest: int = 14) -> bool:

@@ -4,14 +4,14 @@ import re
 from collections.abc import Mapping
 from types import MappingProxyType
 
-from vocal.text import commands, marks
+from vocal.text import commands, marks, notation
 from vocal.text.folders import Folders
 from vocal.text.secrets import INVISIBLE, redact, redact_around_invisible
 from vocal.text.spoken import Reader
 
 _SIMPLE_CODE = re.compile(r"(?<!`)`([^`\s*](?:[^`\n*]*[^`\s*])?)`(?!`)")
 _MARKUP = re.compile(
-    r"[`*\[<&\\\r\n\0]|~~|(?<![^\W_])_|^(?:\s|[-+#>]|\d+[.)]|at |diff |@@|Trace|File |gorou|stack )"
+    r"[`*\[<&\\\r\n\0]|\S\$|~~|(?<![^\W_])_|^(?:\s|[-+#>]|\d+[.)]|at |diff |@@|Trace|File |gorou|stack )"
 )
 _CODE_OR_INVISIBLE = re.compile(rf"(```[^`]{{1,500}}```|`[^`\n]{{1,500}}`)|{INVISIBLE.pattern}")
 
@@ -44,11 +44,20 @@ def speakable(
     pieces = marks.in_words(text).split(commands.FINAL)
     if is_marked_up:
         pieces[::2] = [redact(piece, keep_hashes=True) for piece in pieces[::2]]
+    if notation.is_english(text):
+        pieces[::2] = map(_with_notation, pieces[::2])
     folders = folders or Folders()
     folders.note(" ".join(pieces[::2]))
     reader = Reader(pronunciations, folders)
     pieces[::2] = map(reader.read, pieces[::2])
     return _joined(pieces)
+
+
+def _with_notation(text: str) -> str:
+    pieces = text.split("`")
+    pieces[::2] = map(notation.in_words, pieces[::2])
+    pieces[1::2] = map(notation.in_code, pieces[1::2])
+    return "`".join(pieces)
 
 
 def _joined(pieces: list[str]) -> str:
