@@ -9,6 +9,7 @@
 #     "onnxruntime>=1.19,<2",
 #     "piper-tts>=1.8,<2",
 #     "platformdirs>=4,<5",
+#     "pylatexenc>=2.11,<3",
 #     "python-dotenv>=1.1,<2",
 #     "rich>=14,<16",
 #     "sounddevice>=0.5.2,<0.6",

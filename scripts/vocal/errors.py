@@ -7,9 +7,9 @@ class VocalError(Exception):
     exit_code = 1
 
     def __init__(self, message: str, fix: str) -> None:
-        super().__init__(message)
-        self.message = message
-        self.fix = fix
+        # Both may quote bad input, such as half of a surrogate pair, which no stream or response can encode.
+        self.message, self.fix = (text.encode(errors="backslashreplace").decode() for text in (message, fix))
+        super().__init__(self.message)
 
 
 class UsageError(VocalError):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from vocal.errors import VocalError
 
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def read_text(path: Path | str, *, limit_bytes: int = 4_000_000, errors: str = "strict") -> str:
@@ -36,9 +36,7 @@ def _not_utf8(name: str, line: int) -> VocalError:
 
 
 def _cannot_write(path: Path, error: OSError) -> VocalError:
-    fix = (
-        "Free some space, or choose another folder." if error.errno in _NO_ROOM else "Choose another folder."
-    )
+    fix = "Free some space, or choose another folder." if error.errno in NO_ROOM else "Choose another folder."
     return VocalError(f"Can't write {path}: {error.strerror}.", fix)
 
 
@@ -60,7 +58,7 @@ def staged(path: Path) -> Iterator[Path]:
         yield staging
         staging.replace(path)
     except OSError as error:
-        if error.errno not in _NO_ROOM:
+        if error.errno not in NO_ROOM:
             raise
         raise _cannot_write(path, error) from error
     finally:

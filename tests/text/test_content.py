@@ -111,3 +111,27 @@ def test_folders_marks_and_tags_are_said_when_they_matter(written, said):
 def test_a_streamed_reply_remembers_the_files_that_it_has_named():
     said = list(spoken_clauses("See old/main.go. See new/main.go.", {}))
     assert said == ["See main dot go.", "See main dot go in new."]
+
+
+@pytest.mark.parametrize(("depth", "marker"), [(10, "- "), (300, "- "), (40, "1. ")])
+def test_nothing_in_or_after_a_deep_list_is_dropped(depth, marker):
+    items = "".join(f"{' ' * len(marker) * level}{marker}item\n" for level in range(depth))
+    said = speakable(f"{items}\n{'> ' * depth}Quoted.\n\nThe end.")
+    assert said.count("item") == depth and said.endswith("Quoted. The end.")
+
+
+def test_a_long_nested_list_is_not_taken_for_code():
+    assert speakable("- a\n  - b\n" + "    - item\n" * 450).count("item") == 450
+
+
+@pytest.mark.parametrize(
+    ("written", "said"),
+    [
+        ("- [x] tests\n- [ ] docs", "Done: tests. To do: docs."),
+        ("It is ~~safe~~ risky", "It is (struck out: safe) risky"),
+        ("⚠️ Hot. ⚠️ Warning: cold", "Warning: Hot. Warning: cold"),
+        ("Latency ↓ 5%, build 🔴, press ⌘K", "Latency down 5%, build red, press Command K"),
+    ],
+)
+def test_marks_that_carry_the_meaning_are_said(written, said):
+    assert speakable(written) == said

@@ -1,4 +1,5 @@
 import random
+import re
 import string
 
 import pytest
@@ -135,6 +136,10 @@ def test_the_text_after_a_private_key_is_kept():
     "text",
     [
         "The password is wrong.",
+        "the password is required",
+        "Password: must be at least 12 characters. The password is case sensitive.",
+        "The password is stored in Vault. Send the password to Alice.",
+        "Run test:unit on node:alpine3 with dtype:float32, then chown root:staff main.py:42.",
         "The password is hashed with bcrypt, and the token is expired.",
         "The password field is empty. Add a password reset page.",
         "The key is to keep it simple.",
@@ -155,3 +160,39 @@ def test_the_text_after_a_private_key_is_kept():
 )
 def test_what_is_no_secret_stays(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "password: {correct horse battery staple}",
+        "passphrase: {open the pod bay doors}",
+        "password = {two words}",
+        "The password is {Spring}.",
+        "The password has been changed to {autumn}.",
+        "The wifi password is {purple monkey dishwasher}, so try it.",
+        "The password is {swordfish} and the user is bob.",
+        "Password for admin: {hunter2} for the staging server.",
+        "password: {secret}",
+        "DB_PASSWORD={abc} make deploy",
+        'curl -H "Authorization: Bearer {abc123def456}" example.com',
+        "Use admin:{hunter2}, alice:{hunter2} or `root:{toor}`.",
+        "Log in with bob:{swordfish}.",
+        "bob@example.com:{letmein} and deploy:{s3cret}@db.internal",
+        "<password>{hunter2}</password>",
+        '<wsse:Password Type="text">\n  {two words}\n</wsse:Password>',
+        '<add key="ApiKey" value="{abc}"/>',
+    ],
+)
+def test_the_whole_secret_goes_and_nothing_else(text):
+    written = re.sub("[{}]", "", text)
+    assert redact(written) == re.sub(r"\{.*?\}", "redacted", text)
+    for word in " ".join(re.findall(r"\{(.*?)\}", text)).split():
+        assert word not in speakable(written)
+
+
+@pytest.mark.parametrize(
+    "table", ["|User|Password|\n|-|-|\n|bob|swordfish|", "|Field|Value|\n|-|-|\n|**Password**|swordfish|"]
+)
+def test_a_tables_headings_are_labels(table):
+    assert "swordfish" not in speakable(table) and "redacted" in speakable(table)

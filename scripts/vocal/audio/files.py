@@ -1,7 +1,7 @@
 """Audio files of any format, read and written in blocks."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -45,10 +45,37 @@ def format_of(path: Path) -> str:
     return kind
 
 
+class _Sink:
+    """Keeps an error such as a full disk from FFmpeg, which would put one with no cause in its place."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self.tell = file.tell
+        self.error: OSError | None = None
+
+    def write(self, data: bytes) -> int:
+        self._attempt(self._file.write, data)
+        return len(data)
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._attempt(self._file.seek, offset, whence)
+        return self.tell()
+
+    def _attempt(self, action: Callable[..., int], *arguments: object) -> None:
+        try:
+            action(*arguments)
+        except OSError as error:
+            self.error = self.error or error
+
+
 def encode(chunks: Iterable[Audio], target: BinaryIO, kind: str) -> None:
     """Write a stream of one rate to an open file, in one of FORMATS."""
-    for _ in _encoding(chunks, target, kind):
-        pass
+    sink = _Sink(target)
+    for _ in _encoding(chunks, sink, kind):
+        if sink.error:
+            break
+    if sink.error:
+        raise sink.error
 
 
 def encoded(chunks: Iterable[Audio], kind: str) -> Iterator[bytes]:

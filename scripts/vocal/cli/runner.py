@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import logging
 import os
 import signal
@@ -125,10 +126,22 @@ def _execute(module: str, argv: Sequence[str], prog: str | None, defaults: dict[
     return code or 0
 
 
+def _use_utf8() -> None:
+    """Text is UTF-8 on the way in and out, whatever the locale says."""
+    if sys.getfilesystemencoding() == "ascii":
+        # The arguments and file names are already misread, and only a new interpreter can change that.
+        os.environ["PYTHONUTF8"] = "1"
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    for stream, errors in ((sys.stdout, "surrogateescape"), (sys.stderr, "backslashreplace")):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=errors)
+
+
 def run(
     module: str, argv: Sequence[str] | None = None, *, prog: str | None = None, **defaults: Any
 ) -> NoReturn:
     """Run the command in `module` as the whole life of this process."""
+    _use_utf8()
     # BLAS threads only fight the engines' own for the cores. This must precede numpy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # OpenMP's long default spin makes Whisper many times slower beside a build or another engine.

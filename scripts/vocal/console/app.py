@@ -37,7 +37,9 @@ _STATUSES = {StaleError: 409, TooLargeError: 413, RemoteError: 502, UnavailableE
 def _object(text: str | bytes, what: str) -> dict[str, Any]:
     try:
         fields = json.loads(text or "{}")
-        json.dumps(fields, ensure_ascii=False).encode()  # Half a surrogate pair can't be saved or spoken.
+        json.dumps(fields, ensure_ascii=False).encode()
+    except UnicodeEncodeError as error:
+        raise VocalError(f"{what} holds half of a surrogate pair.", "Send valid Unicode text.") from error
     except (ValueError, RecursionError):
         fields = None
     if not isinstance(fields, dict):
@@ -120,6 +122,8 @@ def _on_error(request: Request, error: Exception) -> Response:
     if isinstance(error, VocalError):
         status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
         return refusal(status, error.message, error.fix)
+    if isinstance(error, OSError):
+        return refusal(507, f"Can't store the upload: {error.strerror}.", "Free some space.")
     if isinstance(error, HTTPException):
         message = f"{error.detail.rstrip('.')}."
         return refusal(error.status_code, message, "See references/console.md for the routes.")
@@ -149,7 +153,7 @@ def create(profile: str | None, token: str | None, explain: Explain) -> ASGIApp:
         Route("/api/speakable", console.json("voice:spoken"), methods=["POST"]),
         WebSocketRoute("/api/turn", console.turn),
     ]
-    handlers = dict.fromkeys((VocalError, HTTPException, ClientDisconnect), _on_error)
+    handlers = dict.fromkeys((VocalError, HTTPException, OSError, ClientDisconnect), _on_error)
     return Guard(Starlette(routes=routes, exception_handlers=handlers), rules(has_token=bool(token)), token)
 
 

@@ -21,6 +21,16 @@ def synthesizer(settings: Settings, style: Style) -> Synthesizer:
     return piper.Piper(settings.local_voice, settings.local_rate, repeatable=settings.local_repeatable)
 
 
+def readable(settings: Settings, text: str) -> str:
+    """For a caller that cuts `text` into clauses itself, so that a foreign passage gets one notice in all."""
+    engine = synthesizer(settings, Style()) if settings.speaking_provider == "local" else None
+    return (
+        engine.readable(text)
+        if isinstance(engine, piper.Piper) and not engine.model_id.endswith(".onnx")
+        else text
+    )
+
+
 def transcriber(settings: Settings) -> Whisper:
     if environment.is_apple_silicon() and find_spec("mlx_whisper"):
         from vocal.providers.whisper.on_mlx import MlxWhisper

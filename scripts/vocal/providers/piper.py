@@ -1,6 +1,7 @@
 """Piper voices, on ONNX Runtime."""
 
 import json
+import logging
 import re
 import shutil
 import threading
@@ -13,8 +14,10 @@ from vocal.audio.samples import Audio, count, join, peak, silence
 from vocal.errors import UnavailableError, VocalError
 from vocal.providers import models
 from vocal.providers.base import Voice, Weights
+from vocal.text import alphabets, latex, notation
 from vocal.text.clauses import clauses
 
+log = logging.getLogger(__name__)
 REPO = "rhasspy/piper-voices"
 DEFAULT_VOICE = "en_US-ljspeech-medium"
 NATURAL_WPM = 175
@@ -128,9 +131,23 @@ class Piper:
         samples = join(chunk.audio_float_array for chunk in self._voice.synthesize(plain, config))
         return Audio(samples, self._voice.config.sample_rate)
 
+    def readable(self, text: str) -> str:
+        """`text` without what this voice gets wrong: "$45" as "dollar 45", or "Chinese letter" for each."""
+        if not (named := _NAME.match(self.model_id)):
+            self.load()
+        language = named[2] if named else self._voice.config.espeak_voice.partition("-")[0]
+        if language == "en":
+            text = notation.in_words(latex.in_words(text))
+        text, lacking = alphabets.readable(text, language)
+        if lacking:
+            log.warning(
+                "The voice %s can't read %s text. Choose one that can.", self.model_id, " or ".join(lacking)
+            )
+        return text
+
     def stream(self, text: str) -> Generator[Audio, None, None]:
         self.load()
-        for clause in clauses(text):
+        for clause in clauses(self.readable(text)):
             audio = self.speak(clause)
             gap_s = _SENTENCE_GAP_S * self._stretch if clause[-1] in ".!?" else 0
             if len(audio.samples):
@@ -150,6 +167,7 @@ def _load(model: Path) -> Any:
         session = onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
     except Exception as error:
         raise UnavailableError(
-            f"Can't load the Piper voice {model}: {error}", "Give a .onnx file with its .onnx.json beside it."
+            f"Can't load the Piper voice {model}: {error}",
+            f"{models.REPAIR}, or give a .onnx file with its .onnx.json beside it.",
         ) from error
     return PiperVoice(session=session, config=config, download_dir=paths.cache_dir())

@@ -19,6 +19,7 @@ from vocal import __version__
 from vocal.audio import files
 from vocal.audio.samples import Audio, resampled, to_pcm16
 from vocal.errors import RemoteError, UnavailableError, VocalError
+from vocal.files import NO_ROOM
 from vocal.providers import longform, subtitles
 from vocal.providers.base import MAX_UTTERANCE_S, Transcript
 from vocal.providers.openai import NOTICE_HEADER, PCM_RATE_HZ
@@ -166,6 +167,8 @@ async def health(request: Request) -> Response:
 def _on_error(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return refusal(error.status_code, f"{error.detail}.", "See references/service.md for the routes.")
+    if isinstance(error, OSError) and error.errno in NO_ROOM:
+        return refusal(507, f"The service can't store the request: {error.strerror}.", "Free some space.")
     if not isinstance(error, VocalError):
         return refusal(500, f"The service failed with {type(error).__name__}.", "See `vocal logs`.")
     status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)

@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 
 from vocal.audio.samples import Audio, Samples
 from vocal.errors import RemoteError
-from vocal.providers import registry
+from vocal.providers import local, registry
 from vocal.providers.base import Engine, LocalModel, Style, Synthesizer, Transcriber, Transcript, Voice
 from vocal.providers.openai import PCM_RATE_HZ, OpenAISynthesizer, OpenAITranscriber
 from vocal.service import control, record
@@ -94,7 +94,7 @@ class _ServedSynthesizer(_Served[Synthesizer]):
 
     def stream(self, text: str) -> Generator[Audio, None, None]:
         self._install()
-        for clause in clauses(text):
+        for clause in clauses(local.readable(self._settings, text)):
             if server := self._caller.available(self._prefix):
                 chunks = OpenAISynthesizer(self._request(), Style(), server).stream(clause)
                 sounded = False

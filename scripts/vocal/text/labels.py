@@ -26,13 +26,10 @@ _LABELLED = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _NAME = r"[\w:.-]{0,40}?(?:pass(?:word|wd|phrase|code)?|pwd|secret|token|(?:api|access|private)[_-]?key)"
-_TAGGED = re.compile(
-    rf"""<(?P<tag>{_NAME}|pin)(?:\s[^<>]{{0,200}})?>\s{{0,80}}+
+_TAGGED = rf"""(?xi)<(?P<tag>{_NAME}|pin)(?:\s[^<>]{{0,200}})?>\s{{0,80}}+
         (?P<value><!\[CDATA\[[^\n]{{1,500}}?\]\]>|[^<>]{{1,500}}?)\s{{0,80}}</(?P=tag)>
       | \b(?:name|key)=["']{_NAME}["']\s{{1,80}}value=(?P<quote>["'])(?P<attribute>[^\n]{{1,500}}?)(?P=quote)
-      | <key>{_NAME}</key>\s{{0,80}}<string>(?P<entry>[^<>]{{1,500}})""",
-    re.VERBOSE | re.IGNORECASE,
-)
+      | <key>{_NAME}</key>\s{{0,80}}<string>(?P<entry>[^<>]{{1,500}})"""
 _PAIR = re.compile(
     r"(?<![^\s`\"'(=*])(?P<user>[A-Za-z][\w.@+-]{1,60}):(?P<value>[\w!#%^&*+?$-]{3,60}+)"
     r"(?:(?P<host>@[\w.-]+)|(?=[.,;:]?(?:[\s`\"')]|$)))"
@@ -46,7 +43,8 @@ _SETS = re.compile(r"\b(?:(?:re)?set|chang|updat|default)", re.IGNORECASE)
 _REST_OF_WORD = re.compile(r"[^\s`]*")
 _MORE_WORDS = re.compile(r"(?: [^\W_][\w'’!@#$%^&*+-]{0,40}+(?![=/(]|[.:]\S)){0,24}")
 _REFERENCE = re.compile(
-    r"\$\{?[A-Z_]+\}?|<[\w -]+>|[A-Z]+(?:_[A-Z]+)+|[a-z_.]+[(\[].*|[A-Z][a-z]+\[[a-z]+.*|~?\.{0,2}/[a-z_./-]+|[a-z_/-]*\.[a-z]{2,4}"
+    r"\$\{?[A-Z_]+\}?|<[\w -]+>|[A-Z]+(?:_[A-Z]+)+|[a-z_.]+[(\[].*|[A-Z][a-z]+\[[a-z]+.*"
+    r"|~?\.{0,2}/[a-z_./-]+|[a-z_/-]*\.[a-z]{2,4}"
 )
 _MIXED = re.compile(r"[\d!@#$%^&*+]")
 _MARKS = "`\"'“”*_.,;:!?()"
@@ -67,7 +65,7 @@ def _words(kind: str) -> frozenset[str]:
 
 
 def _tagged(text: str) -> Iterator[tuple[int, int]]:
-    for found in _TAGGED.finditer(text) if "<" in text else ():
+    for found in re.finditer(_TAGGED, text) if "<" in text else ():
         group = next(name for name in ("value", "attribute", "entry") if found[name])
         if not re.fullmatch(r"\$\{[\w.]+\}", found[group]):
             yield found.span(group)

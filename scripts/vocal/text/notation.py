@@ -13,7 +13,8 @@ from vocal.text.clauses import ends_sentence
 from vocal.text.names import number_in_words
 from vocal.text.tables import table
 
-Rule = tuple[re.Pattern[str], Callable[[re.Match[str]], str]]
+Rule = tuple[str, Callable[[re.Match[str]], str]]
+"""A pattern, and what is said for a match. Earlier rules go first."""
 # A piece of a path, a name or a version is no notation.
 _START = r"(?<![\w./\\:#@$^-])"
 _END = r"(?![\w/\\]|[.:,-]\d|\.[A-Za-z]|-\w+[._/])"
@@ -31,12 +32,15 @@ _ROMAN = {
 
 
 def in_words(text: str) -> str:
-    return _applied(_rules()[0] + _rules()[1], text)
+    # Compiling the rules takes a while, and a reply's first sound waits for it.
+    if any(map(str.isdigit, text)):
+        text = _applied(_in_any_text() + _numbers(), text)
+    return _applied(_letters(), text)
 
 
 def in_code(code: str) -> str:
     """Only what means the same in code as in prose: `1e-5` does, and `$1` does not."""
-    return _applied(_rules()[0], code)
+    return _applied(_in_any_text(), code)
 
 
 def is_english(text: str) -> bool:
@@ -53,7 +57,7 @@ def _table() -> Any:
 
 def _applied(rules: list[Rule], text: str) -> str:
     for pattern, say in rules:
-        text = pattern.sub(say, text)
+        text = re.sub(pattern, say, text)
     return text
 
 
@@ -62,10 +66,8 @@ def _any_of(name: str) -> str:
 
 
 @functools.cache
-def _rules() -> tuple[list[Rule], list[Rule]]:
-    """Those for code and prose, and those for prose alone. Earlier ones go first."""
-    currency, month = _any_of("currencies"), _any_of("months")
-    anywhere = [
+def _in_any_text() -> list[Rule]:
+    return [
         (rf"{_START}(?!\d+[eE]\d{{3}})(-?\d\d?(?:\.\d{{1,20}})?)[eE]([-+−]?)0?(\d{{1,3}}){_END}", _exponent),
         (
             rf"{_START}([12]\d{{3}})([-/])(0[1-9]|1[0-2])\2(0[1-9]|[12]\d|3[01])"
@@ -73,7 +75,12 @@ def _rules() -> tuple[list[Rule], list[Rule]]:
             _iso_date,
         ),
     ]
-    in_prose = [
+
+
+@functools.cache
+def _numbers() -> list[Rule]:
+    currency, month = _any_of("currencies"), _any_of("months")
+    return [
         (rf"{_START}(\d\d?)/(\d\d?)/([12]\d{{3}}){_END}", _slashed_date),
         (
             rf"{_START}(?P<minus>[-−])?(?P<sign>{currency}) ?(?P<low>{_AMOUNT})(?P<scale>{_SCALE})?"
@@ -83,29 +90,32 @@ def _rules() -> tuple[list[Rule], list[Rule]]:
         ),
         (rf"{_START}({_CLOCK}|\d\d?)({_HALF_DAY})?[-–](?={_CLOCK}|\d\d?{_HALF_DAY})", _from_time),
         (rf"{_START}({_CLOCK}|(?:1[0-2]|0?[1-9])(?={_HALF_DAY}))({_HALF_DAY})?(?![\w/]|[.:]\d)", _time),
-        (rf"(?<![\w.])({_any_of('titles')})\.(?= [A-Z])", lambda found: _table()["titles"][found[1]]),
         # "No. 5 tests failed" begins with an answer.
         (rf"(?<![\w.])(?:(?<=[\w,] )|(?!No))({_any_of('before_numbers')})\.(?= ?\d)", _before_number),
-        (rf"(?<![\w./])({_any_of('abbreviations')})\.(?!\w)", _abbreviation),
         (rf"\b({month})\.? (3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?{_END}(?:,? ([12]\d{{3}})\b)?", _month_day),
         (rf"{_START}(1[1-9]\d\d|20\d\d)[-–](1[1-9]\d\d|20\d\d){_END}", _year_range),
         (rf"\b((?:{month}|[Ii]n|[Ss]ince) )(1[1-9]\d\d)(?=[.,;:!?)](?!\d)|$| (?:and|the|by)\b)", _in_year),
         (rf"{_START}(1[1-9]|20)(\d0)['’]?s\b", _decade),
-        (r"(?:\b([A-Za-z]{2,20}) |(?<![\w./-]))([IVXL]{1,8})(?![\w/+#-]|\.\w|['’][mdlv])", _roman),
-        (r"\((i{2,3}|iv|vi{1,3}|ix)\)", lambda found: f"({_ROMAN[found[1].upper()]})"),
         (rf"(?<=[\w)])(⁻?)([{_RAISED}]{{1,9}})", _raised),
         (r"(?<=[\w)])\^[-−](?=\d)", lambda _: " to the power of minus "),
         (r"(?<=\d) ?(?:°([CF])\b|([℃℉]))", _degrees),
-        (rf"{_START}(\d{{1,6}})/(\d{{1,6}})(?= (?:{_any_of('tallied')})\b)", lambda n: f"{n[1]} of {n[2]}"),
-        (rf"{_START}(?<![Ss]tep )(?<![Pp]age )(?<![Pp]art )(?<!\b[Oo]n )([1-7])/([2348]){_END}", _fraction),
-        (r"(?<![^\s(])[-−](?=\.?\d)(?<!\d -)(?<!^-)", lambda _: "minus "),
+        (rf"{_START}(\d{{1,6}})/(\d{{1,6}})(?= (?:{_any_of('tallied')})\b)", _tally),
+        (rf"\b((?i:{_any_of('in_turn')}) \d{{1,6}})/(\d{{1,6}}){_END}", _tally),
+        (rf"{_START}(?<!\[)(?<!\b[Oo]n )([1-7])/([2348]){_END}", _fraction),
+        (r"(?<![^\s(])[-−](?=\.?\d)(?<!\d -)", lambda _: "minus "),
         (rf"{_START}({_AMOUNT})%?[-–](?={_AMOUNT}%)", lambda found: f"{found[1]} to "),
         (r"(?<![^\s(])\.(?=\d+\b(?!\.\w))", lambda _: "0."),
     ]
-    return (
-        [(re.compile(pattern), say) for pattern, say in anywhere],
-        [(re.compile(pattern), say) for pattern, say in in_prose],
-    )
+
+
+@functools.cache
+def _letters() -> list[Rule]:
+    return [
+        (rf"(?<![\w.])({_any_of('titles')})\.(?= [A-Z])", lambda found: _table()["titles"][found[1]]),
+        (rf"(?<![\w./])({_any_of('abbreviations')})\.(?!\w)", _abbreviation),
+        (r"(?:\b([A-Za-z]{2,20}) |(?<![\w./-]))([IVXL]{1,8})(?![\w/+#-]|\.\w|['’][mdlv])", _roman),
+        (r"\((i{2,3}|iv|vi{1,3}|ix)\)", lambda found: f"({_ROMAN[found[1].upper()]})"),
+    ]
 
 
 def _exponent(found: re.Match[str]) -> str:
@@ -251,6 +261,10 @@ def _roman(found: re.Match[str]) -> str:
 
 def _degrees(found: re.Match[str]) -> str:
     return f" degrees {'Celsius' if (found[1] or found[2]) in 'C℃' else 'Fahrenheit'}"
+
+
+def _tally(found: re.Match[str]) -> str:
+    return f"{found[1]} of {found[2]}"
 
 
 def _fraction(found: re.Match[str]) -> str:

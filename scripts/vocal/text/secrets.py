@@ -10,8 +10,10 @@ from vocal.text import labels
 
 REDACTED = "redacted"
 INVISIBLE = re.compile(
-    "\x1b\\[[0-9;?]{0,30}[A-Za-z]|[\0-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]"
+    r"\x1b(?:\[[0-9;:?]{0,60}[A-Za-z]|\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\)|\([AB0])"
+    r"|[\0-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]"
 )
+"""A terminal's colours, links and titles, and characters that don't show."""
 
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"

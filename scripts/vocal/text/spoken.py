@@ -32,7 +32,9 @@ _AMOUNT = re.compile(r"(~?)(\d[\d,]*(?:\.\d+)?)(?:[-–](\d[\d,]*(?:\.\d+)?))?([
 _NUMBER = re.compile(r"[-~$]?\d[\d,.–-]*%?")
 _SUM = re.compile(r"(?:[\d.]+|[a-z])(?:[-+*/^=](?:[\d.]+|[a-z]))+")
 _NAME = re.compile(r"[^\W_]+(?:['’][a-z]{1,2}\b)?")
-_PIECE = re.compile(rf"{UUID.pattern}|\w+(?:['’][a-z]{{1,2}}\b)?|\W", re.IGNORECASE)
+_PIECE = re.compile(
+    rf"{UUID.pattern}|(?<![\w.])\d+\.\d+(?![\w.])|\w+(?:['’][a-z]{{1,2}}\b)?|\W", re.IGNORECASE
+)
 _HEX = re.compile(r"(?=.*[a-f])(?=.*\d)[0-9a-f]{7,}|(?=.*[A-F])(?=.*\d)[0-9A-F]{12,}")
 _LONG_HASH = re.compile(r"[0-9a-fA-F]{20,}")
 _HAS_VERSIONS = {"python", "version", "node", "go", "ruby", "rust", "java", "php", "ubuntu", "macos", "ios"}

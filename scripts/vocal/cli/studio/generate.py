@@ -38,7 +38,7 @@ def _text(args: argparse.Namespace) -> str:
     if args.text is None and args.text_file is None and (sys.stdin is None or sys.stdin.isatty()):
         raise UsageError("There is no text.", "Give --text or --text-file, or pipe the text in.")
     text = files.read_text(args.text_file or "-") if args.text in (None, "-") else args.text
-    return require_words(orders.tidy(text))
+    return orders.tidy(require_words(text))
 
 
 def _is_batch(args: argparse.Namespace) -> bool:
