@@ -1,14 +1,16 @@
 """A machine with a stray byte, an ASCII locale or no room."""
 
 import json
-import resource
-import signal
+from pathlib import Path
 
 import httpx
 import pytest
 
 from support.commands import vocal
-from vocal import environment
+from vocal import environment, files
+from vocal.audio import files as audio_files
+from vocal.audio.samples import Audio
+from vocal.errors import VocalError
 from vocal.studio import batch
 
 ASCII = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
@@ -48,13 +50,16 @@ def test_half_a_surrogate_pair_does_not_fail_the_service(service, field, statuse
     assert answer.status_code in statuses, answer.text
 
 
-def test_a_file_that_does_not_fit_is_named_and_the_earlier_one_is_kept(tmp_path, piper):
-    def little_room():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
-
-    (tmp_path / "a.wav").write_text("earlier")
-    done = vocal("say", "This takes a few seconds to say.", "-o", tmp_path / "a.wav", preexec_fn=little_room)
-    assert done.returncode == 1 and f"Can't write {tmp_path / 'a.wav'}" in done.stderr
-    assert "Traceback" not in done.stderr
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a.wav", "earlier")]
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="this system has no device that is always full")
+@pytest.mark.parametrize("kind", audio_files.FORMATS)
+def test_a_file_that_does_not_fit_is_named_and_the_earlier_one_is_kept(tmp_path, spoken, capfd, kind):
+    path = tmp_path / f"a.{kind}"
+    path.write_text("earlier")
+    with (
+        pytest.raises(VocalError, match=f"{path}: No space left"),
+        files.staged(path),
+        Path("/dev/full").open("wb") as full,
+    ):
+        audio_files.encode([Audio(spoken("Please run the tests again."), 16_000)] * 3, full, kind)
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [(path.name, "earlier")]
+    assert "Traceback" not in capfd.readouterr().err

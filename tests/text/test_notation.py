@@ -29,6 +29,7 @@ from vocal.text.streamed import spoken_clauses
         ("the part I like is the IV", "the part I like is the I V"),
         ("-5°C, 1/2 cup, 3/4 tests, 5-10%", "minus 5 degrees Celsius, one half cup, 3 of 4 tests, 5 to 10%"),
         ("Dr. Lee at 9 a.m. tomorrow", "Doctor Lee at nine AM tomorrow"),
+        ("Dr.\xa0Lee at 9:30\u202fAM", "Doctor Lee at nine thirty AM"),
         ("Tea, etc. Then at 5 p.m. We go.", "Tea, et cetera. Then at five PM. We go."),
         ("No. 5 tests failed, see No. 3", "No. 5 tests failed, see Number 3"),
         (r"$\frac{a}{b}$", "A-over b"),

@@ -174,6 +174,7 @@ def test_what_is_no_secret_stays(text):
         "The password is {swordfish} and the user is bob.",
         "Password for admin: {hunter2} for the staging server.",
         "password: {secret}",
+        "The password\xa0is\xa0{Spring}.",
         "DB_PASSWORD={abc} make deploy",
         'curl -H "Authorization: Bearer {abc123def456}" example.com',
         "Use admin:{hunter2}, alice:{hunter2} or `root:{toor}`.",

@@ -52,7 +52,8 @@ _MARKS = "`\"'“”*_.,;:!?()"
 
 def without_values(text: str, replacement: str, is_random: IsRandom) -> str:
     pieces, done = [], 0
-    for start, end in sorted([*_tagged(text), *_paired(text), *_labelled(text, replacement, is_random)]):
+    plain = re.sub("[\xa0\u2009\u202f]", " ", text)
+    for start, end in sorted([*_tagged(plain), *_paired(plain), *_labelled(plain, replacement, is_random)]):
         if start >= done:
             pieces += [text[done:start], replacement]
         done = max(done, end)

@@ -32,6 +32,7 @@ _ROMAN = {
 
 
 def in_words(text: str) -> str:
+    text = re.sub("[\xa0\u2009\u202f]", " ", text)
     # Compiling the rules takes a while, and a reply's first sound waits for it.
     if any(map(str.isdigit, text)):
         text = _applied(_in_any_text() + _numbers(), text)
