@@ -55,10 +55,10 @@ def hear(whisper):
     return heard
 
 
-def test_the_quieter_side_of_a_call_keeps_its_level_and_is_heard(spoken, hear):
+def test_the_quieter_side_of_a_call_is_brought_up_and_heard(spoken, hear):
     near, far = spoken(FIRST), spoken(SECOND) / 4
     call = wav(np.pad(near, (0, len(far))), np.pad(far, (len(near), 0)))
-    assert peak(files.read(io.BytesIO(call))[len(near) :]) == pytest.approx(peak(far), rel=0.05)
+    assert peak(files.read(io.BytesIO(call))[len(near) :]) == pytest.approx(peak(near), rel=0.2)
     assert words(hear(call).text) == words(f"{FIRST} {SECOND}")
 
 

@@ -18,6 +18,7 @@ from vocal.text.streamed import spoken_clauses
         ("$500, €20 or £3.50", "500 dollars, 20 euros or 3 pounds and 50 pence"),
         ("$1.2M, $3 billion, $1, $0.99", "1.2 million dollars, 3 billion dollars, 1 dollar, 99 cents"),
         ("a $5 fee, -$5, $5-$10/mo", "a 5 dollar fee, minus 5 dollars, 5 to 10 dollars per month"),
+        ("20 € or 99¢", "20 euros or 99 cents"),
         ("between $5 and $6, or `$1`", "between 5 dollars and 6 dollars, or $1"),
         ("1e-5 and `lr=2.5E3`", "1 times 10 to the minus 5 and lr equals 2.5 times 10 to the power of 3"),
         ("x² or 10⁻³", "x squared or 10 to the power of minus 3"),

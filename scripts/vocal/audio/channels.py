@@ -9,16 +9,19 @@ from vocal.audio.samples import Samples
 _MEMORY = 0.95
 _OFFSET_SHARE = 0.1
 _INVERTED = -0.5
+_MOST_GAIN = 10
 
 
 class Mixer:
     """Adds the channels up. Those that carry the same sound share one weight, and are put in phase.
 
+    A quiet channel is brought up while it is the one that speaks, since a recogniser skips a faint speaker.
     A microphone's `Downmix` follows the loudest channel, which would lose the quieter side of a call.
     """
 
     def __init__(self) -> None:
         self._covariance: Any = 0.0
+        self._peaks: Any = 0.0
         self._weights: Any = None
 
     def feed(self, frames: Samples) -> Samples:
@@ -36,8 +39,13 @@ class Mixer:
             twin = np.abs(likeness[channel, :channel]).argmax()
             signs[channel] = -signs[twin] if likeness[channel, twin] < _INVERTED else signs[twin]
         weights = signs / np.maximum(1, np.square(likeness).sum(axis=1))
+        self._peaks = np.maximum(self._peaks, np.abs(frames).max(axis=0))
+        room = np.clip(self._peaks.max() / (self._peaks + 1e-12), 1, _MOST_GAIN)
+        speaking = np.square(frames).sum(axis=0).argmax()
+        weights[speaking] *= room[speaking]
         # The weights glide from their last values, since a step would click.
-        glide = np.linspace(weights if self._weights is None else self._weights, weights, len(frames))
+        last = weights if self._weights is None else np.clip(self._weights, -room, room)
+        glide = np.linspace(last, weights, len(frames))
         self._weights = weights
         mixed: Samples = np.einsum("ij,ij->i", frames, glide).astype(np.float32)
         return mixed

@@ -89,6 +89,7 @@ def _numbers() -> list[Rule]:
             rf"(?:/(?P<per>[A-Za-z]{{1,12}}|\d+[kKM]?)\b)?(?!\w|[.,]\d)(?: (?:dollars|USD)\b(?! \d))?",
             _money,
         ),
+        (rf"{_START}({_AMOUNT}) ?([€£$¢])(?![\w{{(])", _sign_last),
         (rf"{_START}({_CLOCK}|\d\d?)({_HALF_DAY})?[-–](?={_CLOCK}|\d\d?{_HALF_DAY})", _from_time),
         (rf"{_START}({_CLOCK}|(?:1[0-2]|0?[1-9])(?={_HALF_DAY}))({_HALF_DAY})?(?![\w/]|[.:]\d)", _time),
         # "No. 5 tests failed" begins with an answer.
@@ -149,6 +150,10 @@ def _money(found: re.Match[str]) -> str:
         said = f"{low} {one if low == '1' or describes else many}"
     per = f" per {_table()['per'].get(found['per'], found['per'])}" if found["per"] else ""
     return f"{'minus ' * bool(found['minus'])}{said}{per}"
+
+
+def _sign_last(found: re.Match[str]) -> str:
+    return f"{found[1]} {_table()['currencies'][found[2]][found[1] != '1']}"
 
 
 def _scaled(amount: str | None, scale: str | None) -> str:
