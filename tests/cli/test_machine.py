@@ -1,16 +1,20 @@
 """A machine with a stray byte, an ASCII locale or no room."""
 
+import errno
 import json
+import tempfile
 from pathlib import Path
 
 import httpx
 import pytest
+from starlette.testclient import TestClient
 
 from support.commands import vocal
 from vocal import environment, files
 from vocal.audio import files as audio_files
 from vocal.audio.samples import Audio
 from vocal.errors import VocalError
+from vocal.service import app
 from vocal.studio import batch
 
 ASCII = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
@@ -63,3 +67,13 @@ def test_a_file_that_does_not_fit_is_named_and_the_earlier_one_is_kept(tmp_path,
         audio_files.encode([Audio(spoken("Please run the tests again."), 16_000)] * 3, full, kind)
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [(path.name, "earlier")]
     assert "Traceback" not in capfd.readouterr().err
+
+
+def test_an_upload_that_the_service_has_no_room_for_is_named(monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(tempfile.SpooledTemporaryFile, "rollover", full)
+    client = TestClient(app.create(None), raise_server_exceptions=False)
+    answer = client.post("/v1/audio/transcriptions", files={"file": bytes(2_000_000)})
+    assert answer.status_code == 507 and "No space left" in answer.text

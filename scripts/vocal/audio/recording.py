@@ -38,7 +38,8 @@ class Recording:
         self._file = _open(source) if isinstance(source, Path) else source
         self._owns_file = isinstance(source, Path)
         self._container: Any = None
-        self._peak = 0.0
+        self._peak = self._skipped_s = self._last_timestamp_s = 0.0
+        self._broke_off = False
         self.duration_s: float | None = None
         """What the header says, where it says anything."""
         self.fault: VocalError | None = None
@@ -160,15 +161,16 @@ class Recording:
         """Blocks with a column per channel, each after the gap that comes before it and its rate."""
         import av
 
+        gap_s = decoded_s = 0.0
+
         def block() -> Iterator[tuple[float, int, Samples]]:
             nonlocal gap_s
             if held := fifo.read():
-                samples = np.nan_to_num(held.to_ndarray().reshape(held.samples, -1), posinf=0, neginf=0)
-                yield gap_s, held.sample_rate, samples
+                samples: Any = held.to_ndarray().reshape(held.samples, -1)
+                yield gap_s, held.sample_rate, np.nan_to_num(samples, posinf=0, neginf=0)
                 gap_s = 0.0
 
         fifo, layout, convert = av.AudioFifo(), None, av.AudioResampler()
-        gap_s = decoded_s = 0.0
         # MP4 and Matroska count from zero. A broadcast's clock starts anywhere.
         is_from_zero = re.search("mp4|matroska", self._container.format.name)
         due_s = 0.0 if is_from_zero else (self._container.start_time or 0) / av.time_base
