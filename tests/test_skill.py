@@ -19,6 +19,7 @@ SKILL = (ROOT / "SKILL.md").read_text()
 
 def test_the_skill_is_short_and_never_starts_unasked():
     assert len(SKILL.splitlines()) < 100
+    assert len(SKILL) < 1500 * 3, "text like this has over three characters to a token"
     assert "\ndisable-model-invocation: true\n" in SKILL
 
 

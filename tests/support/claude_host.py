@@ -1,91 +1,159 @@
 """Claude Code against a scripted Messages server, in a network namespace that has only loopback.
 
-`run` starts this file again inside the namespace, where it serves the script and runs the CLI.
+`Host` starts this file again inside the namespace, where it runs the CLI and the server. Each request
+for a model's turn is passed out to the test, which plays the model.
 """
 
+import fcntl
 import json
 import os
 import pty
+import queue
 import re
-import select
+import signal
+import struct
 import subprocess
 import sys
+import termios
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 KEY = "sk-ant-made-up-for-a-scripted-server"
 ISOLATED = ["unshare", "--user", "--map-root-user", "--net"]
 
 
-def run(command, variables, cwd, *, reply, bash=None, until=None):
-    """The model runs `bash`, or else the first command in its prompt that has --say, and then says `reply`.
-
-    With `until`, the CLI is interactive, and is ended once that file exists.
-    """
-    plan = {"command": command, "variables": variables, "reply": reply, "bash": bash, "until": until}
-    done = subprocess.run(
-        [*ISOLATED, sys.executable, "-I", __file__],
-        input=json.dumps(plan, default=str),
-        cwd=cwd,
-        capture_output=True,
-        text=True,
-        timeout=280,
-    )
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+def _blocks(message):
+    content = message["content"]
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content
 
 
-def _blocks(request):
-    for message in request["messages"]:
-        content = message["content"]
-        yield from [{"type": "text", "text": content}] if isinstance(content, str) else content
+def _text(block):
+    inner = block.get("content", block.get("text", ""))
+    return inner if isinstance(inner, str) else "\n".join(map(_text, inner))
 
 
-def _answer(request, plan, seen):
-    if not any(tool["name"] == "Bash" for tool in request.get("tools", [])):
-        return {"type": "text", "text": "A title"}
-    if results := [block for block in _blocks(request) if block["type"] == "tool_result"]:
-        seen["result"] = results[-1]
-        return {"type": "text", "text": plan["reply"]}
-    seen["prompt"] = "\n".join(block.get("text", "") for block in _blocks(request))
-    fenced = re.findall(r"^ *```\w*\n(.*?)\n *```", seen["prompt"], re.DOTALL | re.MULTILINE)
-    seen["bash"] = plan["bash"] or next(code for code in fenced if "--say" in code)
-    return {"type": "tool_use", "id": "toolu_1", "name": "Bash", "input": {"command": seen["bash"]}}
+class Host:
+    """Use it in a `with`. Each of `call`, `bash` and `reply` answers the request that `asked` last gave."""
 
-
-def _events(block, model):
-    is_text = block["type"] == "text"
-    usage = {"input_tokens": 1, "output_tokens": 1}
-    message = {"id": "msg_1", "type": "message", "role": "assistant", "model": model, "content": []}
-    if is_text:
-        opened, delta = block | {"text": ""}, {"type": "text_delta", "text": block["text"]}
-    else:
-        opened, delta = (
-            block | {"input": {}},
-            {"type": "input_json_delta", "partial_json": json.dumps(block["input"])},
+    def __init__(self, command, variables, cwd, *, interactive):
+        self._process = subprocess.Popen(
+            [*ISOLATED, sys.executable, "-I", __file__],
+            cwd=cwd,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
         )
-    yield "message_start", {"message": message | {"id": f"msg_{time.time_ns()}", "usage": usage}}
-    yield "content_block_start", {"index": 0, "content_block": opened}
-    yield "content_block_delta", {"index": 0, "delta": delta}
-    yield "content_block_stop", {"index": 0}
-    yield "message_delta", {"delta": {"stop_reason": "end_turn" if is_text else "tool_use"}, "usage": usage}
+        self._requests, self._output, self._calls = queue.Queue(), [], 0
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+        self._send(command=command, variables=variables, interactive=interactive)
+        self.request = None
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._process.stdin.close()
+        self._process.wait(30)
+        self._reader.join()
+        self._process.stdout.close()
+
+    def _send(self, **message):
+        self._process.stdin.write(json.dumps(message, default=str) + "\n")
+        self._process.stdin.flush()
+
+    def _read(self):
+        for line in self._process.stdout:
+            message = json.loads(line)
+            self._output.append(message["output"]) if "output" in message else self._requests.put(message)
+
+    @property
+    def screen(self):
+        """All that was drawn, with no spaces, since the CLI moves its cursor in place of printing them."""
+        return re.sub(r"\x1b\[[0-9;?<>]*[A-Za-z]|\s", "", "".join(self._output))
+
+    def is_asking(self):
+        return not self._requests.empty()
+
+    def asked(self, limit_s=90):
+        """Wait for the model's next turn, and give the text that has been added since its last."""
+        try:
+            self.request = self._requests.get(timeout=limit_s)
+        except queue.Empty:
+            raise AssertionError(f"The model was not asked. The screen ends: {self.screen[-1500:]}") from None
+        assert "messages" in self.request, f"The CLI has ended: {self.screen[-1500:]}"
+        messages = self.request["messages"]
+        last = max((at for at, message in enumerate(messages) if message["role"] == "assistant"), default=-1)
+        return "\n".join(_text(block) for message in messages[last + 1 :] for block in _blocks(message))
+
+    def call(self, *calls):
+        """Each call is a tool's name and its input."""
+        blocks = []
+        for name, given in calls:
+            self._calls += 1
+            blocks.append({"type": "tool_use", "id": f"toolu_{self._calls}", "name": name, "input": given})
+        self._send(blocks=blocks)
+
+    def bash(self, command):
+        self.call(("Bash", {"command": command, "timeout": 600_000}))
+
+    def reply(self, text):
+        self._send(blocks=[{"type": "text", "text": text}])
+
+    def press(self, keys):
+        self._send(keys=keys)
+
+    def printed(self):
+        """All of a non-interactive run's output, once it has ended."""
+        assert "ended" in self._requests.get(timeout=90)
+        return "".join(self._output)
+
+
+def _events(blocks, model):
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    message = {"id": f"msg_{time.time_ns()}", "type": "message", "role": "assistant", "model": model}
+    yield "message_start", {"message": message | {"content": [], "usage": usage}}
+    for index, block in enumerate(blocks):
+        if block["type"] == "text":
+            opened, delta = block | {"text": ""}, {"type": "text_delta", "text": block["text"]}
+        else:
+            opened = block | {"input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+        yield "content_block_start", {"index": index, "content_block": opened}
+        yield "content_block_delta", {"index": index, "delta": delta}
+        yield "content_block_stop", {"index": index}
+    reason = "end_turn" if blocks[-1]["type"] == "text" else "tool_use"
+    yield "message_delta", {"delta": {"stop_reason": reason}, "usage": usage}
     yield "message_stop", {}
 
 
-def _serve(plan, seen):
+_telling = threading.Lock()
+
+
+def _tell(**message):
+    with _telling:
+        print(json.dumps(message), flush=True)
+
+
+def _serve(answers):
     class Messages(BaseHTTPRequestHandler):
+        def log_message(self, *_):
+            pass
+
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["content-length"])))
             if self.path.partition("?")[0] != "/v1/messages":
                 self.send_error(404)
                 return
-            events = _events(_answer(request, plan, seen), request["model"])
+            blocks = [{"type": "text", "text": "A title"}]
+            if any(tool["name"] == "Bash" for tool in request.get("tools", [])):
+                _tell(messages=request["messages"])
+                blocks = answers.get()
             self.send_response(200)
             self.send_header("content-type", "text/event-stream")
             self.end_headers()
-            for kind, data in events:
+            for kind, data in _events(blocks, request["model"]):
                 self.wfile.write(f"event: {kind}\ndata: {json.dumps({'type': kind, **data})}\n\n".encode())
 
     server = ThreadingHTTPServer(("127.0.0.1", 0), Messages)
@@ -93,33 +161,37 @@ def _serve(plan, seen):
     return f"http://127.0.0.1:{server.server_port}"
 
 
-def _in_terminal(command, variables, until):
-    ours, theirs = pty.openpty()
-    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    screen, deadline = b"", time.monotonic() + 60
-    with subprocess.Popen(command, env=variables, start_new_session=True, **streams) as cli:
-        while not Path(until).exists() and cli.poll() is None and time.monotonic() < deadline:
-            if select.select([ours], [], [], 0.1)[0]:
-                screen += os.read(ours, 65536)
-        cli.kill()
-    return screen.decode(errors="replace")
+def _pass_on(descriptor):
+    try:
+        while data := os.read(descriptor, 65536):
+            _tell(output=data.decode(errors="replace"))
+    except OSError:  # A terminal whose program has ended.
+        pass
+    _tell(ended=True)
 
 
 def main():
-    plan, seen = json.load(sys.stdin), {}
+    plan, answers = json.loads(sys.stdin.readline()), queue.Queue()
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     variables = plan["variables"] | {
-        "ANTHROPIC_BASE_URL": _serve(plan, seen),
+        "ANTHROPIC_BASE_URL": _serve(answers),
         "ANTHROPIC_API_KEY": KEY,
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION": "false",
     }
-    if plan["until"]:
-        seen["stdout"] = _in_terminal(plan["command"], variables, plan["until"])
-    else:
-        seen["stdout"] = subprocess.check_output(
-            plan["command"], env=variables, stdin=subprocess.DEVNULL, text=True
-        )
-    print(json.dumps(seen))
+    ours, theirs = pty.openpty() if plan["interactive"] else os.pipe()
+    streams = {"stdin": subprocess.DEVNULL, "stdout": theirs}
+    if plan["interactive"]:
+        fcntl.ioctl(ours, termios.TIOCSWINSZ, struct.pack("4H", 60, 200, 0, 0))
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    with subprocess.Popen(plan["command"], env=variables, start_new_session=True, **streams) as cli:
+        os.close(theirs)
+        threading.Thread(target=_pass_on, args=(ours,), daemon=True).start()
+        for message in map(json.loads, sys.stdin):
+            answers.put(message["blocks"]) if "blocks" in message else os.write(
+                ours, message["keys"].encode()
+            )
+        cli.send_signal(signal.SIGKILL)
 
 
 if __name__ == "__main__":

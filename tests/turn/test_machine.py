@@ -133,6 +133,8 @@ def test_a_stop_phrase_or_a_control_is_not_joined_to_the_last_utterance(words):
         ("Claude, use the other file.", True),
         ("Hey Claude use the other file.", True),
         ("Clod, use the other file.", True),
+        ("Chord, use the other file.", True),
+        ("Court is in session.", False),
         ("Stop, don't touch that.", True),
         ("Wait.", True),
         ("Hold on a moment.", True),

@@ -13,7 +13,8 @@ _FLAG = (
 )
 _PROGRAM = r"(?:\"(?P<quoted>/[^\"$`\\!\n]*)\"|(?P<bare>/[\w./@+-]*))"
 _FIRST_LINE = re.compile(
-    rf"{_PROGRAM} (?:session stop|converse(?: (?:{_FLAG}))*(?P<says> --say - <<'{DELIMITER}')?) *", re.ASCII
+    rf"{_PROGRAM} (?:session stop|session start(?: (?:{_FLAG}))*|converse(?: (?:{_FLAG}))*(?P<says> --say - <<'{DELIMITER}')?) *",
+    re.ASCII,
 )
 _SPEAKS = re.compile(rf"vocal\"? converse\b.*<<\s*['\"]?{DELIMITER}\b")
 

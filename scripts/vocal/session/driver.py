@@ -20,8 +20,8 @@ from vocal.session.links import Link
 from vocal.session.recognition import Ears, Recognition
 from vocal.session.result import Turn
 from vocal.session.speaking import Speech
+from vocal.turn import address, pace, phrases
 from vocal.turn import events as e
-from vocal.turn import pace, phrases
 from vocal.turn.events import Event
 from vocal.turn.machine import Claim, Phase, TurnMachine
 from vocal.turn.rules import Rules
@@ -226,11 +226,11 @@ class Driver:
         match event:
             case e.Claimed():
                 self._claimed = event
-                name = [rules.agent_name] if event.remark and rules.agent_name else []
+                name = [address.hint(rules.agent_name)] if event.remark and rules.agent_name else []
                 recognition.claim(continues=event.continues, first_terms=name)
             case e.Transcribe(ticket, screens=True):
                 assert self.screener and rules.agent_name
-                self._asked = ticket, recognition.screen(self.screener, (rules.agent_name,))
+                self._asked = ticket, recognition.screen(self.screener, (address.hint(rules.agent_name),))
             case e.Transcribe(ticket):
                 self._asked = ticket, recognition.guess()
             case e.Withdrawn() if self._asked:

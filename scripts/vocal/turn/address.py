@@ -8,6 +8,13 @@ from vocal.turn.pace import words
 _LEAD_INS = frozenset(["hey", "hi", "ok", "okay", "oh", "um", "uh", "er", "ah"])
 _CALLS = (["stop"], ["wait"], ["hold", "on"])
 _BEFORE_PROJECT = frozenset(["in", "for", "to", "the", "project"])
+_SLIPS = {"claude": ("chord", "cord", "chlord", "court", "quad")}
+"""What Whisper makes of the default name in accents whose vowel there is that of "lord"."""
+
+
+def hint(name: str) -> str:
+    """Shows a recogniser the name in use. Given the bare word, it seldom expects the same again."""
+    return f"Hey {name}. {name}, go on. Thanks, {name}. It works"
 
 
 def _sound(word: str) -> str:
@@ -31,7 +38,8 @@ def after_name(text: str, name: str) -> str | None:
     said = words(" ".join(head))
     # A word that only sounds like the name must also be set off like one: not "Cloud storage is cheap."
     set_off = not rest or (bool(head) and not head[-1][-1].isalnum())
-    alike = set_off and list(map(_sound, said)) == list(map(_sound, wanted))
+    is_slip = " ".join(said) in _SLIPS.get(" ".join(wanted), ())
+    alike = set_off and (is_slip or list(map(_sound, said)) == list(map(_sound, wanted)))
     return " ".join(rest) if said == wanted or alike else None
 
 

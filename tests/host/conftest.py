@@ -1,0 +1,49 @@
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from support import claude_host, commands, needs
+from vocal import paths
+
+CLAUDE = paths.SKILL_DIR / ".tools/node_modules/.bin/claude"
+KEPT = "PATH HOME XDG_CACHE_HOME UV_CACHE_DIR VOCAL_DATA_DIR VOCAL_RUNTIME_DIR VOCAL_USE_SERVICE"
+
+
+@pytest.fixture
+def host(room, home, tmp_path, piper, whisper):
+    """Starts the CLI in a project named Lighthouse. Of our environment it gets only the caches and the room."""
+    if not os.environ.get("CI") and not os.environ.get("TEST_HOST"):
+        pytest.skip("set TEST_HOST=1")
+    if not CLAUDE.exists():
+        needs.missing("Claude Code is missing: npm install --prefix .tools @anthropic-ai/claude-code")
+    if not shutil.which("ip") or subprocess.run([*claude_host.ISOLATED, "true"]).returncode:
+        pytest.skip("no network namespace can be made here")
+    # There is no network inside, so uv installs the launcher's packages now.
+    subprocess.run([paths.SKILL_DIR / "bin/vocal", "--version"], check=True, capture_output=True)
+    project = tmp_path / "Lighthouse"
+    project.mkdir()
+    # The interactive CLI starts with questions of its own unless they are answered.
+    answers = {
+        "hasCompletedOnboarding": True,
+        "customApiKeyResponses": {"approved": [claude_host.KEY[-20:]]},
+        "projects": {str(project): {"hasTrustDialogAccepted": True}},
+    }
+    (home / ".claude.json").write_text(json.dumps(answers))
+
+    def start(*arguments, as_skill=False, **more):
+        variables = {name: os.environ[name] for name in KEPT.split()} | room.environment
+        variables |= {"UV_OFFLINE": "1", "TMPDIR": tmp_path, "TERM": "xterm", **more}
+        loading = ["--plugin-dir", paths.SKILL_DIR]
+        if as_skill:
+            (home / ".claude/skills").mkdir(parents=True)
+            (home / ".claude/skills/vocal").symlink_to(paths.SKILL_DIR)
+            loading = []
+        command = [CLAUDE, *loading, "--permission-mode", "default", *arguments]
+        return claude_host.Host(command, variables, project, interactive="-p" not in arguments)
+
+    start.project = project
+    yield start
+    commands.vocal("session", "stop")
