@@ -1,7 +1,7 @@
 """Percentiles and word error rates. Each is None where there is nothing to measure."""
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 _UNSPACED = ("zh", "yue", "ja", "th", "lo", "my", "km")
@@ -14,6 +14,10 @@ def percentile(values: Iterable[float], percent: float) -> float | None:
 
     listed = list(values)
     return float(np.percentile(listed, percent)) if listed else None
+
+
+def mean(values: Sequence[float]) -> float | None:
+    return sum(values) / len(values) if values else None
 
 
 def ratio(part: float | None, whole: float | None) -> float | None:

@@ -14,7 +14,7 @@ KEPT = "PATH HOME XDG_CACHE_HOME UV_CACHE_DIR VOCAL_DATA_DIR VOCAL_RUNTIME_DIR V
 
 @pytest.fixture
 def host(room, home, tmp_path, piper, whisper):
-    """Starts the CLI in a project named Lighthouse. Of our environment it gets only the caches and the room."""
+    """Starts the CLI in a project named Lighthouse. Of our environment it gets the caches and the room."""
     if not os.environ.get("CI") and not os.environ.get("TEST_HOST"):
         pytest.skip("set TEST_HOST=1")
     if not CLAUDE.exists():

@@ -34,7 +34,7 @@ class Day:
         self.cli.bash(f"{first_line}\n{reply}\nVOCAL_END")
 
     def wait_for_cue(self):
-        """The higher note of the listening sound, which is a pure tone as no speech is. Gives all before it."""
+        """Its higher note is a pure tone, as no speech is. Gives the sound up to there."""
 
         def cue_at():
             sound = self._tap.samples[self._from :]
@@ -109,11 +109,9 @@ def test_a_task_with_no_key_pressed(host, room, whisper):
 
         day.turn("Here they are.")
         day.answer("Goodbye.")
-        assert "[voice-stopped]" in cli.asked()
-        for command in (day.farewell, day.stop):
-            cli.bash(command)
-            cli.asked()
-    assert not wire.running() and "cat" not in words(json.dumps(cli.request["messages"][1:]))
+        assert "[voice-stopped]\nended:" in cli.asked()
+        until(lambda: not wire.running())
+    assert "cat" not in words(json.dumps(cli.request["messages"][1:]))
 
 
 def test_the_keyboard_still_works_and_a_plan_is_approved(host, room):
@@ -121,7 +119,7 @@ def test_the_keyboard_still_works_and_a_plan_is_approved(host, room):
     project = host.project
     with room.tap("speaker") as tap, host("/vocal", as_skill=True, VOCAL_MAX_WAIT="4") as cli:
         day = Day(cli, room, tap)
-        cli.bash("touch first && sleep 3")
+        cli.bash("touch first && sleep 3 && echo one two three four five six seven")
         until(lambda: "Doyouwanttoproceed" in cli.screen and tap.sounding(0.05))
         time.sleep(0.5)  # The dialog ignores keys for a moment.
         cli.press("\r")
@@ -149,7 +147,10 @@ def test_the_keyboard_still_works_and_a_plan_is_approved(host, room):
         cli.call(("ExitPlanMode", {"plan": "Add a test."}))
         day.answer("Go ahead.")
         assert "approved" in cli.asked()
-    until(lambda: not wire.running())
+        for command in (day.farewell, day.stop):
+            cli.bash(command)
+            cli.asked()
+        assert not wire.running()
 
 
 def test_human_speech_is_continued_and_a_remark_arrives(host, room, speech_dir):

@@ -4,12 +4,12 @@ The host does not take a hook's output for the user's words, so a hook only says
 and names the command that fetches them. An agent that is not in vocal mode always gets an empty answer.
 """
 
-import logging
 import re
+import threading
 from collections.abc import Callable
 
 from vocal import paths
-from vocal.host import dialogs, own_command, tools
+from vocal.host import dialogs, own_command, running, tools
 from vocal.session import asking
 from vocal.session.agents import Agent
 from vocal.session.server import Call
@@ -17,7 +17,6 @@ from vocal.session.session import Session
 from vocal.session.wire import Json
 from vocal.turn.consent import Consent
 
-log = logging.getLogger(__name__)
 _TURN = f'"{paths.SKILL_DIR}/bin/vocal" converse'
 _FETCH = f"Run {_TURN} to hear them, before anything else."
 _HAND_BACK = "Start no more tools. End now, and tell the main agent that the user's words are waiting."
@@ -94,7 +93,7 @@ class Hooks:
         with self._stage.lock:
             for token, asked in list(self._asked.items()):
                 if asked == (agent.key, _identity(event)):
-                    del self._asked[token]
+                    self._asked.pop(token, None)
 
     def _heard(self, agent: Agent, event: Json, call: Call) -> Json | None:
         """For the screen alone, where the host folds a command's output away."""
@@ -115,6 +114,13 @@ class Hooks:
             has_moved_on = agent.steps != steps and agent.is_resting and not event.get("agent_id")
             return call.is_gone or call not in self._asked or has_moved_on
 
+        def watch_keyboard(command: str, pid: int) -> None:
+            if running.wait_for(command, pid, lambda: call in self._asked):
+                self._asked.pop(call, None)
+
+        if event["tool_name"] == "Bash" and agent.pid:
+            command = str(event["tool_input"].get("command", ""))
+            threading.Thread(target=watch_keyboard, args=(command, agent.pid), daemon=True).start()
         try:
             if event["tool_name"] == "AskUserQuestion":
                 return self._choose(agent, event["tool_input"], is_unwanted)

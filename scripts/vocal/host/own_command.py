@@ -12,10 +12,9 @@ _FLAG = (
     r"|--max-(?:duration|wait)[ =]\d{1,4}(?:\.\d+)?|--end-word[ =][A-Za-z]{1,20}|--no-listen|--check|--json"
 )
 _PROGRAM = r"(?:\"(?P<quoted>/[^\"$`\\!\n]*)\"|(?P<bare>/[\w./@+-]*))"
-_FIRST_LINE = re.compile(
-    rf"{_PROGRAM} (?:session stop|session start(?: (?:{_FLAG}))*|converse(?: (?:{_FLAG}))*(?P<says> --say - <<'{DELIMITER}')?) *",
-    re.ASCII,
-)
+_FLAGS = rf"(?: (?:{_FLAG}))*"
+_TURN = rf"converse{_FLAGS}(?P<says> --say - <<'{DELIMITER}')?"
+_FIRST_LINE = re.compile(rf"{_PROGRAM} (?:session stop|session start{_FLAGS}|{_TURN}) *", re.ASCII)
 _SPEAKS = re.compile(rf"vocal\"? converse\b.*<<\s*['\"]?{DELIMITER}\b")
 
 

@@ -28,7 +28,6 @@ class Resident:
         self._vocab = vocab
         self._hosts: dict[int, Owner] = {}
         self._began_at = self._checked_at = self._warmed_at = time.monotonic()
-        self._is_leaving = False
         self._devices = session.settings.input_device, session.settings.output_device
         self.handlers: dict[str, Handler] = {
             "converse": self._converse,
@@ -106,9 +105,8 @@ class Resident:
             if agent.pid and not self._is_alive(agent.pid):
                 session.leave(agent)
         is_idle = now - session.last_word_at > session.settings.session_idle_s
-        if is_idle and not self._is_leaving and not self._stage.driver.is_hearing:
-            self._is_leaving = True
-            self._beside(self._leave)
+        if is_idle and not session.is_ending and not self._stage.driver.is_hearing:
+            session.end("I haven't heard from you in a long while, so I'm closing the microphone.")
         if now - self._warmed_at > session.settings.service_idle_s / 2:
             self._warmed_at = now  # The service would unload its models, and be slow to hear a "stop".
             self._beside(lambda: session.screener.transcribe(silence(count(0.5))))
@@ -126,13 +124,3 @@ class Resident:
                 job()
 
         threading.Thread(target=attempt, daemon=True).start()
-
-    def _leave(self) -> None:
-        """Any turn that is open says the notice, and else the session does."""
-        stage = self._stage
-        with stage.lock:
-            stage.notices.append("I haven't heard from you in a long while, so I'm closing the microphone.")
-            stage.wait(lambda: stage.link.speaker.pending_s > 0 and not stage.notices, 20)
-            stage.wait(lambda: not stage.driver.is_speaking, 20)
-        time.sleep(stage.link.speaker.latency_s + 0.1)
-        stage.stop()

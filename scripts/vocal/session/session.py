@@ -31,6 +31,7 @@ log = logging.getLogger(__name__)
 MINUTE_S = 240.0
 """What "give me a minute" adds to a turn. With the longest answer it still fits a host's ten minutes."""
 _TICK_EVERY_S = 6.0
+_LAST_WORDS_S = 10.0
 
 
 class Engines(Protocol):
@@ -76,6 +77,7 @@ class Session:
         self.stage = Stage(link, rules_for(settings), Ears(engines.transcriber(settings)), self.screener)
         self.stage.route = self._route
         self.inbox = Inbox()
+        self.is_ending = False
         self.agents: dict[str, Agent] = {}
         self.delivery = Delivery()
         self.last_word_at = self._sounded_at = time.monotonic()
@@ -196,7 +198,7 @@ class Session:
         with stage.lock:
             heard, names = (self.inbox.next_for(agent.key) if order.listens else None) or (None, [])
             turn = dataclasses.replace(
-                heard or Turn("silence" if stage.is_running else "stop"),
+                heard or Turn("silence" if stage.is_running and not self.is_ending else "stop"),
                 interrupted=bool(heard and (played.unspoken or played.interrupted)),
                 spoken=played.spoken,
                 unspoken=played.unspoken,
@@ -240,10 +242,12 @@ class Session:
         self.last_word_at = time.monotonic()
         agent = self._addressee(turn)
         if turn.outcome == "stop":
-            keys: list[str | None] = [*self.agents]
-            for key in keys or [None]:
+            turn.notes.append("ended: vocal has said goodbye and closed the session. Run nothing more.")
+            # An agent at rest would only be woken to hear that it may rest.
+            keys: list[str | None] = [key for key, one in self.agents.items() if not one.is_resting]
+            for key in keys if self.agents else [None]:
                 self.inbox.add(key, dataclasses.replace(turn))
-            self.stage.stop()
+            self.end("Vocal mode off.")
         elif agent and agent.intercept and agent.intercept(turn):
             self.inbox.last = None
         elif (control := controls.find(turn.raw_text, self.settings.agent_name)) and self.obey(
@@ -279,6 +283,21 @@ class Session:
                 words = self.delivery.change(control, self.settings)
         self.stage.notices.append(words)
         return True
+
+    def end(self, last_words: str) -> None:
+        """With the lock held. Hear no more, say why, and stop."""
+        stage = self.stage
+
+        def finish() -> None:
+            with stage.lock:
+                stage.wait(lambda: not stage.notices and stage.link.speaker.pending_s > 0, _LAST_WORDS_S)
+                stage.wait(lambda: not stage.driver.is_speaking, _LAST_WORDS_S)
+            time.sleep(stage.link.speaker.latency_s + 0.1)
+            stage.stop()
+
+        self.is_ending = stage.driver.machine.muted = True
+        stage.notices = [last_words]
+        threading.Thread(target=finish, daemon=True).start()
 
     def announce(self, words: str) -> None:
         ears = self.stage.driver.recognition.ears

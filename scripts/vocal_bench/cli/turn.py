@@ -17,10 +17,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         required=True,
         metavar="DIR",
-        help="holds read/, commands/, pauses/, words/ and kitchen.flac",
+        help="holds read/, talk/, commands/, pauses/, words/ and kitchen.flac",
     )
     add("--only", nargs="+", choices=list(PARTS), metavar="PART", help=f"some of: {', '.join(PARTS)}")
     add("--clips", type=whole_number(1, 10_000), metavar="N", help="at most N clips a set, and shorter runs")
+    add(
+        "--speakers",
+        nargs="+",
+        default=(),
+        metavar="ID",
+        help="only these of talk/, by the start of their id",
+    )
     add("--repo", type=Path, metavar="DIR", help="hold the live turns with this repository's vocabulary")
 
 
@@ -28,5 +35,6 @@ def measure(args: argparse.Namespace, evidence: Evidence) -> None:
     if not args.corpus.is_dir():
         raise VocalError(f"{args.corpus} is not a folder.", "See references/benchmarks.md for its layout.")
     with Run(args.corpus, args.clips, args.repo and args.repo.absolute(), evidence) as run:
+        run.speakers = args.speakers
         for name in args.only or PARTS:
             PARTS[name](run)

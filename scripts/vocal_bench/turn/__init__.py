@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from vocal_bench.turn import endings, playback, recognition, resources
+from vocal_bench.turn import endings, playback, recognition, resources, session
 from vocal_bench.turn.run import Run
 
 PARTS: dict[str, Callable[[Run], None]] = {
@@ -10,6 +10,10 @@ PARTS: dict[str, Callable[[Run], None]] = {
     "noise": recognition.noise,
     "paces": endings.paces,
     "commands": endings.commands,
+    "session": session.waits,
+    "session-idle": session.idle,
+    "hooks": session.hooks,
+    "stops": session.stops,
     "cut-offs": endings.cut_offs,
     "words": endings.words,
     "kitchen": endings.kitchen,

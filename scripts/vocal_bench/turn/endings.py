@@ -111,16 +111,21 @@ def _measure(run: Run, part: str, name: str, group: str, clip: Clip, *options: s
         run.evidence.record(name, clip.id, part=part, group=group, **measures)
 
 
+def baseline_wait_ms(run: Run, clip: Clip) -> float | None:
+    """From the last word to the transcript. None if it cuts the speaker off."""
+    samples = _in_a_room(clip)
+    end = run.baseline.end(samples)
+    waited_s = (end - _LEAD - clip.end) / SPEECH_RATE_HZ
+    return 1000 * (waited_s + run.baseline.transcribe(samples[:end])[1]) if waited_s >= 0 else None
+
+
 def commands(run: Run) -> None:
     evidence = run.evidence
     for clip in run.each("Live commands", run.clips("commands")):
         for pace in ("normal", "quick"):
             _measure(run, "commands", pace, "commands", clip, f"--pace={pace}")
-        samples = _in_a_room(clip)
-        end = run.baseline.end(samples)
-        waited_s = (end - _LEAD - clip.end) / SPEECH_RATE_HZ
-        wait_ms = 1000 * (waited_s + run.baseline.transcribe(samples[:end])[1]) if waited_s >= 0 else None
-        evidence.record("baseline", clip.id, part="commands", cut_off=waited_s < 0, wait_ms=wait_ms)
+        wait_ms = baseline_wait_ms(run, clip)
+        evidence.record("baseline", clip.id, part="commands", cut_off=wait_ms is None, wait_ms=wait_ms)
 
     def p(name: str, measure: str, percent: float = 50) -> float | None:
         return evidence.percentile(name, measure, percent, part="commands")

@@ -40,33 +40,35 @@ def _first_sound(tap: Tap, turn: LiveTurn) -> float:
     return times[0]
 
 
+def _launch(run: Run, name: str, case: str) -> None:
+    with run.evidence.attempt(name, case), run.room.tap("speaker") as tap, run.turn("--say", REPLY) as turn:
+        took_s = _first_sound(tap, turn) - turn.launched_at
+        run.evidence.record(name, case, part="launch", launch_ms=1000 * took_s)
+    time.sleep(1)  # The service is still making the next clause.
+
+
 def launch(run: Run) -> None:
     evidence, voice = run.evidence, str(piper.install(piper.DEFAULT_VOICE))
-    for number in run.each("Launches", range(min(run.most or 10, 10))):
-        with (
-            evidence.attempt("vocal", f"launch-{number}"),
-            run.room.tap("speaker") as tap,
-            run.turn("--say", REPLY) as turn,
-        ):
-            took_s = _first_sound(tap, turn) - turn.launched_at
-            evidence.record("vocal", f"launch-{number}", part="launch", launch_ms=1000 * took_s)
-        time.sleep(1)  # The service is still making the next clause.
+    cases = [f"launch-{number}" for number in range(min(run.most or 10, 10))]
+    with run.session():
+        for case in run.each("Launches in a session", cases):
+            _launch(run, "session", case)
+    for case in run.each("Launches", cases):
+        _launch(run, "vocal", case)
         began = time.monotonic()
         with subprocess.Popen(
             [sys.executable, "-c", _COLD_PIPER, voice, FIRST_SENTENCE], stdout=subprocess.PIPE
         ) as cold:
             assert cold.stdout
             cold.stdout.readline()
-            evidence.record(
-                "baseline", f"launch-{number}", part="launch", launch_ms=1000 * (time.monotonic() - began)
-            )
-    ours, theirs = (evidence.percentile(name, "launch_ms", 50) for name in ("vocal", "baseline"))
-    row = {
-        "vocal, at the speaker (ms)": ours,
-        "a new Piper process (ms)": theirs,
-        "ratio": scores.ratio(ours, theirs),
-    }
-    evidence.table("Launch to first sound, p50", [row])
+            evidence.record("baseline", case, part="launch", launch_ms=1000 * (time.monotonic() - began))
+    theirs = evidence.percentile("baseline", "launch_ms", 50)
+    rows = []
+    for name, title in {"session": "in a session", "vocal": "with none"}.items():
+        ours = evidence.percentile(name, "launch_ms", 50)
+        row = {"vocal, at the speaker (ms)": ours, "a new Piper process (ms)": theirs}
+        rows.append({"turn": title, **row, "ratio": scores.ratio(ours, theirs)})
+    evidence.table("Launch to first sound, p50", rows)
 
 
 def _is_whole(clean: str, heard: str) -> bool:

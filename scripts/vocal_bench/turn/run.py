@@ -2,16 +2,18 @@
 
 import functools
 import os
+import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from vocal import progress
+from vocal import launch, progress
 from vocal.audio import files
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count
+from vocal.errors import VocalError
 from vocal.providers import registry
 from vocal.providers.base import Transcriber
 from vocal.service import control, record
@@ -24,6 +26,7 @@ from vocal_bench.turn.baseline import Baseline
 from vocal_bench.virtual_room import VirtualRoom
 
 T = TypeVar("T")
+AGENT = "bench"
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,10 @@ class Run(ExitStack):
         for name in ("VOCAL_DATA_DIR", "VOCAL_RUNTIME_DIR"):
             os.environ[name] = str(self.scratch / name.lower())
             self.callback(os.environ.pop, name)
+        os.environ["CLAUDE_CODE_SESSION_ID"] = AGENT
+        self.callback(os.environ.pop, "CLAUDE_CODE_SESSION_ID")
+        self.speakers: Sequence[str] = ()
+        """If any are given, only the speakers of talk/ whose ids start so are heard."""
         self._groups: dict[str, list[Clip]] = {}
 
     def clips(self, group: str) -> list[Clip]:
@@ -71,7 +78,9 @@ class Run(ExitStack):
             found = corpus.load(self.folder / group)
             self.evidence.corpus(found.name, found.sha256, len(found.clips))
             self._groups[group] = []
-            for clip in spread(found.clips, self.most):
+            starts = tuple(self.speakers if group == "talk" else ()) or ("",)
+            wanted = [clip for clip in found.clips if str(clip.fields.get("speaker")).startswith(starts)]
+            for clip in spread(wanted, self.most):
                 samples = files.read(clip.path)
                 start = count(clip.fields.get("speech_start", 0))
                 end = count(clip.fields["speech_end"]) if "speech_end" in clip.fields else len(samples)
@@ -122,6 +131,21 @@ class Run(ExitStack):
             first_audio_ms = turn.result(600)["latency_ms"]["first_audio"]
         self.evidence.record("vocal", "first turn", cold=True, part="start", first_audio_ms=first_audio_ms)
         return room
+
+    def start_session(self) -> None:
+        words, variables = launch.command("session", "start", f"--owner={os.getpid()}", f"--repo={self.repo}")
+        done = subprocess.run(words, env=variables | self.room.environment, capture_output=True, text=True)
+        if done.returncode:
+            raise VocalError(f"The session did not start: {done.stderr.strip()}", "Run `vocal doctor`.")
+
+    @contextmanager
+    def session(self) -> Iterator[None]:
+        self.start_session()
+        try:
+            yield
+        finally:
+            words, variables = launch.command("session", "stop")
+            subprocess.run(words, env=variables, capture_output=True)
 
     def turn(self, *arguments: str) -> LiveTurn:
         return LiveTurn(self.room.environment, "--json", "--repo", str(self.repo), *arguments)

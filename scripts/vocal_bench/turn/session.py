@@ -1,0 +1,199 @@
+"""Turns through a session: both waits, continuations, and what its hooks cost and hold back."""
+
+import json
+import os
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import psutil
+
+from vocal import paths
+from vocal.audio.samples import SPEECH_RATE_HZ, Samples, join, resampled
+from vocal.providers import registry
+from vocal.session import wire
+from vocal_bench import scores
+from vocal_bench.evidence import Cell
+from vocal_bench.turn.endings import baseline_wait_ms
+from vocal_bench.turn.run import AGENT, Clip, Run
+from vocal_bench.virtual_room import Tap
+
+_GROUPS = ("talk", "commands", "pauses", "read")
+_WHOLE_S = 0.3
+"""An utterance is whole if one result runs from its start to within this of its end."""
+_STOPS = (
+    "Stop.",
+    "Stop, don't touch that file.",
+    "Wait, not that one.",
+    "Hold on a moment.",
+    "Claude, stop.",
+)
+_STOP_AHEAD_S = 0.3
+_HOOK_RUNS = 40
+
+
+def _settle(run: Run) -> None:
+    """Speak, so that the next clip answers this reply and does not continue the last clip."""
+    with run.turn("--say=Okay.", "--max-wait=0.1", "--no-cues") as turn:
+        turn.result()
+
+
+def _deliveries(run: Run, clip: Clip, tap: Tap) -> tuple[list[tuple[float, dict[str, Any]]], float]:
+    """Each result with the time of its command's exit, and the time of the clip's last word.
+
+    The agent fetches again at once, for as long as the clip has speech left.
+    """
+    with run.turn("--say=Okay.", "--max-wait=6") as first:
+        first.wait_for_listening()
+        time.sleep(0.15)
+        began_at = time.monotonic()
+        with run.room.playing(clip.samples):
+            result = first.result(clip.duration_s + 40)
+            found = [(first.exited_at, result)]
+
+            def last_word_at() -> float:
+                heard = min(len(clip.samples), int((time.monotonic() - began_at - 0.2) * SPEECH_RATE_HZ))
+                return tap.time_of(tap.find(clip.samples[:heard]) + clip.end)
+
+            end_at = last_word_at()
+            while result["text"] and _spoke_until(*found[-1]) < end_at - _WHOLE_S:
+                left_s = max(0.0, end_at - time.monotonic()) + 1
+                with run.turn(f"--max-wait={left_s}", "--no-cues") as turn:
+                    result = turn.result(clip.duration_s + 40)
+                found += [(turn.exited_at, result)] if result["text"] else []
+    return found, end_at
+
+
+def _spoke_until(exited_at: float, result: dict[str, Any]) -> float:
+    return float(exited_at - (result["latency_ms"]["endpointing"] + result["latency_ms"]["stt"]) / 1000)
+
+
+def _measure(run: Run, group: str, clip: Clip) -> None:
+    with run.room.tap("mouth") as tap:
+        found, end_at = _deliveries(run, clip, tap)
+    exited_at, last = found[-1]
+    is_joined = all(result["arrived"] == "continuation" for _, result in found[1:])
+    is_whole = bool(last["text"]) and is_joined and _spoke_until(exited_at, last) >= end_at - _WHOLE_S
+    run.evidence.record(
+        "session",
+        clip.id,
+        part="session",
+        group=group,
+        wait_ms=1000 * (exited_at - end_at) if is_whole else None,
+        chosen_ms=last["latency_ms"]["endpointing"],
+        early=len(found) > 1,
+        whole=is_whole,
+        heard=last["raw_text"],
+    )
+
+
+def waits(run: Run) -> None:
+    evidence, rows = run.evidence, []
+    for group in _GROUPS:
+        clips = run.clips(group)
+        with run.session():
+            for clip in run.each(f"Session, {group}", clips):
+                with evidence.attempt("session", clip.id):
+                    _measure(run, group, clip)
+        for clip in run.each(f"Baseline, {group}", clips if group in ("talk", "commands") else []):
+            evidence.record(
+                "baseline", clip.id, part="session", group=group, wait_ms=baseline_wait_ms(run, clip)
+            )
+        where = {"part": "session", "group": group}
+        row: dict[str, Cell] = {"speech": group}
+        for name, summary in {
+            "mean": scores.mean,
+            "p50": lambda values: scores.percentile(values, 50),
+        }.items():
+            ours, theirs = (
+                summary(evidence.warm(who, "wait_ms", **where)) for who in ("session", "baseline")
+            )
+            row |= {
+                f"{name} (ms)": ours,
+                f"baseline {name} (ms)": theirs,
+                f"{name} ratio": scores.ratio(ours, theirs),
+            }
+        row |= {"early, then continued": run.share("session", "early", **where)}
+        rows.append(row | {"whole": run.share("session", "whole", **where)})
+    evidence.table("Last word to the final transcript, live in a session", rows)
+
+
+def idle(run: Run) -> None:
+    with run.session():
+        _settle(run)
+        time.sleep(2)
+        record = wire.running()
+        assert record
+        processes = [psutil.Process(record["pid"]), psutil.Process(run.service.pid)]
+
+        def used_s() -> float:
+            return float(sum(sum(process.cpu_times()[:2]) for process in processes))
+
+        before = used_s()
+        time.sleep(20)
+        percent, memory_mb = 5 * (used_s() - before), sum(one.memory_info().rss for one in processes) / 1e6
+    run.evidence.record("session", "waiting", part="session-idle", core_percent=percent, memory_mb=memory_mb)
+    run.evidence.table(
+        "A session and the service in a quiet room", [{"% of one core": percent, "memory (MB)": memory_mb}]
+    )
+
+
+def _hook(name: str) -> str:
+    """As the host runs it: through a shell, with the event on stdin."""
+    event = {"session_id": AGENT, "tool_name": "Bash", "tool_input": {"command": "ls"}}
+    command = f'sh "$ROOT/hooks/session.sh" {name}' if name else "true"
+    variables = os.environ | {"ROOT": str(paths.SKILL_DIR)}
+    done = subprocess.run(
+        command, shell=True, input=json.dumps(event), env=variables, capture_output=True, text=True
+    )
+    return done.stdout
+
+
+def _hook_ms(*names: str) -> float | None:
+    times = []
+    for _ in range(_HOOK_RUNS):
+        began = time.perf_counter()
+        for name in names:
+            _hook(name)
+        times.append(1000 * (time.perf_counter() - began))
+    return scores.percentile(times, 50)
+
+
+@contextmanager
+def _saying(run: Run, samples: Samples) -> Iterator[None]:
+    """The block begins `_STOP_AHEAD_S` after the first sound has reached the microphone."""
+    with run.room.tap("mouth") as tap, run.room.playing(samples):
+        while not (times := tap.sounding(0.02)):
+            time.sleep(0.005)
+        time.sleep(max(0.0, times[0] + _STOP_AHEAD_S - time.monotonic()))
+        yield
+
+
+def hooks(run: Run) -> None:
+    """A Bash call waits for two hooks, one before it and one after."""
+    row = {"two empty hooks (ms)": _hook_ms("", ""), "no session (ms)": _hook_ms("before-tool", "heard")}
+    with run.session():
+        row["a quiet session (ms)"] = _hook_ms("before-tool", "heard")
+    run.evidence.record(
+        "session", "hooks", part="hooks", **{f"ms_{at}": ms for at, ms in enumerate(row.values())}
+    )
+    run.evidence.table("What the hooks add to a tool call, p50", [row])
+
+
+def stops(run: Run) -> None:
+    voice = registry.synthesizer(run.settings)
+    with run.session():
+        for number in run.each("Stops", range(min(run.most or 50, 50))):
+            with run.evidence.attempt("session", f"stop-{number}"):
+                text = _STOPS[number % len(_STOPS)]
+                with _saying(run, join(resampled(voice.stream(text), SPEECH_RATE_HZ)) * 0.5):
+                    is_held = '"deny"' in _hook("before-tool")
+                run.evidence.record("session", f"stop-{number}", part="stops", held=is_held, said=text)
+                if is_held:
+                    with run.turn() as turn:
+                        turn.result()
+                _settle(run)
+    held = run.share("session", "held", part="stops")
+    run.evidence.table("A synthetic stop 0.3 s before a tool call, live", [{"held back": held}])
