@@ -26,12 +26,15 @@ class Mixer:
 
     def feed(self, frames: Samples) -> Samples:
         """`frames` has a row per instant and a column per channel."""
-        offsets = frames.mean(axis=0)
+        # numpy sums along rows many times faster.
+        channels = np.array(frames.T, order="C")
+        offsets = channels.mean(axis=1)
         # A constant offset is no sound, but it makes faint speech look loud, so nothing would bring that up.
-        frames = frames - np.where(np.abs(offsets) > _OFFSET_SHARE * frames.std(axis=0), offsets, 0)
-        if frames.shape[1] == 1:
-            return frames[:, 0]
-        self._covariance = _MEMORY * self._covariance + (frames.T @ frames).astype(np.float64)
+        channels -= np.where(np.abs(offsets) > _OFFSET_SHARE * channels.std(axis=1), offsets, 0)[:, None]
+        if len(channels) == 1:
+            return channels.reshape(-1)
+        products = (channels @ channels.T).astype(np.float64)
+        self._covariance = _MEMORY * self._covariance + products
         levels = np.sqrt(np.diag(self._covariance)) + 1e-12
         likeness = self._covariance / np.outer(levels, levels)
         signs = np.ones(len(levels))
@@ -39,13 +42,13 @@ class Mixer:
             twin = np.abs(likeness[channel, :channel]).argmax()
             signs[channel] = -signs[twin] if likeness[channel, twin] < _INVERTED else signs[twin]
         weights = signs / np.maximum(1, np.square(likeness).sum(axis=1))
-        self._peaks = np.maximum(self._peaks, np.abs(frames).max(axis=0))
+        self._peaks = np.maximum(self._peaks, np.abs(channels).max(axis=1))
         room = np.clip(self._peaks.max() / (self._peaks + 1e-12), 1, _MOST_GAIN)
-        speaking = np.square(frames).sum(axis=0).argmax()
+        speaking = np.diag(products).argmax()
         weights[speaking] *= room[speaking]
         # The weights glide from their last values, since a step would click.
         last = weights if self._weights is None else np.clip(self._weights, -room, room)
-        glide = np.linspace(last, weights, len(frames))
         self._weights = weights
-        mixed: Samples = np.einsum("ij,ij->i", frames, glide).astype(np.float32)
+        start, end = np.array([last, weights], np.float32) @ channels
+        mixed: Samples = start + (end - start) * np.linspace(0, 1, len(frames), dtype=np.float32)
         return mixed

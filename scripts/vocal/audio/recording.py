@@ -120,7 +120,7 @@ class Recording:
         default = self._track
         for track in dict.fromkeys([default, *(stream.index for stream in self._container.streams.audio)]):
             self._track = track
-            has_sound = any(np.ptp(block, axis=0).max() > _SILENT_PEAK for _, _, block in self._decoded())
+            has_sound = any(max(map(np.ptp, block.T)) > _SILENT_PEAK for _, _, block in self._decoded())
             self._open_container()
             if has_sound:
                 if track != default:
@@ -147,13 +147,16 @@ class Recording:
         """A player passes over a packet that it can't decode, such as the tags between two joined MP3s."""
         import av
 
-        self._skipped_s, self._broke_off = 0.0, False
+        self._skipped_s, self._broke_off, failures = 0.0, False, 0
         try:
             for packet in self._container.demux(self._container.streams[self._track]):
                 try:
                     yield from packet.decode()
+                    failures = 0
                 except av.FFmpegError:
-                    self._skipped_s += float((packet.duration or 0) * (packet.time_base or 0))
+                    # One bad packet is a seam, and a run of them is lost sound.
+                    if (failures := failures + 1) > 1:
+                        self._skipped_s += float((packet.duration or 0) * (packet.time_base or 0))
         except av.FFmpegError:
             self._broke_off = True
 
