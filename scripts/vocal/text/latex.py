@@ -34,6 +34,9 @@ def formula(source: str) -> str:
     # The library raises the ordinary errors too, for a command that lacks an argument.
     except (LatexWalkerError, RecursionError, LookupError, TypeError, ValueError, AttributeError):
         return _TOO_HARD
+    # For others it gives back the command's template, unfilled.
+    if "%s" in plain or "%(" in plain:
+        return _TOO_HARD
     plain = re.sub(r"\b([fghOP])\(", r"\1 of (", unicodedata.normalize("NFKC", plain))
     plain = re.sub(r"(\b\w|\))\(", r"\1 times (", plain)
     signs = table("speech-notation")["math"]
