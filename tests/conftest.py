@@ -130,3 +130,12 @@ def live(room, service, monkeypatch):
         monkeypatch.setenv(name, value)
     yield (commands := Live(room))
     commands.vocal("session", "stop")
+
+
+@pytest.fixture
+def desk(request, tmp_path):
+    """A support.desk.Desk. Parametrize it indirectly to give it settings."""
+    from support.desk import Desk
+
+    with Desk(tmp_path, **getattr(request, "param", {})) as opened:
+        yield opened

@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -143,8 +144,10 @@ def test_the_keyboard_still_works_and_a_plan_is_approved(host, room):
         assert "[voice-input]" in cli.asked()
 
         cli.call(("EnterPlanMode", {}))
-        cli.asked()
-        cli.call(("ExitPlanMode", {"plan": "Add a test."}))
+        plan = Path(re.search(r"/\S+/plans/[\w-]+\.md", cli.asked())[0])
+        plan.parent.mkdir(exist_ok=True)
+        plan.write_text("Add a test.")
+        cli.call(("ExitPlanMode", {}))
         day.answer("Go ahead.")
         assert "approved" in cli.asked()
         for command in (day.farewell, day.stop):

@@ -42,7 +42,7 @@ def mac(monkeypatch):
     monkeypatch.setattr(mlx, "is_importable", lambda: False)
     monkeypatch.setattr(mlx, "require_platform", lambda: None)
     monkeypatch.setattr(launch, "script", script)
-    record.build.cache_clear()
+    launch.build.cache_clear()
     return starts
 
 

@@ -128,7 +128,7 @@ def test_a_client_goes_back_to_the_service_and_drops_its_own_engine(spoken, monk
 
 
 def test_a_client_that_outlives_an_update_does_not_keep_replacing_the_service(monkeypatch):
-    monkeypatch.setattr(record, "build", lambda: "0.0.1")
+    monkeypatch.setattr(launch, "build", lambda: "0.0.1")
     stale = caller.Caller(lambda: control.command(Settings()), timeout_s=1)
     assert stale.connect() is None
     newer = record.read()

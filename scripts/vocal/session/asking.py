@@ -51,7 +51,8 @@ class _Asking(Generic[T]):
         self._is_unwanted: Callable[[], bool] = lambda: is_unwanted() or not session.stage.is_running
         self._name = session.settings.agent_name
         self._heard: Turn | None = None
-        self._is_fair = self._was_read = self._is_listening = self._wants_reading = False
+        self._is_fair = self._has_answered = False
+        self._was_read = self._is_listening = self._wants_reading = False
 
     def _intercept(self, turn: Turn) -> bool:
         control = controls.find(turn.raw_text, self._name)
@@ -68,11 +69,13 @@ class _Asking(Generic[T]):
                 consent.Consent.CONFIRMED,
             )
             return self._wants_reading
-        if turn.arrived == "continuation" and self._heard:
-            self._heard = turn
+        if turn.arrived == "continuation" and self._has_answered:
+            self._heard, self._is_fair = turn, self._is_fair and turn.sounded_at is None
             return True
-        if turn.arrived != "answer" or (turn.interrupted and not turn.spoken and not self._was_read):
+        if turn.arrived != "answer" or (turn.interrupted and turn.sounded_at is None):
+            self._has_answered = False
             return False  # It began before the question did.
+        self._has_answered = True
         self._heard = turn
         self._is_fair = not turn.overlapped and (self._was_read or not turn.unspoken)
         return True

@@ -22,10 +22,11 @@ _USUAL_CHARS_PER_S = 15
 
 def spoken_form(reply: str, settings: Settings) -> str:
     """The words of a reply in Markdown. Empty if it has none."""
+    from vocal.providers import local
     from vocal.text.speakable import speakable
 
     words = speakable(reply, settings.pronunciations) if reply.strip() else ""
-    return words if has_words(words) else ""
+    return local.readable(settings, words) if has_words(words) else ""
 
 
 def _amplified(samples: Samples, gain: float) -> Samples:

@@ -55,25 +55,31 @@ def _turn(args: argparse.Namespace, settings: Settings, reply: str, words: str) 
     tape = Tape() if args.output else None
     synthesizer = client.synthesizer(settings) if words else None
     kind = audio_files.format_of(args.output) if args.output else ""
-    # Staged before the listening, so that a bad path can't cost the user's words.
-    with files.staged(args.output) if args.output else nullcontext() as staging:
-        turn = alone.take_turn(
-            settings,
-            client.transcriber(settings),
-            synthesizer,
-            words=words,
-            reply=reply,
-            vocab=options.vocab(args),
-            repo=args.repo or Path.cwd(),
-            recording=recording,
-            tape=tape,
-            on_listening=terminal.announce_listening,
-            keys=terminal.on_enter,
-        )
-        if tape and staging:
-            with staging.open("wb") as target:
-                audio_files.encode(tape.chunks, target, kind)
-    return turn
+    turn = None
+    try:
+        # Staged before the listening, so that a bad path is refused before the user has spoken.
+        with files.staged(args.output) if args.output else nullcontext() as staging:
+            turn = alone.take_turn(
+                settings,
+                client.transcriber(settings),
+                synthesizer,
+                words=words,
+                reply=reply,
+                vocab=options.vocab(args),
+                repo=args.repo or Path.cwd(),
+                recording=recording,
+                tape=tape,
+                on_listening=terminal.announce_listening,
+                keys=terminal.on_enter,
+            )
+            if tape and staging:
+                with staging.open("wb") as target:
+                    audio_files.encode(tape.chunks, target, kind)
+    except (OSError, VocalError) as error:
+        if not turn:
+            raise
+        turn.fail(runner.explain(error))  # The file could not be written, and the words still count.
+    return turn.checked()
 
 
 def _alone(args: argparse.Namespace, reply: str) -> int:
