@@ -9,7 +9,7 @@ from vocal import paths
 from vocal.cli import runner
 from vocal.cli.main import COMMANDS
 from vocal.settings.model import FIELDS
-from vocal.turn.pace import PACES
+from vocal.turn.pace import PACES, SHORT_PACES, SURE_AFTER_S
 
 ROOT = paths.SKILL_DIR
 PAGES = [ROOT / "README.md", ROOT / "SKILL.md", *sorted(ROOT.glob("references/*.md"))]
@@ -56,7 +56,14 @@ def test_every_page_command_setting_and_turn_flag_is_listed():
     assert flags <= set(re.findall(r"--[a-z-]+", text_of("commands.md")))
 
 
-def test_the_table_of_waits_is_the_codes():
-    rows = re.findall(r"\| ([\d.]+) s \| ([\d.]+) s \| ([\d.]+) s \|", text_of("turn-taking.md"))
+@pytest.mark.parametrize(
+    ("page", "waits"),
+    [
+        ("turn-taking.md", [tuple(vars(pace).values()) for pace in PACES.values()]),
+        ("session.md", [(*vars(pace).values(), SURE_AFTER_S[name]) for name, pace in SHORT_PACES.items()]),
+    ],
+)
+def test_the_table_of_waits_is_the_codes(page, waits):
+    rows = re.findall(r"\| ([\d.]+) s \| ([\d.]+) s \| ([\d.]+) s \|", text_of(page))
     columns = [tuple(map(float, column)) for column in zip(*rows, strict=True)]
-    assert columns == [tuple(vars(pace).values()) for pace in PACES.values()]
+    assert columns == waits

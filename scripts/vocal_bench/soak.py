@@ -5,7 +5,7 @@ import os
 import random
 import signal
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain, count, cycle
@@ -31,14 +31,14 @@ ANSWERS = (
     "Open the release notes and read the first paragraph.",
     "Delete the old reports before you start the next build.",
 )
-_HANG_S = 45
+HANG_S = 45
 """Longer than the service's time limit and a model's load together."""
 _SERVICE_FAULTS_SHARE = 1 / 3
 """Of the run. One service then lives through the rest, so that its growth can be seen."""
 _MAY_GROW = {"memory_mb": 25, "threads": 2, "descriptors": 2, "files": 2}
 
 
-def _fault(what: str) -> VocalError:
+def fault(what: str) -> VocalError:
     return VocalError(what, "Repeat it with the same --seed, and see `vocal logs`.")
 
 
@@ -57,27 +57,27 @@ class _Trial:
         self._while_speaking = chance.random() < 0.4
 
     def _ending(self, turn: LiveTurn, *, may_fail: bool = False) -> str:
-        code = turn.wait(_HANG_S)
+        code = turn.wait(HANG_S)
         if code == 4 and may_fail and json.loads(turn.stdout)["outcome"] == "error":
             return "reported"
         heard = turn.result()["raw_text"]
         errors = scores.word_errors(self._text, heard)
         if errors.errors > errors.words / 3:
-            raise _fault(f'"{self._text}" came back as "{heard}", with no error.')
+            raise fault(f'"{self._text}" came back as "{heard}", with no error.')
         return "heard"
 
-    def _turn_with(self, fault: Callable[[], None], *, may_fail: bool = False) -> str:
+    def _turn_with(self, strike: Callable[[], None], *, may_fail: bool = False) -> str:
         with self._run.turn("--say", PROMPT) as turn:
             if self._while_speaking:
                 time.sleep(2 * self._moment)
-                fault()
+                strike()
             # If the fault has ended the turn, `_ending` judges how.
             with suppress(VocalError):
-                turn.wait_for_listening(_HANG_S)
+                turn.wait_for_listening(HANG_S)
             with self._run.room.playing(self._answer):
                 if not self._while_speaking:
                     time.sleep(self._moment * (len(self._answer) / SPEECH_RATE_HZ + 0.3))
-                    fault()
+                    strike()
                 return self._ending(turn, may_fail=may_fail)
 
     def plain(self) -> str:
@@ -102,16 +102,16 @@ class _Trial:
             with self._run.room.playing(self._answer):
                 ending = self._ending(turn)
         if not turn.result()["interrupted"]:
-            raise _fault("The reply went on over the user.")
+            raise fault("The reply went on over the user.")
         return ending
 
     def signal_command(self, number: int) -> str:
         with self._run.turn(*["--say", REPLY] * self._while_speaking) as turn:
             time.sleep(0.1 + 3 * self._moment)
             turn.process.send_signal(number)
-            code = turn.wait(_HANG_S)
+            code = turn.wait(HANG_S)
         if code not in (128 + number, -number) or "Traceback" in turn.stderr:
-            raise _fault(f"The command exited with {code}: {turn.stderr.strip()}")
+            raise fault(f"The command exited with {code}: {turn.stderr.strip()}")
         return "stopped"
 
 
@@ -143,7 +143,7 @@ def _usage(run: Run, folders: list[Path]) -> dict[str, float]:
     deadline = time.monotonic() + 5
     while run.room.streams():
         if time.monotonic() > deadline:
-            raise _fault("An audio stream stayed open after the command.")
+            raise fault("An audio stream stayed open after the command.")
         time.sleep(0.05)
     usage: dict[str, float] = {"files": sum(1 for folder in folders for _ in folder.rglob("*"))}
     if found := record.read():
@@ -153,7 +153,8 @@ def _usage(run: Run, folders: list[Path]) -> dict[str, float]:
     return usage
 
 
-def _report(run: Run) -> None:
+def report(run: Run, kinds: Sequence[str], life_key: str, title: str) -> None:
+    """Turns with one value of `life_key` went through one process, whose growth is judged."""
     evidence = run.evidence
     failed = [failure["case"].partition(": ")[2] for failure in evidence.failures]
     evidence.table(
@@ -161,19 +162,19 @@ def _report(run: Run) -> None:
         (
             {"turn": kind}
             | {
-                title: len(evidence.rows("vocal", kind=kind, ending=ending))
-                for ending, title in {
+                column: len(evidence.rows("vocal", kind=kind, ending=ending))
+                for ending, column in {
                     "heard": "heard",
                     "reported": "error shown",
                     "stopped": "stopped",
                 }.items()
             }
             | {"failed": failed.count(kind)}
-            for kind in _OTHER_TURNS | _SERVICE_FAULTS
+            for kind in kinds
         ),
     )
-    pids = evidence.warm("vocal", "service_pid")
-    life = evidence.rows("vocal", service_pid=pids[-1]) if pids else []
+    pids = evidence.warm("vocal", life_key)
+    life = evidence.rows("vocal", **{life_key: pids[-1]}) if pids else []
     # The first quarter is left out: the heap and the thread pool are still reaching their size.
     if not (quarter := len(life) // 4):
         return
@@ -187,7 +188,7 @@ def _report(run: Run) -> None:
         evidence.plot(measure, "turn", measure, [Series("vocal", list(range(len(life))), values, "line")])
         if late > early + allowed:
             evidence.fail("vocal", measure, f"It grew from {early:.0f} to {late:.0f}.")
-    evidence.compare(f"The last service, over {len(life)} turns", rows)
+    evidence.compare(f"{title}, over {len(life)} turns", rows)
 
 
 def soak(run: Run, seconds: float, seed: int) -> None:
@@ -214,4 +215,4 @@ def soak(run: Run, seconds: float, seed: int) -> None:
                     )
                 update(round(time.monotonic() - began))
     finally:
-        _report(run)
+        report(run, [*_OTHER_TURNS, *_SERVICE_FAULTS], "service_pid", "The last service")

@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from support.commands import vocal
+from vocal import launch
 from vocal.providers import registry
 from vocal.service import caller, client, control, record
 from vocal.settings import Settings
