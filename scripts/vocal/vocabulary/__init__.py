@@ -3,23 +3,26 @@
 import logging
 import re
 import sqlite3
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from vocal.errors import VocalError
 from vocal.text.secrets import redact
 from vocal.text.tables import table
-from vocal.vocabulary import index, repository, sounds
+from vocal.vocabulary import candidates, index, repository, sounds, spelling
 from vocal.vocabulary.index import Index, Name
-from vocal.vocabulary.restore import Lexicon, restore
+from vocal.vocabulary.lexicon import Lexicon
+from vocal.vocabulary.restore import restore
 
 if TYPE_CHECKING:
     from vocal.settings import Settings
 
 log = logging.getLogger(__name__)
+T = TypeVar("T")
 _STATUS_TIMEOUT_S = 1.0
 _CHANGED_FILES = 12
 _CHANGED_BYTES = 40_000
@@ -28,6 +31,9 @@ _TOPICS = 30
 _LOCAL_TERMS = 10
 """More than these from the repository cost a local engine time, and bring no more names out right."""
 _RANKED_TERMS = 50
+_HINTED_TOOLS = 3
+# A spelling belongs to the word before it, and Whisper puts full stops between letters.
+_SENTENCE_END = re.compile(rf"(?<=\w\w[.!?])(?= (?!{spelling.CUE} |[A-Z][-.,]))", re.IGNORECASE)
 _FILE_NAME = re.compile(r"[\w-]{2,}(?:\.[\w-]+)*\.[a-z]{1,5}")
 
 
@@ -42,21 +48,50 @@ class Vocabulary:
     changed: tuple[Name, ...] = ()
     """The branch and the names in changed files, which the index may not hold yet."""
     root: Path | None = None
+    doubts: dict[str, list[str]] = field(default_factory=dict, compare=False)
+    """Words that were kept as heard, each with the names that the audio could not rule out."""
 
-    def restore(self, text: str) -> str:
-        """`text` with the names in it written as the repository writes them."""
-        given = [Name(term, _kind(term)) for term in self.own]
-        recent = [*given, *self.mentioned, *self.changed]
-        ranked = [name._replace(weight=1e9 - rank) for rank, name in enumerate(recent)]
-        topics = self.mentioned[:_TOPICS]
+    @cached_property
+    def _recent(self) -> Index:
+        recent = [*(Name(term, _kind(term)) for term in self.own), *self.mentioned, *self.changed]
+        return Index.of(name._replace(weight=1e9 - rank) for rank, name in enumerate(recent))
+
+    def _consult(self, question: Callable[[Lexicon], T], otherwise: T) -> T:
         try:
             # Opened only now, since a build may have finished while the user spoke.
             stored = Index.stored(self.root) if self.root else None
-            indexes = [Index.of(ranked), *filter(None, [stored])]
-            return restore(text, Lexicon(indexes, frozenset(self.own), topics))
+            indexes = [self._recent, *filter(None, [stored])]
+            return question(
+                Lexicon(indexes, frozenset(self.own), self.mentioned[:_TOPICS], dict(self.doubts))
+            )
         except (sqlite3.Error, OSError) as error:
             log.warning("Names were left as heard: %s.", error)
-            return text
+            return otherwise
+
+    def restore(self, text: str) -> str:
+        """`text` with its names, commands and spelt words written as they would be typed."""
+        return self._consult(lambda lexicon: "".join(restore(one, lexicon) for one in sentences(text)), text)
+
+    def has_command(self, text: str) -> bool:
+        return self._consult(lambda lexicon: candidates.has_command(text, lexicon), False)
+
+    def may_be_command(self, text: str) -> bool:
+        return self._consult(lambda lexicon: candidates.may_be_command(text, lexicon), False)
+
+    def candidates(self, text: str) -> list[list[candidates.Candidate]]:
+        return self._consult(lambda lexicon: list(candidates.find(text, lexicon)), [])
+
+    def doubt(self, heard: str, names: Sequence[str]) -> None:
+        self.doubts[heard] = list(dict.fromkeys([*self.doubts.get(heard, []), *names]))
+
+    def open_doubts(self, text: str) -> dict[str, list[str]]:
+        """The words of a restored `text` that may have been a name, and the candidates for each."""
+        return {heard: names for heard, names in list(self.doubts.items()) if names and heard in text}
+
+
+def sentences(text: str) -> list[str]:
+    """Parts that can be restored one by one. Each keeps the space before it."""
+    return _SENTENCE_END.split(text)
 
 
 def gather(
@@ -80,7 +115,7 @@ def gather(
             status = repository.status(root, timeout_s=_STATUS_TIMEOUT_S)
             index.refresh(root, status)
             changed = _changed(root, status)
-            ranked += _ranked(root, changed)
+            ranked += _ranked(root, changed, remote=remote)
         except (sqlite3.Error, OSError) as error:
             log.warning("The repository's names are left out: %s.", error)
     if remote and not settings.share_repo_names:
@@ -117,7 +152,7 @@ def _changed(root: Path, status: repository.Status) -> tuple[Name, ...]:
     return tuple(name for name in every if index.is_safe(name.text))
 
 
-def _ranked(root: Path, changed: Sequence[Name]) -> list[str]:
+def _ranked(root: Path, changed: Sequence[Name], *, remote: bool) -> list[str]:
     def first(kind: index.Kind, count: int) -> list[str]:
         return [name.text for name in changed if name.kind == kind and name.text[0] != "_"][:count]
 
@@ -125,5 +160,9 @@ def _ranked(root: Path, changed: Sequence[Name]) -> list[str]:
     if stored := Index.stored(root):
         files = [name for name in stored.top("file", 200) if repository.is_compound(name.text)]
         pairs = zip_longest(files, stored.top("identifier", _RANKED_TERMS))
-        terms += [name.text for name in chain.from_iterable(pairs) if name and name.text[0] != "_"]
+        most_used = [name.text for name in chain.from_iterable(pairs) if name and name.text[0] != "_"]
+        # A few names out of thousands are seldom the ones said, and make Whisper glue plain words together.
+        terms += most_used if remote or len(most_used) <= _LOCAL_TERMS else []
+        declared = {name.text for name in stored.top("tool", 500)}
+        terms += [name for name in table("developer-terms")["tools"] if name in declared][:_HINTED_TOOLS]
     return terms

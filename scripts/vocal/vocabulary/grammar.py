@@ -4,6 +4,8 @@
 can't stand. In "we need to parse config" it is English.
 """
 
+import re
+
 from vocal.text import names
 from vocal.vocabulary.heard import Phrase
 from vocal.vocabulary.index import Name
@@ -26,12 +28,12 @@ _PURE_VERBS = _words(
     "write"
 )
 VERBS = _PURE_VERBS | _words(
-    "build call change check clean clear close copy count do draw dump export filter fix format go import "
-    "keep list load log look match merge move open pop print process push raise read reset return run scan "
+    "build call change check clean clear close copy count do draw dump edit end enter exit export filter fix format go import "
+    "keep leave list load log look match merge move open override pop print process push raise read reset return run scan "
     "search set show shut sign sort split start stop take test try turn update use wait"
 )
 _AUXILIARIES = _words("is are was were has have had can should will would must may does did needs")
-_FINITE = _AUXILIARIES | _words(
+FINITE = _AUXILIARIES | _words(
     "returns raises throws fails crashes takes calls uses gets works handles breaks hangs looks seems "
     "doesn't isn't never always still only returned failed crashed"
 )
@@ -44,6 +46,10 @@ SMALL_WORDS = _DETERMINERS | _PREPOSITIONS | _LINKS | _AUXILIARIES | _words("not
 _BEFORE_VERB = _AUXILIARIES | _words(
     "please to and then also just now first let's we you i they it don't not never could go we'll i'll"
 )
+_BEFORE_BARE_VERB = _words(
+    "me us them him her who which do either only always still better rather might shall cannot can't won't doesn't didn't even ever help let make"
+)
+_SHORTENED = _words("arg args attr dict env func idx impl len obj param params repr util utils val var")
 _BEFORE_CLAUSE = _words("because that when if whether why where how what think but sure")
 _BEFORE_PARTICLE = _words("log sign go come turn it them is are move carry opt")
 _ON_NAMES = _words("call rename refactor subclass instantiate deprecate inline mock patch override")
@@ -62,6 +68,7 @@ CUES = _TYPES | _words(
     "function method helper decorator fixture macro variable constant parameter argument attribute property "
     "module branch"
 )
+JOINING = CUES | _PREPOSITIONS | _LINKS | FINITE | _BARE | _words("the defined called")
 _OPPOSITES = _words("un in im de dis non re en ex a")
 
 
@@ -106,8 +113,18 @@ def may_be_misheard(phrase: Phrase) -> bool:
         return False
     if "," in phrase.written or phrase.words[0] in _DEFINITE | CUES or phrase.words[-1] in _DEFINITE | CUES:
         return False
+    if phrase.words[0] in _LINKS or phrase.words[-1] in _LINKS | _AUXILIARIES:
+        return False
     is_marked = "." in phrase.key or phrase.is_code or _cue(phrase)
     return bool(is_marked or _is_asked_about(phrase) or (_is_object(phrase) and _ends_here(phrase)))
+
+
+def may_be_tool(phrase: Phrase) -> bool:
+    is_listed = phrase.before() in ("", "and", "or", "then") and (
+        phrase.before() or phrase.after() in FINITE | {"and"}
+    )
+    is_used = phrase.before() in _words("run running ran rerun use using with install does did from fix")
+    return bool(is_listed or is_used) and (_ends_here(phrase) or phrase.after() in ("say", "pass", "first"))
 
 
 def is_opposite(said: str, written: str) -> bool:
@@ -142,21 +159,21 @@ def _cue(phrase: Phrase) -> str:
         return phrase.before(2)
     if after in CUES:
         is_odd_noun = first in _PURE_VERBS and before in _DETERMINERS
-        is_subject = not before and phrase.after(2) in _FINITE
+        is_subject = not before and phrase.after(2) in FINITE
         if before in _DEFINITE or is_odd_noun or is_subject or _is_object(phrase):
             return after
     if before not in CUES:
         return ""
     lead = phrase.before(3 if phrase.before(2) in _DETERMINERS else 2)
     # "The function X returns" has its verb, so X is a name.
-    if after in _FINITE or (after in _BARE and lead in ("does", "did")):
+    if after in FINITE or (after in _BARE and lead in ("does", "did")):
         return before if first not in _PREPOSITIONS | _LINKS else ""
     # In "make the function return early" and "the function is valid", the verb is the sentence's own.
     if lead in _AUXILIARIES | {"make", "makes", "let", "help"} or not _ends_here(phrase):
         return ""
     is_inflected = first.endswith(("ed", "s", "ing")) and not first.endswith(("ss", "us", "string"))
     is_governed = lead in _ON_NAMES | {"open", "delete", "remove", "fix", "update", "at"}
-    if first in _PREPOSITIONS | _LINKS or (first in SMALL_WORDS | _FINITE and not is_governed):
+    if first in _PREPOSITIONS | _LINKS or (first in SMALL_WORDS | FINITE and not is_governed):
         return ""
     return "" if is_inflected and not is_governed else before
 
@@ -164,7 +181,7 @@ def _cue(phrase: Phrase) -> str:
 def _ends_here(phrase: Phrase) -> bool:
     """Whether the next word could not be part of the same noun."""
     after = phrase.after()
-    return not after or after in SMALL_WORDS | _FINITE | _BARE or after.endswith(("ly", "ed", "here"))
+    return not after or after in SMALL_WORDS | FINITE | _BARE or after.endswith(("ly", "ed", "here"))
 
 
 def _is_object(phrase: Phrase) -> bool:
@@ -196,11 +213,55 @@ def _is_asked_about(phrase: Phrase) -> bool:
     return is_question and after in _BARE | {"still", "ever", "always", "have"}
 
 
+def _is_out_of_place(phrase: Phrase, words: list[str]) -> bool:
+    """Whether English could not have these words here, whatever was heard around them."""
+    first, before, after = words[0], phrase.before(), phrase.after()
+    is_closed = _ends_here(phrase) or (after in ("call", "called") and not phrase.after(2))
+    if not is_closed or phrase.written[0].isupper() and not before and first in VERBS:
+        return False
+    if first in _PREPOSITIONS | {"to"}:
+        # "A test for with maximum", and "call to dict" after a word that makes "call" the verb.
+        is_doubled = (
+            before in {"for", "of", "in", "inside", "to", "about"}
+            and phrase.before(2) not in _BEFORE_PARTICLE
+        )
+        is_called = before in _ON_NAMES and phrase.before(2) in _BEFORE_VERB | {""}
+        return (
+            (is_doubled and first != "to")
+            or is_called
+            or (after == "called" and "where" in before + phrase.before(2))
+        )
+    if first in VERBS:
+        # A bare verb needs a subject or a helper before it, and takes no article after one.
+        follows_noun = (
+            bool(before)
+            and before not in SMALL_WORDS | _BEFORE_VERB | _BEFORE_CLAUSE | _BEFORE_BARE_VERB
+            and not before.endswith(("s", "ly"))
+        )
+        is_about_code = before in _PREPOSITIONS and phrase.before(2) in _ONLY_OF_CODE | _OFTEN_OF_CODE
+        has_article = any(phrase.before(distance) in _DETERMINERS for distance in (2, 3))
+        return is_about_code or (
+            follows_noun and (first in _PURE_VERBS or before.endswith("ed") and not has_article)
+        )
+    is_plain = not SMALL_WORDS.intersection(words) and not any(word.endswith(("ing", "ed")) for word in words)
+    is_shortened = any(
+        len(word) > 2 and word.isalpha() and not re.search("[aeiouy]", word) or word in _SHORTENED
+        for word in words
+    )
+    return (
+        is_plain
+        and before not in _DETERMINERS
+        and (is_shortened or (len(words) >= 3 and before in VERBS | _PREPOSITIONS | {"", "is", "what's"}))
+    )
+
+
 def _stands_as_noun(phrase: Phrase, words: list[str], is_topic: bool) -> bool:
     """Whether a name made of `words` is where a noun belongs, and would be poor English there."""
     first, before, after = words[0], phrase.before(), phrase.after()
     if phrase.words[0] in _DETERMINERS:
         return False
+    if _is_out_of_place(phrase, words):
+        return True
     is_verbal = first in _PURE_VERBS | {"is", "has"} or (len(words) >= 3 and first in VERBS)
     # A noun such as "progress bar" would have had an article.
     lacks_article = not words[-1].endswith(("s", "ing", "tion")) and not SMALL_WORDS.intersection(words)
@@ -222,4 +283,4 @@ def _stands_as_noun(phrase: Phrase, words: list[str], is_topic: bool) -> bool:
             return is_topic or (lacks_article and (first in VERBS or len(words) >= 3))
         return lacks_article and (is_topic or (len(words) >= 3 and before not in _PREPOSITIONS))
     opens_clause = not before or before in _BEFORE_CLAUSE
-    return opens_clause and first in _PURE_VERBS and after in _FINITE - {"calls", "uses", "only", "needs"}
+    return opens_clause and first in _PURE_VERBS and after in FINITE - {"calls", "uses", "only", "needs"}

@@ -19,6 +19,27 @@ _DIGITS = {word: str(number) for number, word in enumerate(names.SMALL_NUMBERS)}
 }
 
 
+def _extensions(heard: str) -> list[str]:
+    return str(table("developer-terms")["extensions"].get(heard, "")).split()
+
+
+def extension(heard: str) -> str:
+    """ "pie" gives "py"."""
+    return [*_extensions(heard), heard][0]
+
+
+def keys(said: list[str]) -> list[str]:
+    """As heard; with numbers in digits; and with "dash" and its like taken as words."""
+    signed = [SIGNS.get(word, word) for word in said]
+    digits = re.sub(r"(?<=[2-9])0 (?=[1-9]\b)", "", " ".join(_DIGITS.get(word, word) for word in signed))
+    found: list[str] = []
+    for words in (signed, re.sub(r"(?<=\d) point (?=\d)", ".", digits), said):
+        stem, dot, ending = re.sub(r"[^\w.]|_", "", "".join(words)).rpartition(".")
+        stems = [stem, re.sub(r"^pie?", "py", stem)]
+        found += [one + dot + end for one in stems for end in [*(_extensions(ending) if dot else []), ending]]
+    return list(dict.fromkeys(found))
+
+
 class Transcript:
     def __init__(self, text: str) -> None:
         self.text = text
@@ -73,16 +94,7 @@ class Phrase:
 
     @cached_property
     def keys(self) -> list[str]:
-        """As heard; with numbers in digits; and with "dash" and its like taken as words."""
-        said = self.transcript.words[self.first : self.stop]
-        signed = [SIGNS.get(word, word) for word in said]
-        digits = re.sub(r"(?<=[2-9])0 (?=[1-9]\b)", "", " ".join(_DIGITS.get(word, word) for word in signed))
-        keys: list[str] = []
-        for words in (signed, digits, said):
-            stem, dot, extension = re.sub(r"[^\w.]|_", "", "".join(words)).rpartition(".")
-            endings = table("developer-terms")["extensions"].get(extension, "") if dot else ""
-            keys += [stem + dot + ending for ending in [*endings.split(), extension]]
-        return list(dict.fromkeys(keys))
+        return keys(self.transcript.words[self.first : self.stop])
 
     @property
     def key(self) -> str:

@@ -10,7 +10,7 @@ import threading
 import time
 import zlib
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from pathlib import Path, PurePosixPath
 from typing import Literal, NamedTuple
@@ -18,19 +18,20 @@ from typing import Literal, NamedTuple
 from vocal import files, paths
 from vocal.text import names
 from vocal.text.secrets import redact
-from vocal.vocabulary import repository, sounds
+from vocal.vocabulary import project, repository, sounds
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """Part of the file's name, so that another version builds its own."""
 _SMALL_FILES = 1000
 _SMALL_WAIT_S = 2.0
 _FILE_BYTES = 200_000
 _TOTAL_BYTES = 100_000_000
 _MAX_NAMES = 300_000
+_NEIGHBOURS = 40
 _KEEP_S = 14 * 86_400
 
-Kind = Literal["file", "folder", "module", "identifier", "branch", "word"]
-"""A word is a part of some identifier."""
+Kind = Literal["file", "folder", "module", "identifier", "branch", "tool", "word"]
+"""A tool is a dependency, a script or a make target. A word is a part of some identifier."""
 
 
 class Name(NamedTuple):
@@ -50,13 +51,16 @@ class Index:
         database = sqlite3.connect(file, check_same_thread=False)
         database.executescript(
             "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-            "CREATE TABLE names (text, kind, weight, key, outline); CREATE TABLE build (stamp, next_at);"
+            "CREATE TABLE names (text, kind, weight, key, outline, reverse);"
+            "CREATE TABLE build (stamp, next_at);"
         )
-        rows = ((*name, key := sounds.key(name.text), sounds.outline(key)) for name in found)
-        database.executemany("INSERT INTO names VALUES (?, ?, ?, ?, ?)", rows)
+        rows = (
+            (*name, key := sounds.key(name.text), sound := sounds.outline(key), sound[::-1]) for name in found
+        )
+        database.executemany("INSERT INTO names VALUES (?, ?, ?, ?, ?, ?)", rows)
         database.executescript(
             "CREATE INDEX by_key ON names (key); CREATE INDEX by_outline ON names (outline);"
-            "CREATE INDEX by_weight ON names (kind, weight);"
+            "CREATE INDEX by_reverse ON names (reverse); CREATE INDEX by_weight ON names (kind, weight);"
         )
         return cls(database)
 
@@ -86,8 +90,17 @@ class Index:
     def spelled(self, key: str) -> list[Name]:
         return self._select("key = ? ORDER BY weight DESC LIMIT 20", key)
 
-    def sounding(self, outlines: Collection[str]) -> list[Name]:
-        return self._select(f"outline IN ({','.join('?' * len(outlines))}) LIMIT 200", *outlines)
+    def sounding(self, outline: str) -> list[tuple[Name, str]]:
+        """The names, with their keys, that sort next to `outline` from its start or from its end.
+
+        A misheard name usually keeps one end. The cost is the same in a repository of any size.
+        """
+        found = set()
+        for column, sound in (("outline", outline), ("reverse", outline[::-1])):
+            for side in (f">= ? ORDER BY {column}", f"< ? ORDER BY {column} DESC"):
+                query = f"SELECT text, kind, weight, key, outline FROM names WHERE kind != 'word' AND {column} {side} LIMIT ?"
+                found.update(self._database.execute(query, (sound, _NEIGHBOURS)))
+        return [(Name(*row[:3]), row[3]) for row in found if abs(len(row[4]) - len(outline)) <= 2]
 
     def top(self, kind: Kind, count: int) -> list[Name]:
         return self._select("kind = ? ORDER BY weight DESC LIMIT ?", kind, count)
@@ -108,15 +121,15 @@ def _path(root: Path) -> Path:
 
 def refresh(root: Path, status: repository.Status) -> None:
     """Start a build if the repository has changed, and wait for it only if the repository is small."""
-    stamp = f"{zlib.crc32(repr(status).encode()):08x}"
+    stamp = f"{zlib.crc32(repr((status, repository.branches_changed_ns(root))).encode()):08x}"
     stored = Index.stored(root)
     built_stamp, next_at = stored.build() if stored else ("", 0.0)
     # With no commit and no changes to go by, as when git was too slow, the stamp proves nothing.
     if (built_stamp == stamp and status != repository.Status()) or time.time() < next_at:
         return
-    start = "import sys; sys.path.append(sys.argv[1]); from vocal.vocabulary import index; index.main()"
+    start = "import sys; sys.path.insert(0, sys.argv[1]); from vocal.vocabulary import index; index.main()"
     child = subprocess.Popen(
-        [sys.executable, "-I", "-S", "-c", start, paths.PACKAGE_DIR.parent, root, stamp],
+        [sys.executable, "-I", "-c", start, paths.PACKAGE_DIR.parent, root, stamp],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
@@ -144,6 +157,9 @@ def _collect(root: Path, listed: list[str]) -> list[Name]:
     for path in sorted(listed, key=lambda path: path.count("/")):
         if len(weights) < _MAX_NAMES:
             weights.update(name[:2] for name in names_of_path(path))
+        if project.MANIFEST.search(path) and path.count("/") <= 2:
+            declared = project.names(path, repository.read(root, path, _FILE_BYTES))
+            weights.update((name, "tool") for name in declared)
         if budget_bytes > 0 and len(used) < _MAX_NAMES:
             code = repository.source(root, path, _FILE_BYTES)
             budget_bytes -= len(code)
@@ -153,6 +169,7 @@ def _collect(root: Path, listed: list[str]) -> list[Name]:
     for name, count in used.items():
         # What the repository defines is talked about more than what it borrows.
         weights[name, "identifier"] = count * (10 if name in defined else 1)
+    weights.update((branch, "branch") for branch in repository.branches(root))
     kept = [Name(text, kind, weight) for (text, kind), weight in weights.items() if is_safe(text)]
     words = {part.lower() for name in kept for part in names.parts(name.text)}
     return kept + [Name(word, "word") for word in words]

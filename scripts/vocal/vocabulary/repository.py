@@ -6,6 +6,7 @@ import re
 import subprocess
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from vocal import paths
@@ -123,14 +124,34 @@ def status(root: Path, *, timeout_s: float) -> Status:
     return Status(headers.get("branch.oid", ""), branch.replace("(detached)", ""), tuple(latest_first))
 
 
+def branches(root: Path) -> set[str]:
+    """The latest local and remote ones, without the remote's name."""
+    flags = ("--count=200", "--sort=-committerdate", "--format=%(refname)", "refs/heads", "refs/remotes")
+    listed = _git(root, "for-each-ref", *flags, timeout_s=10).split()
+    return {re.sub(r"^refs/(heads|remotes/[^/]+)/", "", ref) for ref in listed} - {"HEAD"}
+
+
+def branches_changed_ns(root: Path) -> int:
+    """When a branch was last made or deleted, which is found without running git."""
+    folders = islice((folder for folder, _, _ in os.walk(root / ".git" / "refs")), 100)
+    with suppress(OSError):
+        return max((Path(folder).stat().st_mtime_ns for folder in folders), default=0)
+    return 0
+
+
 def source(root: Path, path: str, limit_bytes: int) -> str:
-    """The start of a source file, and nothing for any other file. A link could lead to a secret."""
+    """The start of a source file, and nothing for any other file."""
+    return read(root, path, limit_bytes) if _SOURCE.search(path) else ""
+
+
+def read(root: Path, path: str, limit_bytes: int) -> str:
+    """The start of a regular file. A link could lead to a secret."""
     file = root / path
     try:
-        if not _SOURCE.search(path) or file.is_symlink() or not file.is_file():
+        if file.is_symlink() or not file.is_file():
             return ""
         with file.open("rb") as opened:
-            return opened.read(limit_bytes).decode(errors="replace")
+            return opened.read(limit_bytes).decode("utf-8-sig", errors="replace")
     except OSError:
         return ""
 

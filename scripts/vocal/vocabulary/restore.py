@@ -2,41 +2,24 @@
 the words around it must show that a name was meant (see `grammar`)."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 
 from vocal.text import names
 from vocal.text.tables import table
-from vocal.vocabulary import grammar, sounds
+from vocal.vocabulary import grammar, shell, sounds, spelling
 from vocal.vocabulary.heard import SIGNS, Phrase, Transcript
-from vocal.vocabulary.index import Index, Name
+from vocal.vocabulary.index import Name
+from vocal.vocabulary.lexicon import Lexicon
 from vocal.vocabulary.repository import is_compound
+from vocal.vocabulary.shell import tools
 
-_GLUED = re.compile(r"\b[A-Za-z][a-z]++(?:(?:[A-Z][a-z]*+)++(\.[a-z]+)|(?:[A-Z][a-z]*+){2,}+)\b")
-_LIKENESS = 0.8
+_GLUED = re.compile(r"\b[A-Za-z]++(?:-[A-Za-z]++)*+(?:\.[a-z]+)?\b")
+_PRIVATE_USE = range(0xE000, 0xF900)
+_LIKENESS = 0.78
 """How alike a misheard name must sound, from 0 to 1."""
 _MARGIN = 0.04
 """How much more alike than the next name."""
-
-
-@dataclass(frozen=True)
-class Lexicon:
-    indexes: Sequence[Index]
-    own: frozenset[str]
-    """Terms that the user gave, which need less evidence."""
-    topics: Sequence[Name]
-    """Names in the agent's last reply."""
-
-    def is_topic(self, name: Name) -> bool:
-        return any(topic.text == name.text for topic in self.topics)
-
-    def spelled(self, key: str) -> list[Name]:
-        return [name for index in self.indexes for name in index.spelled(key)]
-
-    def sounding(self, key: str) -> list[Name]:
-        outlines = sounds.near(sounds.outline(key))
-        return [name for index in self.indexes for name in index.sounding(outlines)]
 
 
 @dataclass(frozen=True)
@@ -52,7 +35,33 @@ class Match:
 
 
 def restore(text: str, lexicon: Lexicon) -> str:
-    text = _GLUED.sub(lambda found: _unglued(found, lexicon), text)
+    """Spelling comes first, then commands, then names. What one step writes, the next leaves alone."""
+    used = set(map(ord, text))
+    unused = (code for code in _PRIVATE_USE if code not in used)
+    held: dict[int, str] = {}
+
+    def hold(text: str, edits: Iterable[spelling.Edit]) -> str:
+        pieces, done = [], 0
+        for (start, end, written), code in zip(sorted(edits), unused, strict=False):
+            if start >= done:
+                held[code] = written.translate(held)
+                pieces += [text[done:start], chr(code)]
+                done = end
+        return "".join([*pieces, text[done:]])
+
+    text = shell.unglued(hold(text, spelling.edits(text, lexicon)))
+    return _with_names(hold(text, _commands(text, lexicon)), lexicon).translate(held)
+
+
+def _commands(text: str, lexicon: Lexicon) -> Iterator[spelling.Edit]:
+    for command, *_ in shell.find(text, lexicon):
+        # The sentence's full stop would read as part of "git add .", and a bare command has none.
+        drops_stop = text[command.end :] == "." and (command.start == 0 or command.typed[-1] in "./*~")
+        yield command.start, command.end + drops_stop, command.typed
+
+
+def _with_names(text: str, lexicon: Lexicon) -> str:
+    text = unglued(text, lexicon)
     transcript = Transcript(text)
     matches = [match for phrase in transcript.phrases() for match in _matches(phrase, lexicon)]
     taken: set[int] = set()
@@ -69,18 +78,30 @@ def restore(text: str, lexicon: Lexicon) -> str:
     return "".join([*pieces, text[done:]])
 
 
-def _unglued(found: re.Match[str], lexicon: Lexicon) -> str:
-    """A recogniser that starts a name in camel case may take a neighbour into it: "FunctionLoadUser"."""
-    first, *_, last = names.parts(found[0])
-    if lexicon.spelled(sounds.key(found[0])):
-        return found[0]
-    if found[1] and first == "Open" and lexicon.spelled(sounds.key(rest := found[0].removeprefix(first))):
-        return f"{first} {rest}"
-    if first.lower() in grammar.CUES and lexicon.spelled(sounds.key(rest := found[0].removeprefix(first))):
-        return f"{first.lower()} {rest}"
-    if last in ("Defined", "Called") and lexicon.spelled(sounds.key(rest := found[0].removesuffix(last))):
-        return f"{rest} {last.lower()}"
-    return found[0]
+def unglued(text: str, lexicon: Lexicon) -> str:
+    """A recogniser that starts a name in camel case, or with a hyphen, may take its neighbours into it."""
+    return _GLUED.sub(lambda found: _apart(found[0], lexicon), text)
+
+
+def _apart(glued: str, lexicon: Lexicon) -> str:
+    stem, dot, extension = glued.partition(".")
+    parts = names.parts(stem)
+    if not 2 <= len(parts) <= 12 or lexicon.spelled(sounds.key(glued)):
+        return glued
+    spans = [(first, stop) for first in range(len(parts)) for stop in range(first + 1, len(parts) + 1)]
+    for first, stop in sorted(spans, key=lambda span: span[0] - span[1]):
+        inner = " ".join(parts[first:stop]) + (dot + extension if stop == len(parts) else "")
+        before, after = ([part.lower() for part in side] for side in (parts[:first], parts[stop:]))
+        kinds = {name.kind for name in lexicon.spelled(sounds.key(inner))}
+        is_name = "file" in kinds if "." in inner else stop - first > 1 and "identifier" in kinds
+        # Only words that join a sentence show that this is no new name, such as getUserByIdFast.
+        joins = grammar.JOINING.issuperset(before[-1:] + after[:1]) or (before == ["open"] and "." in inner)
+        if is_name and joins:
+            opening = parts[:1] if before == ["open"] else before
+            return " ".join(
+                [*opening, inner if "." in inner else "".join(map(str.title, parts[first:stop])), *after]
+            )
+    return glued
 
 
 def _joined(before: str, name: Name, lexicon: Lexicon, *, follows_name: bool) -> str:
@@ -107,24 +128,39 @@ def _matches(phrase: Phrase, lexicon: Lexicon) -> Iterator[Match]:
     if term := table("developer-terms")["misheard"].get(phrase.written.lower()):
         yield Match(phrase, Name(term, "word"))
         return
-    spelled = [name for key in phrase.keys for name in lexicon.spelled(key) if _could_be(phrase, name)]
-    if as_written := [name for name in spelled if name.text == phrase.written]:
+    if tool := _tool(phrase, lexicon):
+        yield Match(phrase, tool)
+        return
+    found = spelled(phrase, lexicon)
+    if as_written := [name for name in found if name.text == phrase.written]:
         yield Match(phrase, as_written[0])
-    elif meant := [name for name in spelled if _is_meant(phrase, name, lexicon)]:
+    elif meant := [name for name in found if is_meant(phrase, name, lexicon)]:
         yield Match(phrase, max(meant, key=lambda name: grammar.preference(phrase, name)))
-    elif not spelled and len(phrase.key) >= 7 and grammar.may_be_misheard(phrase):
+    elif not found and len(phrase.key) >= 7 and grammar.may_be_misheard(phrase):
         yield from _misheard(phrase, lexicon)
 
 
-def _could_be(phrase: Phrase, name: Name) -> bool:
-    if name.kind in ("word", "folder"):
+def spelled(phrase: Phrase, lexicon: Lexicon) -> list[Name]:
+    return [name for key in phrase.keys for name in lexicon.spelled(key) if could_be(phrase, name)]
+
+
+def _tool(phrase: Phrase, lexicon: Lexicon) -> Name | None:
+    """ "Rough" is ruff in a project that uses it, and in a place where a tool can stand."""
+    name = tools.names().get(phrase.key, "")
+    if not name or name in tools.english() or not grammar.may_be_tool(phrase):
+        return None
+    return next((found for found in lexicon.spelled(sounds.key(name)) if found.kind == "tool"), None)
+
+
+def could_be(phrase: Phrase, name: Name) -> bool:
+    if name.kind in ("word", "folder", "tool"):
         return False
     if name.kind == "file":
         return "." in name.text
     return len(names.parts(name.text)) > 1 and " " not in name.text
 
 
-def _is_meant(phrase: Phrase, name: Name, lexicon: Lexicon) -> bool:
+def is_meant(phrase: Phrase, name: Name, lexicon: Lexicon) -> bool:
     if name.kind == "file":
         # "Please test config.py" is not about test_config.py.
         rest = phrase.key.removeprefix(phrase.words[0])
@@ -137,19 +173,18 @@ def _is_meant(phrase: Phrase, name: Name, lexicon: Lexicon) -> bool:
 
 
 def _misheard(phrase: Phrase, lexicon: Lexicon) -> Iterator[Match]:
-    heard = sounds.respelled(phrase.key)
+    if any(doubted in phrase.written or phrase.written in doubted for doubted in lexicon.doubts):
+        return
     best: dict[str, Match] = {}
-    for name in sorted(
-        [*lexicon.sounding(phrase.key), *lexicon.topics], key=lambda name: grammar.preference(phrase, name)
-    ):
+    near = lexicon.sounding(phrase.key, _LIKENESS - _MARGIN)
+    for likeness, name in sorted(near, key=lambda pair: grammar.preference(phrase, pair[1])):
         key = sounds.key(name.text)
-        if _could_be(phrase, name) and _fixed_parts(key) == _fixed_parts(phrase.key):
-            likeness = SequenceMatcher(None, heard, sounds.respelled(key)).ratio()
+        if could_be(phrase, name) and _fixed_parts(key) == _fixed_parts(phrase.key):
             best[key] = Match(phrase, name, min(likeness, 0.99))
     first, second, *_ = [*sorted(best.values(), key=lambda match: -match.likeness), None, None]
     if not first or first.likeness < _LIKENESS or (second and first.likeness - second.likeness < _MARGIN):
         return
-    if _is_meant(phrase, first.name, lexicon) and not _says_otherwise(phrase, first.name, lexicon):
+    if is_meant(phrase, first.name, lexicon) and not _says_otherwise(phrase, first.name, lexicon):
         yield first
 
 
@@ -158,19 +193,28 @@ def _fixed_parts(key: str) -> list[str]:
     return re.findall(r"\d+|\.\w+$", key)
 
 
-def _says_otherwise(phrase: Phrase, name: Name, lexicon: Lexicon) -> bool:
-    """Whether the difference is one of meaning, as in "set user" and get_user, and not of hearing."""
+def _differences(phrase: Phrase, name: Name) -> tuple[list[str], list[str]]:
+    """The words that only the phrase has, and those that only the name has."""
     parts = [part.lower() for part in names.parts(name.text)]
     heard = [part.lower() for part in names.parts(phrase.written) if part.lower() not in SIGNS]
-    extra, missing = (
-        [word for word in heard if word not in parts],
-        [part for part in parts if part not in heard],
-    )
-    if not extra or not missing:
+    return [word for word in heard if word not in parts], [part for part in parts if part not in heard]
+
+
+def contradicts(phrase: Phrase, name: Name) -> bool:
+    """Whether the difference is one of meaning, as in "set user" and get_user, and not of hearing."""
+    extra, missing = _differences(phrase, name)
+    if re.findall(r"\d+", phrase.keys[-1]) not in ([], re.findall(r"\d+", name.text)):
+        return True
+    is_bent = grammar.is_inflection(phrase.words[0], names.parts(name.text)[0].lower())
+    return is_bent or grammar.is_opposite("".join(extra), "".join(missing))
+
+
+def _says_otherwise(phrase: Phrase, name: Name, lexicon: Lexicon) -> bool:
+    """With no audio to go by, any real word in place of the name's own is taken as meant."""
+    extra, missing = _differences(phrase, name)
+    if not extra or not missing or contradicts(phrase, name):
         return True
     said, written = "".join(extra), "".join(missing)
-    if grammar.is_opposite(said, written) or grammar.is_inflection(heard[0], parts[0]):
-        return True
     if sounds.outline(said.removesuffix("s")) == sounds.outline(written.removesuffix("s")):
         return False
     if grammar.SMALL_WORDS.intersection(extra, phrase.words):

@@ -1,26 +1,13 @@
 """Keys under which a written name and the words that were heard for it meet."""
 
+import functools
 import re
+from collections.abc import Iterable
 
-_SPELLINGS = {
-    **{"tch": "C", "ch": "C", "sh": "C", "ti": "C", "si": "C", "ph": "f", "th": "T", "ck": "k", "qu": "kw"},
-    **{
-        "wr": "r",
-        "wh": "w",
-        "kn": "n",
-        "gh": "",
-        "dg": "j",
-        "x": "ks",
-        "q": "k",
-        "c": "k",
-        "z": "s",
-        "y": "i",
-    },
-}
-_SPELLING = re.compile(r"(c(?=[eiy]))|[ts]i(?=on)|tch|[cspt]h|ck|qu|w[rh]|^kn|gh|dg|[xqczy]")
-_ALIKE = str.maketrans("bdgvjTm", "ptkfCtn", "aeiouhw.")
-CONSONANTS = "ptkfCnlrs"
-"""The letters that an outline is made of."""
+import jellyfish
+
+# Metaphone keeps apart consonants that recognisers confuse, and keeps some that they drop.
+_ALIKE = str.maketrans("BJ0M", "PXTN", "AEIOUHWY ")
 
 
 def key(name: str) -> str:
@@ -28,26 +15,28 @@ def key(name: str) -> str:
     return re.sub(r"[^\w.]|_", "", name.lower())
 
 
-def respelled(key: str) -> str:
-    """Roughly a letter for each sound."""
-    return _single(_SPELLING.sub(lambda found: "s" if found[1] else _SPELLINGS[found[0]], key))
-
-
+@functools.lru_cache(20_000)
 def outline(key: str) -> str:
-    """The consonants alone, with those that recognisers confuse made one."""
-    return _single(respelled(key).translate(_ALIKE))
+    """The consonants alone, as they sound."""
+    return re.sub(r"(.)\1+", r"\1", jellyfish.metaphone(key.replace(".", "")).translate(_ALIKE))
 
 
-def near(outline: str) -> set[str]:
-    """The outlines that are at most one consonant away."""
-    cuts = [(outline[:at], outline[at:]) for at in range(len(outline) + 1)]
-    return {
-        _single(head + added + tail[dropped:])
-        for head, tail in cuts
-        for added in ("", *CONSONANTS)
-        for dropped in (0, 1)
-    }
+def _agreement(first: str, second: str) -> float:
+    return 1 - jellyfish.levenshtein_distance(first, second) / max(len(first), len(second), 1)
 
 
-def _single(letters: str) -> str:
-    return re.sub(r"(\D)\1+", r"\1", letters)
+def likeness(first: str, second: str) -> float:
+    """How alike two keys sound, from 0 to 1. The letters stand in for the vowels."""
+    return (_agreement(first, second) + _agreement(outline(first), outline(second))) / 2
+
+
+def like(key: str, others: Iterable[str], least: float) -> list[tuple[float, str]]:
+    """Those of `others` that have this likeness to `key` without being it, the likest first."""
+    sound, slack = outline(key), 2 * (1 - least)
+    # Most can be dismissed by their length, or by their consonants alone.
+    near = (
+        one
+        for one in others
+        if abs(len(one) - len(key)) <= 3 and _agreement(sound, outline(one)) >= 1 - 0.6 * slack
+    )
+    return sorted(((rate, one) for one in near if least <= (rate := likeness(key, one)) < 1), reverse=True)

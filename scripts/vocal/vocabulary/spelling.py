@@ -1,0 +1,161 @@
+"""Words that are spelt out, by letters or the NATO alphabet, and names whose case is dictated."""
+
+import re
+from collections.abc import Iterator
+
+from vocal.text import names
+from vocal.vocabulary import grammar, sounds
+from vocal.vocabulary.lexicon import Lexicon
+
+Edit = tuple[int, int, str]
+"""A span of the text, and what to write in its place."""
+_NATO = "alpha|alfa|bravo|charlie|delta|echo|foxtrot|golf|hotel|india|juliett?e?|kilo|lima|mike|november|oscar|papa|quebec|romeo|sierra|tango|uniform|victor|whiske?y|x-?ray|yankee|zulu"
+_SIGNS = {"underscore": "_", "dash": "-", "hyphen": "-", "dot": "."}
+_LETTER = rf"(?:(?:capital|double) )?(?:(?:{_NATO})|[a-z](?: (?:as in|for) (?:{_NATO}))?)(?![\w'’])"
+_ITEM = rf"(?:{_LETTER}|(?:{'|'.join(_SIGNS)}|\d+|(?-i:[A-Z]{{2,}}))\b)"
+_BETWEEN = r"(?:[,.]? |[-.,])"
+_RUN = re.compile(rf"(?<![\w'’-]){_ITEM}(?:{_BETWEEN}{_ITEM}){{0,60}}", re.IGNORECASE)
+CUE = r"(?:(?:(?:that|it)['’]s |(?:that|it|which) is )?spel(?:led|t)(?: as)?|that['’]s|that is)"
+_CUED = re.compile(rf"[,.;:]? ?\(?\b({CUE})[,:]? $", re.IGNORECASE)
+_STYLE = re.compile(
+    r"\b(?:(camel|snake|pascal|kebab|constant)[ -]?case|all[ -]?(caps))(?:[,:]? |-|(?-i:(?=[A-Z])))",
+    re.IGNORECASE,
+)
+_ABOUT_STYLE = frozenset(
+    [
+        "the",
+        "a",
+        "use",
+        "uses",
+        "using",
+        "prefer",
+        "in",
+        "is",
+        "are",
+        "be",
+        "not",
+        "or",
+        "than",
+        "of",
+        "from",
+        "like",
+    ]
+)
+_NOT_A_NAME = frozenset(
+    [
+        "names",
+        "naming",
+        "everywhere",
+        "throughout",
+        "convention",
+        "style",
+        "variables",
+        "keys",
+        "identifiers",
+        "here",
+        "version",
+        "text",
+        "letters",
+    ]
+)
+_COINED = re.compile(
+    r"\b(?:called|named|call it|name it|rename \S+(?: \S+){0,4} to) ((?:\w+ ){0,4}\w+),? in (?:(camel|snake|pascal|kebab|constant)[ -]?case|all[ -]?(caps))\b",
+    re.IGNORECASE,
+)
+
+
+def _letters(run: str) -> str:
+    spelt = ""
+    for item in re.findall(_ITEM, run, re.IGNORECASE):
+        first, *rest = item.lower().split()
+        if first in ("capital", "double"):
+            spelt += rest[0][0].upper() if first == "capital" else rest[0][0] * 2
+        else:
+            spelt += _SIGNS.get(first) or (first[0] if re.fullmatch(_NATO, first) else first)
+    return spelt
+
+
+def _spelt_word(before: str, spelt: str, least: float) -> re.Match[str] | None:
+    """The last words of `before`, as many as sound most like what was spelt."""
+    tails = (re.search(rf"(?<![\w'’-])[\w'’-]+(?: [\w'’-]+){{{more}}}$", before[-200:]) for more in range(4))
+    rated = [(sounds.likeness(sounds.key(tail[0]), sounds.key(spelt)), tail) for tail in tails if tail]
+    # A longer tail must be clearly closer, since what it takes is lost.
+    likeness, tail = max(rated, key=lambda pair: pair[0] - 0.1 * pair[1][0].count(" "), default=(0, None))
+    return tail if tail and likeness >= (0.5 if " " in tail[0] else least) else None
+
+
+def _run_edit(text: str, run: re.Match[str], lexicon: Lexicon) -> Edit | None:
+    items = re.findall(_ITEM, run[0], re.IGNORECASE)
+    spelt, before = _letters(run[0]), text[: run.start()][-300:]
+    cue = _CUED.search(before)
+    says_spelt = bool(cue and "spel" in cue[1].lower())
+    singles = sum(bool(re.fullmatch(_LETTER, item, re.IGNORECASE)) for item in items)
+    if (
+        len(spelt) < 3
+        or not spelt[-1].isalnum()
+        or (singles < 2 and not cue)
+        or not spelt.strip("_")[:1].isalpha()
+    ):
+        return None
+    lead = before[: cue.start()] if cue else before.rstrip(",:( ")
+    least = 0.2 if says_spelt and singles > 1 else 0.3 if cue and singles > 3 else 0.55
+    if (word := _spelt_word(lead, spelt, least)) and word[0].lower() not in grammar.SMALL_WORDS:
+        start = run.start() - len(before) + len(lead) - len(word[0])
+        if word[0].isupper() and len(word[0]) > 1 and singles < 2:
+            return None
+        is_proper = word[0][0].isupper() and spelt.isalpha() and spelt.islower()
+        return start, run.end(), spelt.capitalize() if is_proper else spelt
+    known = [name.text for name in lexicon.spelled(sounds.key(spelt)) if name.kind != "word"]
+    is_nato = len(re.findall(rf"\b(?:{_NATO})\b", run[0], re.IGNORECASE)) >= 3
+    # "Options A, B, C" is no word.
+    if singles > 1 and (says_spelt or is_nato or "_" in spelt or (known and singles > 3)):
+        return (
+            run.start(),
+            run.end(),
+            known[0] if known and spelt not in known and spelt.islower() and "_" not in spelt else spelt,
+        )
+    return None
+
+
+def _styled(style: str, words: list[str]) -> str:
+    parts = [part.lower() for word in words if word.lower() != "underscore" for part in names.parts(word)]
+    if style in ("camel", "pascal"):
+        joined = "".join(map(str.capitalize, parts))
+        return joined if style == "pascal" else joined[:1].lower() + joined[1:]
+    joined = ("-" if style == "kebab" else "_").join(parts)
+    return joined.upper() if style in ("caps", "constant") else joined
+
+
+def _style_edit(text: str, found: re.Match[str]) -> Edit | None:
+    previous = re.search(r"(\w+) $", text[: found.start()][-40:])
+    following = re.match(r"[\w-]+(?: [\w-]+){0,6}", text[found.end() :])
+    if not following or (previous and previous[1].lower() in _ABOUT_STYLE):
+        return None
+    words: list[str] = []
+    for word in following[0].split():
+        is_inside = word.lower() in (("is", "has") if not words else ("by", "of"))
+        if (
+            word.lower() in grammar.SMALL_WORDS | grammar.FINITE | {"which", "equal", "equals", "set"}
+            and not is_inside
+            and (words or word.lower() != "set")
+        ):
+            break
+        words.append(word)
+    while words and words[-1].lower() in grammar.SMALL_WORDS:
+        words.pop()
+    style = (found[1] or found[2]).lower()
+    is_remark = bool(words) and words[0].lower() in ("is", "has") and not previous
+    if (
+        len(names.parts(" ".join(words))) < (1 if style == "caps" else 2)
+        or words[0].lower() in _NOT_A_NAME
+        or is_remark
+    ):
+        return None
+    return found.start(), found.end() + len(" ".join(words)), _styled(style, words)
+
+
+def edits(text: str, lexicon: Lexicon) -> Iterator[Edit]:
+    for found in _COINED.finditer(text):
+        yield found.start(1), found.end(), _styled((found[2] or found[3]).lower(), found[1].split())
+    yield from filter(None, (_style_edit(text, found) for found in _STYLE.finditer(text)))
+    yield from filter(None, (_run_edit(text, run, lexicon) for run in _RUN.finditer(text)))
