@@ -11,14 +11,13 @@ from dataclasses import replace
 from vocal.audio.samples import Samples
 from vocal.providers.base import FOREIGN, UNCLEAR, Judge, Transcriber, Transcript
 from vocal.vocabulary import Vocabulary
-from vocal.vocabulary.candidates import SIGNS_AS_WORDS, Candidate
+from vocal.vocabulary.candidates import Candidate
 
-_MOST_QUESTIONS = 3
-_LIKENESS_WEIGHT = 10.0
-_BENEFIT = 3.0
-"""Log probabilities. Whisper is sure of its own words, and does not know that a candidate really exists."""
+_KEPT_TERMS = 0
 _CLOSE = 1.5
+"""Log probabilities nearer than this are no decision."""
 _PLAUSIBLE = -3.0
+"""A candidate that loses by more is not worth the agent's attention."""
 
 
 class _Rehearing:
@@ -43,14 +42,19 @@ class _Rehearing:
         heard = self._transcriber.transcribe(samples, terms=terms, timestamps=timestamps)
         if not heard.text or UNCLEAR in heard.text or FOREIGN in heard.text:
             return heard
-        if self._words.may_be_command(heard.text):
-            again = self._transcriber.transcribe(samples, terms=SIGNS_AS_WORDS, timestamps=timestamps)
+        if hints := self._words.command_hints(heard.text):
+            again = self._transcriber.transcribe(
+                samples, terms=(*terms[:_KEPT_TERMS], *hints), timestamps=timestamps
+            )
             if self._words.has_command(again.text):
                 heard = again
         parts = [segment.text for segment in heard.segments] or [heard.text]
-        questions = [(at, group) for at, part in enumerate(parts) for group in self._words.candidates(part)]
-        for at, group in questions[:_MOST_QUESTIONS]:
-            parts[at] = self._decide(samples, " ".join(parts[:at]), parts[at], group)
+        for at, part in enumerate(parts):
+            apart, groups = self._words.rivals(part)
+            text = apart
+            for group in groups:
+                text = self._decide(samples, " ".join(parts[:at]), text, group)
+            parts[at] = part if text == apart else text
         segments = tuple(
             replace(segment, text=part) for segment, part in zip(heard.segments, parts, strict=False)
         )
@@ -60,21 +64,16 @@ class _Rehearing:
         texts = [text, *(text[: one.start] + one.said + text[one.end :] for one in group)]
         # With the candidates as hints, an odd spelling does not count against them.
         hints = [one.said for one in reversed(group)]
-        if os.environ.get("FAIR"):
-            hints.insert(0, text[group[0].start : group[0].end])
         logprobs = self._judge.weigh(samples, [f"{earlier} {one}".strip() for one in texts], terms=hints)
         if not logprobs:
             return text
-        scores = [
-            logprob - logprobs[0] + _BENEFIT - _LIKENESS_WEIGHT * (1 - one.likeness)
-            for one, logprob in zip(group, logprobs[1:], strict=True)
-        ]
+        scores = [logprob - logprobs[0] + one.prior for one, logprob in zip(group, logprobs[1:], strict=True)]
         if os.environ.get("DBG"):
             print(
                 "      ",
                 text[group[0].start : group[0].end],
                 [
-                    (one.said, round(one.likeness, 2), round(l - logprobs[0], 1))
+                    (one.said, round(one.prior, 2), round(l - logprobs[0], 1))
                     for one, l in zip(group, logprobs[1:])
                 ],
             )

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, TypeVar
 from vocal.errors import VocalError
 from vocal.text.secrets import redact
 from vocal.text.tables import table
-from vocal.vocabulary import candidates, index, repository, sounds, spelling
+from vocal.vocabulary import candidates, index, repository, shell, sounds, spelling
 from vocal.vocabulary.index import Index, Name
 from vocal.vocabulary.lexicon import Lexicon
-from vocal.vocabulary.restore import restore
+from vocal.vocabulary.restore import restore, unglued
 
 if TYPE_CHECKING:
     from vocal.settings import Settings
@@ -75,11 +75,17 @@ class Vocabulary:
     def has_command(self, text: str) -> bool:
         return self._consult(lambda lexicon: candidates.has_command(text, lexicon), False)
 
-    def may_be_command(self, text: str) -> bool:
-        return self._consult(lambda lexicon: candidates.may_be_command(text, lexicon), False)
+    def command_hints(self, text: str) -> tuple[str, ...]:
+        return self._consult(lambda lexicon: candidates.command_hints(text, lexicon), ())
 
-    def candidates(self, text: str) -> list[list[candidates.Candidate]]:
-        return self._consult(lambda lexicon: list(candidates.find(text, lexicon)), [])
+    def rivals(self, text: str) -> tuple[str, list[list[candidates.Candidate]]]:
+        """`text` with its glued words apart, and what else each doubtful place in that may have been."""
+
+        def question(lexicon: Lexicon) -> tuple[str, list[list[candidates.Candidate]]]:
+            apart = unglued(shell.unglued(text), lexicon)
+            return apart, candidates.find(apart, lexicon)
+
+        return self._consult(question, (text, []))
 
     def doubt(self, heard: str, names: Sequence[str]) -> None:
         self.doubts[heard] = list(dict.fromkeys([*self.doubts.get(heard, []), *names]))

@@ -10,10 +10,17 @@ from vocal.vocabulary.heard import Phrase, Transcript
 from vocal.vocabulary.index import Name
 from vocal.vocabulary.lexicon import Lexicon
 
+_MOST_PLACES = 3
 _MOST_CANDIDATES = 3
+_RIVAL_RANGE = 3.0
 _LEAST_LIKENESS = 0.62
+_STRIKING_LIKENESS = 0.75
 _LONGEST_WORDS = 6
-SIGNS_AS_WORDS = (
+_BENEFIT = {"name": 6.0, "command": 4.0, "longer": 2.0}
+"""Whisper is sure of its own words, and does not know that a candidate exists. A whole word more or less
+is seldom a mishearing, and a wrong command does more harm than a wrong name."""
+_PRICE = 20.0
+_SIGNS_AS_WORDS = (
     "git log dash n",
     "npm install dash dash save",
     "pytest tests slash main dot py",
@@ -29,7 +36,11 @@ class Candidate:
     """The span of the text that it would replace."""
     said: str
     written: str
-    likeness: float
+    prior: float
+    """What to add to its log probability, for being real and for how like the heard words it is."""
+
+    def overlaps(self, other: "Candidate") -> bool:
+        return self.start < other.end and other.start < self.end
 
 
 def _said(name: Name) -> str:
@@ -57,7 +68,7 @@ def _for_names(text: str, lexicon: Lexicon, settled: list[tuple[int, int]]) -> I
     exact = [phrase.span for phrase in phrases if restore.spelled(phrase, lexicon)]
     for phrase in phrases:
         start, end = phrase.span
-        if len(phrase.key) < 5 or not grammar.may_be_misheard(phrase):
+        if len(phrase.key) < 5 or grammar.is_coined(phrase) or not grammar.has_edges_of_name(phrase):
             continue
         if any(start < stop and first < end for first, stop in settled):
             continue
@@ -70,12 +81,18 @@ def _for_names(text: str, lexicon: Lexicon, settled: list[tuple[int, int]]) -> I
         ):
             continue
         inner = {sounds.key(text[first:stop]) for first, stop in exact if start <= first and stop <= end}
-        for likeness, name in lexicon.sounding(phrase.key, _LEAST_LIKENESS)[:6]:
+        is_likely = grammar.may_be_misheard(phrase)
+        if not is_likely and not grammar.may_follow(phrase):
+            continue
+        for likeness, name in lexicon.sounding(
+            phrase.key, _LEAST_LIKENESS if is_likely else _STRIKING_LIKENESS
+        )[:6]:
             is_shorter = inner and len(sounds.key(name.text)) <= max(map(len, inner)) + 1
             if is_shorter or not restore.could_be(phrase, name) or restore.contradicts(phrase, name):
                 continue
             if _is_restored(phrase, name, lexicon):
-                yield Candidate(start, end, _said(name), name.text, likeness)
+                benefit = _BENEFIT["longer" if restore.differs_by_a_word(phrase, name) else "name"]
+                yield Candidate(start, end, _said(name), name.text, benefit - _PRICE * (1 - likeness))
 
 
 def has_command(text: str, lexicon: Lexicon) -> bool:
@@ -83,57 +100,42 @@ def has_command(text: str, lexicon: Lexicon) -> bool:
     return any(shell.find(text, lexicon)) or any(shell.find(text, lexicon, loose=True))
 
 
-def may_be_command(text: str, lexicon: Lexicon) -> bool:
-    """Whether `text` is worth hearing again with its signs as words."""
-    if re.search(r"-(dash|slash|tilde)|(dash|slash)-|\w-\w+-\w+\.\w", text):
-        return True
+def command_hints(text: str, lexicon: Lexicon) -> tuple[str, ...]:
+    """Hints with which to hear `text` again word for word, if it may hold a command that is not yet clear."""
     text = shell.unglued(text)
     commands = [best for best, *_ in shell.find(text, lexicon)]
-    if not commands:
-        return any(shell.find(text, lexicon, loose=True))
-    return any(not command.is_known or "-" in text[command.start : command.end] for command in commands)
+    if commands and all(one.is_known and "-" not in text[one.start : one.end] for one in commands):
+        return ()
+    commands = commands or [best for best, *_ in shell.find(text, lexicon, loose=True)]
+    if not commands and not re.search(r"-(dash|slash|tilde)|(dash|slash)-", text):
+        return ()
+    return (*_SIGNS_AS_WORDS, *(one.opening for one in commands[:2] if one.opening))
 
 
-def find(text: str, lexicon: Lexicon) -> Iterator[list[Candidate]]:
+def _for_commands(text: str, lexicon: Lexicon, sure: list[shell.Command]) -> Iterator[Candidate]:
+    if sure and all(command.is_known for command in sure):
+        return
+    taken = {command.typed for command in sure}
+    for best, *others in shell.find(text, lexicon, loose=True):
+        rivals = [best, *(one for one in others if one.cost <= best.cost + 0.5 and one.end == best.end)]
+        for one in rivals[:_MOST_CANDIDATES] if best.typed not in taken else ():
+            likeness = sounds.likeness(sounds.key(one.said), sounds.key(text[one.start : one.end]))
+            if one.typed not in taken and likeness >= _STRIKING_LIKENESS:
+                prior = _BENEFIT["command"] - _PRICE * (1 - likeness)
+                yield Candidate(one.start, one.end, one.said, one.typed, prior)
+
+
+def find(text: str, lexicon: Lexicon) -> list[list[Candidate]]:
     """Groups of rivals for one place in `text`, from the last place to the first."""
-    groups: list[list[Candidate]] = []
-    sure = [readings[0] for readings in shell.find(text, lexicon)]
+    sure = [best for best, *_ in shell.find(text, lexicon)]
     settled = [(command.start, command.end) for command in sure]
-    is_clear = bool(sure) and all(command.is_known for command in sure)
-    for readings in () if is_clear else shell.find(text, lexicon, loose=True):
-        taken = {command.typed for command in sure}
-        if readings[0].typed in taken:
-            continue
-        others = {
-            one.typed: one
-            for one in reversed(readings)
-            if one.typed not in taken and one.cost <= readings[0].cost + 0.8 and one.end == readings[0].end
-        }
-        best = sorted(others.values(), key=lambda one: one.cost)[:_MOST_CANDIDATES]
-        groups.append(
-            [
-                Candidate(
-                    one.start,
-                    one.end,
-                    one.said,
-                    one.typed,
-                    sounds.likeness(sounds.key(one.said), sounds.key(text[one.start : one.end])),
-                )
-                for one in best
-            ]
-        )
-        settled.append((readings[0].start, readings[0].end))
-    found = sorted(_for_names(text, lexicon, settled), key=lambda one: -one.likeness - 0.004 * len(one.said))
-    while found:
+    found = [*_for_commands(text, lexicon, sure), *_for_names(text, lexicon, settled)]
+    found.sort(key=lambda one: -one.prior - 0.08 * len(one.said))
+    groups = []
+    while found and len(groups) < _MOST_PLACES:
         first = found[0]
-        rivals = [one for one in found if one.start < first.end and first.start < one.end]
-        found = [
-            one
-            for one in found
-            if not any(one.start < rival.end and rival.start < one.end for rival in rivals)
-        ]
-        distinct = {
-            sounds.key(one.said): one for one in reversed(rivals) if one.likeness > first.likeness - 0.12
-        }
-        groups.append(sorted(distinct.values(), key=rivals.index)[:_MOST_CANDIDATES])
-    yield from sorted(groups, key=lambda group: -group[0].start)
+        rivals = [one for one in found if one.overlaps(first) and one.prior > first.prior - _RIVAL_RANGE]
+        distinct = {sounds.key(one.written): one for one in reversed(rivals)}
+        groups.append(group := sorted(distinct.values(), key=rivals.index)[:_MOST_CANDIDATES])
+        found = [one for one in found if not any(map(one.overlaps, group))]
+    return sorted(groups, key=lambda group: -group[0].start)

@@ -104,19 +104,39 @@ def preference(phrase: Phrase, name: Name) -> tuple[bool, bool, float]:
     return fits, (bare != name.text) == phrase.written.lower().startswith(("underscore", "_")), name.weight
 
 
-def may_be_misheard(phrase: Phrase) -> bool:
+def is_coined(phrase: Phrase) -> bool:
     """A name that is being coined is not in the repository yet, however like one it sounds."""
     earlier = [phrase.before(distance) for distance in range(1, 13)]
-    if {"new", "called", "named", "create", "touch"} & set(earlier[:3]) or {"a", "an"} & set(earlier[:1]):
-        return False
-    if (earlier[0] == "to" and "rename" in earlier) or (earlier[0] in CUES and earlier[1] in ("a", "an")):
-        return False
+    if {"new", "named", "create", "touch"} & set(earlier[:3]) or earlier[0] in ("a", "an"):
+        return True
+    if "called" in earlier[:3] and earlier[earlier.index("called") + 1] not in _DETERMINERS:
+        return True
+    if earlier[:2] == ["it", "call"] or earlier[:2] == ["it", "name"]:
+        return True
+    return (earlier[0] == "to" and "rename" in earlier) or (earlier[0] in CUES and earlier[1] in ("a", "an"))
+
+
+def has_edges_of_name(phrase: Phrase) -> bool:
     if "," in phrase.written or phrase.words[0] in _DEFINITE | CUES or phrase.words[-1] in _DEFINITE | CUES:
         return False
-    if phrase.words[0] in _LINKS or phrase.words[-1] in _LINKS | _AUXILIARIES:
+    return phrase.words[0] not in _LINKS - {"to"} and phrase.words[-1] not in _AUXILIARIES | _DETERMINERS
+
+
+def may_be_misheard(phrase: Phrase) -> bool:
+    """Whether a name is likely here, before it is known which."""
+    if is_coined(phrase) or not has_edges_of_name(phrase):
         return False
     is_marked = "." in phrase.key or phrase.is_code or _cue(phrase)
     return bool(is_marked or _is_asked_about(phrase) or (_is_object(phrase) and _ends_here(phrase)))
+
+
+def may_follow(phrase: Phrase) -> bool:
+    """Whether the word before could lead to a name. A cheap test, to spare most of a sentence the search."""
+    before = phrase.before()
+    return (
+        before in CUES | _ON_CODE | _PREPOSITIONS | {"does", "is", "to", "called"}
+        and phrase.words[0] not in _DETERMINERS
+    )
 
 
 def may_be_tool(phrase: Phrase) -> bool:
@@ -206,10 +226,13 @@ def _is_asked_about(phrase: Phrase) -> bool:
     """As in "where is X defined" and "what does X return"."""
     opening, after = (phrase.before(2), phrase.before()), phrase.after()
     if opening == ("where", "is"):
-        return after in ("defined", "declared", "called", "imported", "used")
+        return after in ("defined", "declared", "called", "call", "imported", "used")
     if opening[0] in ("what", "what's") and after == "return" and not phrase.after(2):
         return True
-    is_question = opening[0] in ("", "what", "why", "how", "where", "when") and opening[1] in ("does", "did")
+    is_question = opening[0] in ("", "what", "why", "y", "how", "where", "when") and opening[1] in (
+        "does",
+        "did",
+    )
     return is_question and after in _BARE | {"still", "ever", "always", "have"}
 
 
@@ -219,6 +242,8 @@ def _is_out_of_place(phrase: Phrase, words: list[str]) -> bool:
     is_closed = _ends_here(phrase) or (after in ("call", "called") and not phrase.after(2))
     if not is_closed or phrase.written[0].isupper() and not before and first in VERBS:
         return False
+    if before == "called" and first not in SMALL_WORDS:
+        return True
     if first in _PREPOSITIONS | {"to"}:
         # "A test for with maximum", and "call to dict" after a word that makes "call" the verb.
         is_doubled = (
@@ -269,7 +294,7 @@ def _stands_as_noun(phrase: Phrase, words: list[str], is_topic: bool) -> bool:
     if len(words) >= 4 and lacks_article and before not in _DETERMINERS and not opens_as_order(phrase):
         return _ends_here(phrase)
     if _is_asked_about(phrase):
-        only_code_does = after in ("defined", "declared", "called", "return", "raise", "throw")
+        only_code_does = after in ("defined", "declared", "called", "call", "return", "raise", "throw")
         return only_code_does or is_verbal or is_topic or (lacks_article and len(words) >= 3)
     if _is_object(phrase) and _ends_here(phrase):
         noun = phrase.before(2) if before in _PREPOSITIONS | {"to"} else ""

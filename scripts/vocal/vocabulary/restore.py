@@ -15,6 +15,7 @@ from vocal.vocabulary.repository import is_compound
 from vocal.vocabulary.shell import tools
 
 _GLUED = re.compile(r"\b[A-Za-z]++(?:-[A-Za-z]++)*+(?:\.[a-z]+)?\b")
+_RUN_TOGETHER = re.compile(r"([Oo]pen)(\w+\.\w+)|([a-z-]{8,})(class|function|method)")
 _PRIVATE_USE = range(0xE000, 0xF900)
 _LIKENESS = 0.78
 """How alike a misheard name must sound, from 0 to 1."""
@@ -84,6 +85,10 @@ def unglued(text: str, lexicon: Lexicon) -> str:
 
 
 def _apart(glued: str, lexicon: Lexicon) -> str:
+    if found := _RUN_TOGETHER.fullmatch(glued):
+        is_file = found[2] and any(name.kind == "file" for name in lexicon.spelled(sounds.key(found[2])))
+        if (is_file or found[3]) and not lexicon.spelled(sounds.key(glued)):
+            return " ".join(filter(None, found.groups()))
     stem, dot, extension = glued.partition(".")
     parts = names.parts(stem)
     if not 2 <= len(parts) <= 12 or lexicon.spelled(sounds.key(glued)):
@@ -203,10 +208,16 @@ def _differences(phrase: Phrase, name: Name) -> tuple[list[str], list[str]]:
 def contradicts(phrase: Phrase, name: Name) -> bool:
     """Whether the difference is one of meaning, as in "set user" and get_user, and not of hearing."""
     extra, missing = _differences(phrase, name)
-    if re.findall(r"\d+", phrase.keys[-1]) not in ([], re.findall(r"\d+", name.text)):
+    if re.findall(r"\d+", phrase.written) not in ([], re.findall(r"\d+", name.text)):
         return True
     is_bent = grammar.is_inflection(phrase.words[0], names.parts(name.text)[0].lower())
     return is_bent or grammar.is_opposite("".join(extra), "".join(missing))
+
+
+def differs_by_a_word(phrase: Phrase, name: Name) -> bool:
+    """As "load user" does from load_user_data, and from load_users."""
+    extra, missing = ("".join(words) for words in _differences(phrase, name))
+    return not extra or not missing or extra.removesuffix("s") == missing.removesuffix("s")
 
 
 def _says_otherwise(phrase: Phrase, name: Name, lexicon: Lexicon) -> bool:

@@ -7,6 +7,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from vocal.vocabulary import grammar, sounds
 from vocal.vocabulary.lexicon import Lexicon
@@ -44,6 +45,14 @@ class Command:
         return " ".join(piece.said for piece in self.pieces if piece.said)
 
     @property
+    def opening(self) -> str:
+        """The tool and its subcommand, as far as they were really heard."""
+        sure = takewhile(
+            lambda piece: piece.kind in ("tool", "subcommand") and not piece.is_guess, self.pieces
+        )
+        return " ".join(piece.said for piece in sure)
+
+    @property
     def is_known(self) -> bool:
         """Every word of it is one that the tool or the project has, and was heard as such."""
         return all(piece.kind != "free" and not piece.is_guess for piece in self.pieces)
@@ -65,7 +74,7 @@ def _openings(stream: Stream, at: int, *, loose: bool) -> Iterator[Reading]:
             is_plain = is_whole and name not in tools.english() and stream.letters[start:end] != "get"
             if is_plain or (is_whole and is_led) or _goes_on(stream, name, end):
                 is_named |= is_plain
-                yield Reading(0.0 if is_whole else 0.4, end, name, (Piece(name, name, "tool"),))
+                yield Reading(0.0 if is_whole else 0.4, end, name, (Piece(name, tools.said(name), "tool"),))
     if loose and is_led and not is_named and stream.words[at].text not in _LEADS:
         for end in stream.next_ends(start, 3):
             said = stream.letters[start:end]
@@ -78,7 +87,9 @@ def _openings(stream: Stream, at: int, *, loose: bool) -> Iterator[Reading]:
                 break
             for likeness, key in sounds.like(said, tools.names(), _TOOL_LIKENESS)[:4]:
                 if _goes_on(stream, name := tools.names()[key], end):
-                    yield Reading(2.5 * (1 - likeness), end, name, (Piece(name, name, "tool", True),))
+                    yield Reading(
+                        2.5 * (1 - likeness), end, name, (Piece(name, tools.said(name), "tool", True),)
+                    )
 
 
 def _is_meant(stream: Stream, at: int, reading: Reading, *, loose: bool) -> bool:
@@ -99,7 +110,11 @@ def _is_meant(stream: Stream, at: int, reading: Reading, *, loose: bool) -> bool
     # "Make", "go" and "get" open far more sentences than commands.
     if says_sign and (has_flag or has_path) and not tool.is_guess:
         return True
-    if tool.is_guess and (has_flag or has_path) and all(piece.kind != "free" for piece in rest):
+    if (
+        tool.is_guess
+        and (has_flag or (has_path and reading.cost < 1.2))
+        and all(piece.kind != "free" for piece in rest)
+    ):
         return sum(piece.is_guess for piece in rest) <= 1
     if tool.is_guess and not (has_word and not rest[0].is_guess and rest[0].kind == "subcommand"):
         return False

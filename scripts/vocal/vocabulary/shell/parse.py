@@ -169,6 +169,10 @@ class Parser:
         yield from self._matches(
             at, "", "sign", may_guess=self.loose and len(word) > 3 and word not in _ENDINGS
         )
+        if last.typed == "+" and word[0] in "xrw":
+            yield 0, at + 1, Piece(word[0], word[0], "word")
+        if word == "v" and (version := numbers.read(stream.between(at, stream.next_ends(at, 10)[-1])[1:]))[1]:
+            yield 0, stream.next_ends(at, 10)[version[1]], Piece(f"v{version[0]}", f"v{version[0]}", "number")
         if word == "-":
             yield 0.3, at + 1, None
             return

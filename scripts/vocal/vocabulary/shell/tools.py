@@ -103,3 +103,8 @@ def tool(name: str) -> Tool:
 def known(name: str, kind: str) -> dict[str, str]:
     own = tool(name)
     return {"tool": names(), "subcommand": own.subcommands, "word": own.words, "flag": own.flags}[kind]
+
+
+def said(name: str) -> str:
+    """How a tool's name is spelt for Whisper, where its own spelling is far from its sound."""
+    return str(table("shell")["tools"][name].get("sounds", name))

@@ -26,8 +26,7 @@ def _is_attached(before: Piece, piece: Piece, after: Piece | None) -> bool:
         opens_word = before.typed == "." and piece.typed == "."
         return before.typed in _JOINS and (opens_word or piece.kind != "flag") and piece.typed[0] not in "|&>"
     if piece.kind != "sign":
-        is_letter = piece.kind == before.kind == "free" and len(piece.said) == len(before.said) == 1
-        return is_letter or (piece.kind == "number" and before.typed == "v")
+        return piece.kind == before.kind == "free" and len(piece.said) == len(before.said) == 1
     if piece.typed in ("~", "^"):
         return before.kind in _ARGUMENTS and not (after and after.typed == "/")
     if piece.typed == ".":
