@@ -4,7 +4,7 @@ import re
 import shutil
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from vocal import progress
@@ -13,10 +13,11 @@ from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, resampled,
 from vocal.errors import VocalError
 from vocal.providers import longform, registry
 from vocal.service import client
+from vocal.session import rehearing
 from vocal.settings import Settings
 from vocal.text.tables import table
 from vocal.vocabulary import Vocabulary, gather, index, repository
-from vocal_bench import corpus, scores
+from vocal_bench import corpus, scores, vocabulary_commands
 from vocal_bench.evidence import Cell, Evidence
 from vocal_bench.vocabulary_cases import Package, Sentence
 
@@ -41,7 +42,8 @@ class _Trial:
     def hear(self, samples: Samples, words: Vocabulary | None) -> tuple[str, dict[str, object]]:
         """The final text, and what every case records."""
         started_s = time.perf_counter()
-        raw = longform.transcribe_blocks([samples], self._transcriber, words.terms if words else ()).text
+        engine = rehearing.with_names(self._transcriber, words) if words else self._transcriber
+        raw = longform.transcribe_blocks([samples], engine, words.terms if words else ()).text
         text = words.restore(raw) if words else raw
         return text, {"raw_text": raw, "text": text, "stt_ms": 1000 * (time.perf_counter() - started_s)}
 
@@ -62,6 +64,15 @@ class _Trial:
                     label, case, cold=False, group="synthetic", voice=voice, said=sentence.spoken, **measures
                 )
 
+    def command(self, case: str, half: str, typed: str, samples: Samples) -> None:
+        for label, words in {OFF: None, ON: self.vocabulary()}.items():
+            with self._evidence.attempt(label, case):
+                text, measures = self.hear(samples, words)
+                is_exact = vocabulary_commands.is_exact(typed, text)
+                self._evidence.record(
+                    label, case, cold=False, group=half, typed=typed, exact=is_exact, **measures
+                )
+
     def recordings(self, recorded: corpus.Corpus) -> None:
         self._evidence.corpus(recorded.name, recorded.sha256, len(recorded.clips))
         every_term = sorted({term for clip in recorded.clips for term in clip.terms})
@@ -74,6 +85,7 @@ class _Trial:
                         if clip.text:
                             counted = scores.word_errors(clip.text, text, self._settings.language)
                             measures |= {"errors": counted.errors, "words": counted.words}
+                        measures["changed"] = text != measures["raw_text"]
                         measures["terms_right"] = [_has_term(text, term) for term in clip.terms]
                         self._evidence.record(label, clip.id, cold=False, group=recorded.name, **measures)
                 update(done)
@@ -88,17 +100,36 @@ def _percent(hits: Sequence[bool]) -> float | None:
     return scores.ratio(100 * sum(hits), len(hits))
 
 
-def _speak(trial: _Trial, sentences: Sequence[Sentence], settings: Settings, voices: Sequence[str]) -> None:
+def _spoken(texts: Sequence[str], settings: Settings, voices: Sequence[str]) -> Iterator[tuple[Samples, str]]:
+    """Each text's sound and voice. The voices take turns."""
     alone = settings.replace(use_service=False)
     speakers = [client.synthesizer(registry.with_options("tts", alone, voice=voice)) for voice in voices]
-    with progress.task("Speaking and hearing sentences", len(sentences)) as update:
-        for number, sentence in enumerate(sentences):
+    with progress.task("Speaking and hearing sentences", len(texts)) as update:
+        for number, text in enumerate(texts):
             turn = number % len(voices)
-            speech = resampled(speakers[turn].stream(sentence.spoken), SPEECH_RATE_HZ)
-            trial.sentence(
-                f"sentence-{number + 1}", sentence, join([silence(count(0.3)), *speech]), voices[turn]
-            )
+            speech = resampled(speakers[turn].stream(text), SPEECH_RATE_HZ)
+            yield join([silence(count(0.3)), *speech]), voices[turn]
             update(number + 1)
+
+
+def run_commands(evidence: Evidence, settings: Settings, voices: Sequence[str], most: int) -> None:
+    """Up to `most` commands of each half."""
+    with tempfile.TemporaryDirectory() as folder:
+        vocabulary_commands.make_project(root := Path(folder).resolve())
+        trial = _Trial(evidence, settings, root)
+        for half in vocabulary_commands.HALVES:
+            cases = list(vocabulary_commands.sentences(half))[:most]
+            said = [sentence for _, sentence in cases]
+            evidence.corpus(f"synthetic commands, {half}", corpus.text_hash("\n".join(said)), len(said))
+            for number, (samples, _) in enumerate(_spoken(said, settings, voices)):
+                trial.command(f"{half}-{number + 1}", half, cases[number][0], samples)
+
+    def column(label: str) -> dict[str, Cell]:
+        halves = vocabulary_commands.HALVES
+        exact = {f"exact, {half} (%)": _percent(evidence.warm(label, "exact", group=half)) for half in halves}
+        return {**exact, "stt p50 (ms)": evidence.percentile(label, "stt_ms", 50)}
+
+    evidence.compare("Synthetic commands", {label: column(label) for label in (OFF, ON)})
 
 
 def run(
@@ -111,7 +142,7 @@ def run(
     corpora: Sequence[corpus.Corpus] = (),
 ) -> None:
     if not repo.is_dir():
-        raise VocalError(f"{repo} is not a folder.", "Give --repo the folder of a Python package.")
+        raise VocalError(f"{repo} is not a folder.", "Give --repo a folder of source code.")
     with tempfile.TemporaryDirectory() as folder:
         # A copy, since an installed package lies where the repository around it ignores it.
         root = Path(folder).resolve() / "package"
@@ -126,7 +157,10 @@ def run(
         evidence.corpus(
             f"synthetic speech about {repo.resolve().name}", corpus.text_hash(spoken), len(sentences)
         )
-        _speak(trial, sentences, settings, voices)
+        for number, (samples, voice) in enumerate(
+            _spoken([one.spoken for one in sentences], settings, voices)
+        ):
+            trial.sentence(f"sentence-{number + 1}", sentences[number], samples, voice)
         words = trial.vocabulary()
         for number, prose in enumerate(package.prose(), 1):
             text = words.restore(prose)
@@ -157,6 +191,7 @@ def _summarise(evidence: Evidence, corpora: Sequence[corpus.Corpus]) -> None:
         terms = [right for clip in evidence.warm(label, "terms_right", group=group) for right in clip]
         return {
             "WER (%)": scores.ratio(100 * errors, words),
+            "clips changed (%)": _percent(evidence.warm(label, "changed", group=group)),
             "terms right (%)": _percent(terms),
             "stt p50 (ms)": evidence.percentile(label, "stt_ms", 50, group=group),
         }

@@ -28,6 +28,16 @@ def test_scores_each_condition(tmp_path):
     assert rows["docstring sentences changed (%)"]["repository"] == 50
 
 
-def test_a_folder_without_python_is_refused(tmp_path):
-    with pytest.raises(VocalError, match="lacks Python functions"):
+def test_a_folder_without_code_is_refused(tmp_path):
+    with pytest.raises(VocalError, match="lacks functions"):
         vocabulary.run(Evidence("vocabulary"), Settings(), tmp_path, ["ljspeech"], 1, 0)
+
+
+def test_scores_commands():
+    evidence = Evidence("vocabulary")
+    vocabulary.run_commands(
+        evidence, Settings(local_tts_engine="piper", local_repeatable=True), ["ljspeech"], 1
+    )
+    assert evidence.warm(vocabulary.ON, "typed") == ["git status", "git diff --staged"]
+    assert evidence.warm(vocabulary.ON, "exact", group="held out") == [True]
+    assert evidence.warm(vocabulary.OFF, "exact", group="held out") == [False]

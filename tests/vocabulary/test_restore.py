@@ -39,7 +39,7 @@ WORDS = Vocabulary((), changed=NAMES)
         ("Fix the parse config function.", "Fix the parse_config function."),
         (
             "There is a bug in load settings and in parse config.",
-            "There is a bug in load settings and in parse_config.",
+            "There is a bug in load_settings and in parse_config.",
         ),
         ("What does load settings return?", "What does load_settings return?"),
         ("Rename get user to fetch account.", "Rename get_user to fetch account."),

@@ -8,6 +8,7 @@ from vocal.audio.files import Recording
 from vocal.console.draft import Call
 from vocal.console.loaded import engines
 from vocal.providers import longform
+from vocal.session import rehearing
 
 MAX_UPLOAD_S = 2 * 3600
 
@@ -17,7 +18,9 @@ def transcribe(call: Call, file: BinaryIO, name: str) -> dict[str, Any]:
     with Recording(file, name=name, limit_s=MAX_UPLOAD_S) as recording:
         engine, words = engines.transcriber(settings), vocabulary.gather(settings)
         asked_at = time.monotonic()
-        transcript = longform.transcribe(recording, engine, words.terms, timestamps=True)
+        transcript = longform.transcribe(
+            recording, rehearing.with_names(engine, words), words.terms, timestamps=True
+        )
         took_s = time.monotonic() - asked_at
     return {
         "text": words.restore(transcript.text),

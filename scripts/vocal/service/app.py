@@ -21,7 +21,7 @@ from vocal.audio.samples import Audio, resampled, to_pcm16
 from vocal.errors import RemoteError, UnavailableError, VocalError
 from vocal.files import NO_ROOM
 from vocal.providers import longform, subtitles
-from vocal.providers.base import MAX_UTTERANCE_S, Transcript
+from vocal.providers.base import MAX_UTTERANCE_S, Judge, Transcript
 from vocal.providers.openai import NOTICE_HEADER, PCM_RATE_HZ
 from vocal.service.access import refusal
 from vocal.service.guard import TooLargeError
@@ -31,6 +31,7 @@ from vocal.text.clauses import require_words
 log = logging.getLogger(__name__)
 MAX_INPUT_CHARS = 4096
 MAX_UPLOAD_S = 2 * 3600
+_MAX_WEIGHED = 8
 _MAX_JSON_BYTES = 100_000
 _MEDIA_TYPES = {
     "pcm": "audio/pcm",
@@ -137,6 +138,10 @@ async def transcriptions(request: Request) -> Response:
             # A turn sends one utterance that its own VAD has already found.
             if request.url.path.startswith("/turn/"):
                 samples = files.read(upload.file, limit_s=MAX_UTTERANCE_S)
+                if texts := [*map(str, form.getlist("weigh[]"))]:
+                    if not isinstance(transcriber, Judge) or len(texts) > _MAX_WEIGHED:
+                        raise _invalid("weigh[]", f"at most {_MAX_WEIGHED} texts, and a local model")
+                    return JSONResponse({"logprobs": transcriber.weigh(samples, texts, terms=terms)})
                 heard = transcriber.transcribe(samples, terms=terms, timestamps=timestamps)
                 if timestamps:
                     return _transcript_response(heard, None, kind)

@@ -8,10 +8,11 @@ import dataclasses
 from collections.abc import Callable, Generator, Sequence
 from typing import Generic, TypeVar
 
-from vocal.audio.samples import Audio, Samples
+from vocal.audio import files
+from vocal.audio.samples import SPEECH_RATE_HZ, Audio, Samples
 from vocal.errors import RemoteError
-from vocal.providers import local, registry
-from vocal.providers.base import Engine, LocalModel, Style, Synthesizer, Transcriber, Transcript, Voice
+from vocal.providers import local, registry, remote
+from vocal.providers.base import Engine, Judge, LocalModel, Style, Synthesizer, Transcriber, Transcript, Voice
 from vocal.providers.openai import PCM_RATE_HZ, OpenAISynthesizer, OpenAITranscriber
 from vocal.service import control, record
 from vocal.service.caller import Caller, ProviderError
@@ -135,6 +136,23 @@ class _ServedTranscriber(_Served[Transcriber]):
         return self._here().transcribe(samples, terms=terms, timestamps=timestamps)
 
 
+class _ServedJudge(_ServedTranscriber):
+    def weigh(self, samples: Samples, texts: Sequence[str], *, terms: Sequence[str] = ()) -> list[float]:
+        if server := self._caller.available(self._prefix):
+            fields = [("model", self._name_in_request(self._settings.local_stt_model))]
+            fields += [("language", self._settings.language)] * (self._settings.language != "auto")
+            fields += [*(("keywords[]", term) for term in terms), *(("weigh[]", text) for text in texts)]
+            body = remote.form(fields, files.wav_bytes(Audio(samples, SPEECH_RATE_HZ)))
+            try:
+                with server.request("/audio/transcriptions", *body) as response:
+                    return list(server.reply(response).get("logprobs", ()))
+            except RemoteError as error:
+                self._caller.failed(error)
+        engine = self._here()
+        assert isinstance(engine, Judge)
+        return engine.weigh(samples, texts, terms=terms)
+
+
 def _is_served(kind: registry.Kind, settings: Settings, engine: Engine) -> bool:
     """`say` is of a resident provider, but has no model to keep warm."""
     entry = registry.provider(kind, settings)
@@ -154,6 +172,6 @@ def synthesizer(settings: Settings) -> Synthesizer:
 
 def transcriber(settings: Settings) -> Transcriber:
     engine = registry.transcriber(settings)
-    return (
-        _ServedTranscriber(registry.transcriber, settings) if _is_served("stt", settings, engine) else engine
-    )
+    if not _is_served("stt", settings, engine):
+        return engine
+    return (_ServedJudge if isinstance(engine, Judge) else _ServedTranscriber)(registry.transcriber, settings)

@@ -17,6 +17,7 @@ from vocal.errors import VocalError
 from vocal.providers.base import Transcriber, Transcript
 from vocal.session import floor, rescue
 from vocal.session.links import Link
+from vocal.session.notes import on_hearing
 from vocal.session.recognition import Ears, Recognition
 from vocal.session.result import Turn
 from vocal.session.speaking import Speech
@@ -280,6 +281,7 @@ class Driver:
         before, text = self._before if self._claimed.continues else "", self._words(turn)
         if text and pace.words(text) != pace.words(before):
             turn.raw_text, turn.text = text, self.recognition.restored(text)
+            turn.notes += on_hearing(text, self.recognition.candidates(turn.text))
             is_stop = phrases.is_stop(text, self.machine.rules.agent_name)
             turn.outcome = "truncated" if ended.reason == "limit" else "stop" if is_stop else "speech"
             if before:

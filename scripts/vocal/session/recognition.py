@@ -5,7 +5,6 @@ Sound stays in memory, and goes to no engine but the local screener until the tu
 
 import functools
 import logging
-import re
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,7 +14,8 @@ from vocal.audio.samples import Samples, count, join, silence
 from vocal.audio.vad import FRAME
 from vocal.errors import UnavailableError
 from vocal.providers.base import LiveTranscription, Transcriber, Transcript
-from vocal.session import dictation
+from vocal.session import dictation, rehearing
+from vocal.vocabulary import Vocabulary, sentences
 
 log = logging.getLogger(__name__)
 PRE_ROLL_S = 0.5
@@ -44,6 +44,19 @@ class Ears:
     def terms(self) -> Sequence[str]:
         return self._names().terms if self._names else ()
 
+    def _vocabulary(self) -> Vocabulary | None:
+        names = self._names() if self._names else None
+        return names if isinstance(names, Vocabulary) else None
+
+    def begin(self, first_terms: Sequence[str]) -> LiveTranscription:
+        words = self._vocabulary()
+        transcriber = rehearing.with_names(self.transcriber, words) if words else self.transcriber
+        return dictation.begin(transcriber, (*first_terms, *self.terms()))
+
+    def candidates(self, text: str) -> dict[str, list[str]]:
+        words = self._vocabulary()
+        return words.open_doubts(text) if words else {}
+
     def restore(self, sentence: str) -> str:
         return self._names().restore(sentence) if self._names and sentence else sentence
 
@@ -54,9 +67,8 @@ class _Utterance:
     def __init__(self, frames: list[Samples], ears: Ears, first_terms: Sequence[str]) -> None:
         self.frames = frames
         self.restore = functools.cache(ears.restore)
-        self._begin: Callable[[], LiveTranscription] = lambda: dictation.begin(
-            ears.transcriber, (*first_terms, *ears.terms())
-        )
+        self.candidates = ears.candidates
+        self._begin = functools.partial(ears.begin, first_terms)
         self._transcription: LiveTranscription | None = None
         self._sent = 0
 
@@ -68,7 +80,7 @@ class _Utterance:
         return self._transcription
 
     def restored(self, text: str) -> str:
-        return " ".join(map(self.restore, re.split(r"(?<=[.!?]) ", text)))
+        return "".join(map(self.restore, sentences(text)))
 
     def close(self) -> None:
         if self._transcription:
@@ -164,6 +176,10 @@ class Recognition:
     def restored(self, text: str) -> str:
         assert self._claimed
         return self._side.submit(self._claimed.restored, text).result()
+
+    def candidates(self, text: str) -> dict[str, list[str]]:
+        assert self._claimed
+        return self._claimed.candidates(text)
 
     def end(self) -> None:
         """Keep the utterance until `settle`, in case it is continued."""

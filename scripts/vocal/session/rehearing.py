@@ -4,7 +4,6 @@ The vocabulary proposes what the words may have been, and the audio decides. Mos
 question and cost no more; the others reuse the encoder's work.
 """
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,7 +12,6 @@ from vocal.providers.base import FOREIGN, UNCLEAR, Judge, Transcriber, Transcrip
 from vocal.vocabulary import Vocabulary
 from vocal.vocabulary.candidates import Candidate
 
-_KEPT_TERMS = 0
 _CLOSE = 1.5
 """Log probabilities nearer than this are no decision."""
 _PLAUSIBLE = -3.0
@@ -43,10 +41,8 @@ class _Rehearing:
         if not heard.text or UNCLEAR in heard.text or FOREIGN in heard.text:
             return heard
         if hints := self._words.command_hints(heard.text):
-            again = self._transcriber.transcribe(
-                samples, terms=(*terms[:_KEPT_TERMS], *hints), timestamps=timestamps
-            )
-            if self._words.has_command(again.text):
+            again = self._transcriber.transcribe(samples, terms=hints, timestamps=timestamps)
+            if self._words.clarity(again.text) >= max(1, self._words.clarity(heard.text)):
                 heard = again
         parts = [segment.text for segment in heard.segments] or [heard.text]
         for at, part in enumerate(parts):
@@ -68,15 +64,6 @@ class _Rehearing:
         if not logprobs:
             return text
         scores = [logprob - logprobs[0] + one.prior for one, logprob in zip(group, logprobs[1:], strict=True)]
-        if os.environ.get("DBG"):
-            print(
-                "      ",
-                text[group[0].start : group[0].end],
-                [
-                    (one.said, round(one.prior, 2), round(l - logprobs[0], 1))
-                    for one, l in zip(group, logprobs[1:])
-                ],
-            )
         best = max(scores)
         close = [at for at, score in enumerate(scores) if score > best - _CLOSE]
         if best > 0 and len(close) == 1:

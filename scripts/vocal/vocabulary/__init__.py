@@ -72,8 +72,8 @@ class Vocabulary:
         """`text` with its names, commands and spelt words written as they would be typed."""
         return self._consult(lambda lexicon: "".join(restore(one, lexicon) for one in sentences(text)), text)
 
-    def has_command(self, text: str) -> bool:
-        return self._consult(lambda lexicon: candidates.has_command(text, lexicon), False)
+    def clarity(self, text: str) -> int:
+        return self._consult(lambda lexicon: candidates.clarity(text, lexicon), 0)
 
     def command_hints(self, text: str) -> tuple[str, ...]:
         return self._consult(lambda lexicon: candidates.command_hints(text, lexicon), ())
@@ -85,7 +85,8 @@ class Vocabulary:
             apart = unglued(shell.unglued(text), lexicon)
             return apart, candidates.find(apart, lexicon)
 
-        return self._consult(question, (text, []))
+        unchanged: tuple[str, list[list[candidates.Candidate]]] = text, []
+        return self._consult(question, unchanged)
 
     def doubt(self, heard: str, names: Sequence[str]) -> None:
         self.doubts[heard] = list(dict.fromkeys([*self.doubts.get(heard, []), *names]))

@@ -16,9 +16,9 @@ _RIVAL_RANGE = 3.0
 _LEAST_LIKENESS = 0.62
 _STRIKING_LIKENESS = 0.75
 _LONGEST_WORDS = 6
-_BENEFIT = {"name": 6.0, "command": 4.0, "longer": 2.0}
+_BENEFIT = {"name": 6.0, "partly known": 3.0, "longer": 2.0}
 """Whisper is sure of its own words, and does not know that a candidate exists. A whole word more or less
-is seldom a mishearing, and a wrong command does more harm than a wrong name."""
+is seldom a mishearing, and a command with unknown words in it is not known to exist."""
 _PRICE = 20.0
 _SIGNS_AS_WORDS = (
     "git log dash n",
@@ -95,9 +95,12 @@ def _for_names(text: str, lexicon: Lexicon, settled: list[tuple[int, int]]) -> I
                 yield Candidate(start, end, _said(name), name.text, benefit - _PRICE * (1 - likeness))
 
 
-def has_command(text: str, lexicon: Lexicon) -> bool:
+def clarity(text: str, lexicon: Lexicon) -> int:
+    """0 if `text` holds no command, 1 if it may, and 2 if it holds one whose every word is known."""
     text = shell.unglued(text)
-    return any(shell.find(text, lexicon)) or any(shell.find(text, lexicon, loose=True))
+    if commands := [best for best, *_ in shell.find(text, lexicon)]:
+        return 1 + all(command.is_known for command in commands)
+    return int(any(shell.find(text, lexicon, loose=True)))
 
 
 def command_hints(text: str, lexicon: Lexicon) -> tuple[str, ...]:
@@ -121,7 +124,8 @@ def _for_commands(text: str, lexicon: Lexicon, sure: list[shell.Command]) -> Ite
         for one in rivals[:_MOST_CANDIDATES] if best.typed not in taken else ():
             likeness = sounds.likeness(sounds.key(one.said), sounds.key(text[one.start : one.end]))
             if one.typed not in taken and likeness >= _STRIKING_LIKENESS:
-                prior = _BENEFIT["command"] - _PRICE * (1 - likeness)
+                is_real = all(piece.kind != "free" for piece in one.pieces)
+                prior = _BENEFIT["name" if is_real else "partly known"] - _PRICE * (1 - likeness)
                 yield Candidate(one.start, one.end, one.said, one.typed, prior)
 
 
@@ -131,7 +135,7 @@ def find(text: str, lexicon: Lexicon) -> list[list[Candidate]]:
     settled = [(command.start, command.end) for command in sure]
     found = [*_for_commands(text, lexicon, sure), *_for_names(text, lexicon, settled)]
     found.sort(key=lambda one: -one.prior - 0.08 * len(one.said))
-    groups = []
+    groups: list[list[Candidate]] = []
     while found and len(groups) < _MOST_PLACES:
         first = found[0]
         rivals = [one for one in found if one.overlaps(first) and one.prior > first.prior - _RIVAL_RANGE]

@@ -23,14 +23,15 @@ _PURE_VERBS = _words(
     "encode encrypt ensure erase evaluate execute expand extend extract fetch find flatten generate get "
     "guess handle hide ignore include infer init initialize insert inspect install invoke iter iterate join "
     "locate make measure normalize notify parse pick prepare publish put rebuild receive refresh register "
-    "reload remove rename render replace resize resolve restore retrieve sanitize save select send serialize "
-    "strip submit subscribe toggle transform translate trim truncate unregister unwrap validate verify wrap "
-    "write"
+    "reload remove rename render replace resize resolve restore retrieve sanitize save select send "
+    "serialize strip submit subscribe toggle transform translate trim truncate unregister unwrap validate "
+    "verify wrap write"
 )
 VERBS = _PURE_VERBS | _words(
-    "build call change check clean clear close copy count do draw dump edit end enter exit export filter fix format go import "
-    "keep leave list load log look match merge move open override pop print process push raise read reset return run scan "
-    "search set show shut sign sort split start stop take test try turn update use wait"
+    "build call change check clean clear close copy count do draw dump edit end enter exit export filter "
+    "fix format go import keep leave list load log look match merge move open override pop print process "
+    "push raise read reset return run scan search set show shut sign sort split start stop take test try "
+    "turn update use wait"
 )
 _AUXILIARIES = _words("is are was were has have had can should will would must may does did needs")
 FINITE = _AUXILIARIES | _words(
@@ -47,7 +48,8 @@ _BEFORE_VERB = _AUXILIARIES | _words(
     "please to and then also just now first let's we you i they it don't not never could go we'll i'll"
 )
 _BEFORE_BARE_VERB = _words(
-    "me us them him her who which do either only always still better rather might shall cannot can't won't doesn't didn't even ever help let make"
+    "me us them him her who which do either only always still better rather might shall cannot can't won't "
+    "doesn't didn't even ever help let make"
 )
 _SHORTENED = _words("arg args attr dict env func idx impl len obj param params repr util utils val var")
 _BEFORE_CLAUSE = _words("because that when if whether why where how what think but sure")
@@ -240,7 +242,7 @@ def _is_out_of_place(phrase: Phrase, words: list[str]) -> bool:
     """Whether English could not have these words here, whatever was heard around them."""
     first, before, after = words[0], phrase.before(), phrase.after()
     is_closed = _ends_here(phrase) or (after in ("call", "called") and not phrase.after(2))
-    if not is_closed or phrase.written[0].isupper() and not before and first in VERBS:
+    if not is_closed or (phrase.written[0].isupper() and not before and first in VERBS):
         return False
     if before == "called" and first not in SMALL_WORDS:
         return True
@@ -266,11 +268,11 @@ def _is_out_of_place(phrase: Phrase, words: list[str]) -> bool:
         is_about_code = before in _PREPOSITIONS and phrase.before(2) in _ONLY_OF_CODE | _OFTEN_OF_CODE
         has_article = any(phrase.before(distance) in _DETERMINERS for distance in (2, 3))
         return is_about_code or (
-            follows_noun and (first in _PURE_VERBS or before.endswith("ed") and not has_article)
+            follows_noun and (first in _PURE_VERBS or (before.endswith("ed") and not has_article))
         )
     is_plain = not SMALL_WORDS.intersection(words) and not any(word.endswith(("ing", "ed")) for word in words)
     is_shortened = any(
-        len(word) > 2 and word.isalpha() and not re.search("[aeiouy]", word) or word in _SHORTENED
+        (len(word) > 2 and word.isalpha() and not re.search("[aeiouy]", word)) or word in _SHORTENED
         for word in words
     )
     return (

@@ -28,6 +28,7 @@ _FILE_BYTES = 200_000
 _TOTAL_BYTES = 100_000_000
 _MAX_NAMES = 300_000
 _NEIGHBOURS = 40
+_SELECT_SOUNDS = "SELECT text, kind, weight, key, outline FROM names WHERE kind != 'word'"
 _KEEP_S = 14 * 86_400
 
 Kind = Literal["file", "folder", "module", "identifier", "branch", "tool", "word"]
@@ -95,10 +96,10 @@ class Index:
 
         A misheard name usually keeps one end. The cost is the same in a repository of any size.
         """
-        found = set()
+        found: set[tuple[str, Kind, float, str, str]] = set()
         for column, sound in (("outline", outline), ("reverse", outline[::-1])):
             for side in (f">= ? ORDER BY {column}", f"< ? ORDER BY {column} DESC"):
-                query = f"SELECT text, kind, weight, key, outline FROM names WHERE kind != 'word' AND {column} {side} LIMIT ?"
+                query = f"{_SELECT_SOUNDS} AND {column} {side} LIMIT ?"
                 found.update(self._database.execute(query, (sound, _NEIGHBOURS)))
         return [(Name(*row[:3]), row[3]) for row in found if abs(len(row[4]) - len(outline)) <= 2]
 

@@ -14,8 +14,9 @@ _MAX_SENTENCES = 10_000
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--repo", type=Path, metavar="DIR", help="a Python package (default: the installed copy of Rich)")
+    add("--repo", type=Path, metavar="DIR", help="source code (default: the installed copy of Rich)")
     add("--sentences", type=int, default=90, metavar="N", help="sentences with a name in them (default: 90)")
+    add("--commands", action="store_true", help="measure spoken shell commands in place of names")
     add("--seed", type=int, default=0, help="which names are drawn")
     add("--voices", default=_VOICES, metavar="A,B", help="voices that take turns to say the sentences")
     add("--model", help="the transcriber's model")
@@ -32,6 +33,9 @@ def measure(args: argparse.Namespace, evidence: Evidence) -> None:
     rich = find_spec("rich")
     assert rich and rich.origin
     chosen = registry.with_options("stt", settings.load(args.profile), model=args.model)
+    if args.commands:
+        vocabulary.run_commands(evidence, chosen, voices, args.sentences)
+        return
     corpora = [corpus.load(path) for path in args.corpus]
     repo = args.repo or Path(rich.origin).parent
     vocabulary.run(evidence, chosen, repo, voices, args.sentences, args.seed, corpora)

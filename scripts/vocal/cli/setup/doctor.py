@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass
 
 from vocal import environment, paths
 from vocal.cli import options, runner
+from vocal.cli.setup import timing
 from vocal.cli.talk import session
 from vocal.errors import UnavailableError, VocalError
 from vocal.providers import registry
@@ -144,6 +145,7 @@ def run(args: argparse.Namespace) -> int:
     except VocalError:
         return _report(checks, args.json)
     checks |= _turn_checks(settings)
+    checks["recognition speed"] = lambda: timing.recognition(settings)
     checks["ElevenLabs key"] = lambda: "set" if environment.elevenlabs_api_key() else "not set (optional)"
     checks["service"] = lambda: _service(settings)
     checks |= {"runtime folder": _runtime_folder, "session": _session}

@@ -35,11 +35,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _window(args: argparse.Namespace, settings: Settings) -> tuple[str, str]:
     from vocal import vocabulary
-    from vocal.session import window
+    from vocal.session import rehearing, window
 
     transcriber = registry.transcriber(settings)
     words = vocabulary.gather(settings, extra=options.vocab(args))
-    heard = window.hear(transcriber, settings, words.terms, terminal.announce_listening)
+    heard = window.hear(
+        rehearing.with_names(transcriber, words), settings, words.terms, terminal.announce_listening
+    )
     return words.restore(heard), heard
 
 

@@ -3,6 +3,7 @@
 import argparse
 import io
 import json
+import logging
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -10,9 +11,10 @@ from pathlib import Path
 from vocal.cli import options, runner
 from vocal.errors import UsageError, VocalError
 from vocal.providers import registry, subtitles
-from vocal.providers.base import Transcriber
+from vocal.providers.base import FOREIGN, UNCLEAR, Transcriber
 from vocal.settings import Settings
 
+log = logging.getLogger(__name__)
 MAX_STDIN_BYTES = 1_000_000_000
 
 
@@ -46,6 +48,7 @@ def print_files(
     from vocal import vocabulary
     from vocal.audio.files import Recording
     from vocal.providers import longform
+    from vocal.session import notes, rehearing
 
     kind = "json" if args.json else args.format
     if args.format in ("srt", "vtt") and (args.json or len(names) > 1):
@@ -60,7 +63,10 @@ def print_files(
             with Recording(_source(name), salvage=True) as recording:
                 transcriber.load()
                 heard = longform.transcribe(
-                    recording, transcriber, words.terms, timestamps=kind in ("srt", "vtt")
+                    recording,
+                    rehearing.with_names(transcriber, words),
+                    words.terms,
+                    timestamps=kind in ("srt", "vtt"),
                 )
         except VocalError as error:
             if error.exit_code != 1:
@@ -73,12 +79,19 @@ def print_files(
             continue
         if recording.fault:
             code = runner.report(recording.fault)
+        text = words.restore(heard.text)
+        candidates = words.open_doubts(text)
+        for note in notes.on_hearing(text, candidates):
+            log.warning("%s: %s", recording.name, note)
         if kind == "json":
             segments = [
                 {"start": part.start_s, "end": part.end_s, "text": part.text} for part in heard.segments
             ]
-            result = {"file": name, "text": words.restore(heard.text), "raw_text": heard.text}
+            result: dict[str, object] = {"file": name, "text": text, "raw_text": heard.text}
             result |= {"language": heard.language or settings.language}
+            result |= {"candidates": candidates} if candidates else {}
+            if marked := [part for part in segments if part["text"] in (UNCLEAR, FOREIGN)]:
+                result |= {"unclear": marked}
             result |= {"error": recording.fault.message} if recording.fault else {}
             print(
                 json.dumps(
@@ -87,7 +100,7 @@ def print_files(
                 flush=True,
             )
         elif kind == "txt":
-            print(words.restore(heard.text), flush=True)
+            print(text, flush=True)
         else:
             parts = tuple(replace(part, text=words.restore(part.text)) for part in heard.segments)
             print((subtitles.srt if kind == "srt" else subtitles.vtt)(replace(heard, segments=parts)), end="")

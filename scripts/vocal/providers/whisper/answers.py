@@ -21,6 +21,7 @@ _EXPECTED_SHARE = 0.05
 """An answer wins with this share of the chance of what was written."""
 _LEAST_CHANCE = 0.05
 _CLEAR_CHANCE = 0.5
+_SURE_CHANCE = 0.8
 
 
 def is_consent(text: str) -> bool:
@@ -68,16 +69,21 @@ def choose(stretch: Stretch, decoded: Decoded, terms: Sequence[str]) -> Decoded 
             if not is_consent(answer) and chance >= max(share * written, _LEAST_CHANCE)
         ]
         answer = max(rivals, key=chances.__getitem__, default=None)
-    if answer is None:
+    if answer is None and len(said) == 1:
         return None
-    chance = max(chances[answer], written if answer == said[0] else 0)
+    answer = answer or said[0]
+    chance = max(chances.get(answer, 0), written if answer == said[0] else 0)
     if decoded.no_speech > 0.6 and chance < _CLEAR_CHANCE:
         return None
+    if chance < _SURE_CHANCE and not coverage.speech_s(stretch):
+        return replace(decoded, text="")  # The hints put a word to a noise.
+    # As if over the word and its full stop. Consent is never made surer than it was.
+    logprob = math.log(max(chance, _LEAST_CHANCE)) / 2
     mark = "?" if decoded.text.endswith("?") else "."
     return replace(
         decoded,
         text=answer.capitalize() + mark,
-        logprob=math.log(max(chance, _LEAST_CHANCE)) / 2,
+        logprob=min(logprob, decoded.logprob) if is_consent(answer) else logprob,
         no_speech=0.0,
         ran_on=False,
         last_word_probability=chance,

@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import threading
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,8 +17,9 @@ from vocal.providers import models
 from vocal.providers.base import Transcript, Weights
 from vocal.providers.whisper import languages, prompt
 from vocal.providers.whisper.passes import Passes
-from vocal.providers.whisper.window import Model, Stretch
+from vocal.providers.whisper.window import Model, Request, Stretch
 
+_SENTENCE_TOKENS = 14
 _SIZES = re.compile(r"(tiny|base|small|medium)(\.en)?|large(-v[23])?|large-v3-turbo")
 
 
@@ -144,6 +146,16 @@ class Whisper(ABC):
         stretch, language = self._listen(samples)
         hint = prompt.for_terms(terms, stretch.model.count_tokens)
         return [sum(found.logprobs) for found in stretch.follow(language, hint, texts)]
+
+    def time_sentence_s(self) -> float:
+        """How long a short sentence takes. The work is the same for any sound, so none is needed."""
+        self.load()
+        assert self._loaded
+        started_s = time.perf_counter()
+        stretch = Stretch(self._loaded, silence(count(4)))
+        goes_on = [self._loaded.tokenizer("en").eot]
+        self._loaded.decode(stretch.encoded, Request("en", "", _SENTENCE_TOKENS, barred=goes_on))
+        return time.perf_counter() - started_s
 
     def check(self) -> str:
         self.transcribe(silence(count(0.5)))

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from vocal import files, paths
+from vocal.providers.whisper import coverage
 from vocal.providers.whisper.window import Stretch
 
 _FORMAT_VERSION = 1
@@ -16,6 +17,9 @@ _PREFERENCE = 200
 """How many times likelier another language must seem for a brief answer to be taken in it."""
 _CAPTION = "(speaking in foreign language)"
 _CAPTION_LOGPROB = -10.5
+_BRIEF_CAPTION_LOGPROB = -6.0
+"""A few words of jargon sound foreign too."""
+_LEAST_SPEECH_S = 1.2
 
 
 def _memory() -> Path:
@@ -44,8 +48,11 @@ def detect(stretch: Stretch) -> str:
 
 
 def is_another(stretch: Stretch, language: str) -> bool:
+    if (speech_s := coverage.speech_s(stretch)) < _LEAST_SPEECH_S:
+        return False
     if len(stretch.model.languages) > 1:
         shares = stretch.model.detect(stretch.encoded)
         return stretch.duration_s >= _TELLING_S and shares[language] < 0.05 and max(shares.values()) > 0.7
     # An English model can't name a language, but has learnt from subtitles how to caption one.
-    return any(sum(found.logprobs) > _CAPTION_LOGPROB for found in stretch.follow("en", "", [_CAPTION]))
+    least = _CAPTION_LOGPROB if speech_s >= 2 * _LEAST_SPEECH_S else _BRIEF_CAPTION_LOGPROB
+    return any(sum(found.logprobs) > least for found in stretch.follow("en", "", [_CAPTION]))

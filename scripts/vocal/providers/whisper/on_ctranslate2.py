@@ -27,7 +27,8 @@ _MAX_TOKENS = 448
 def _probabilities(logits: Any) -> Samples:
     scores = np.array(logits).ravel()
     weights: Samples = np.exp(scores - scores.max())
-    return weights / weights.sum()
+    weights /= weights.sum()
+    return weights
 
 
 class _Model(Model):

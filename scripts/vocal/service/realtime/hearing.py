@@ -19,6 +19,7 @@ from vocal.providers import longform, registry
 from vocal.service.pool import Pool
 from vocal.service.realtime.events import RATE_HZ, EventError
 from vocal.service.realtime.options import Options
+from vocal.session import rehearing
 from vocal.session.driver import Driver
 from vocal.session.links.websocket import SocketLink
 from vocal.session.recognition import PRE_ROLL_S, Ears
@@ -226,6 +227,7 @@ class Hearing:
 
     def _transcribe(self) -> str:
         transcriber = self._pool.transcriber(self._options.stt_model, self._options.language)
+        transcriber = rehearing.with_names(transcriber, self._known)
         heard = longform.transcribe_blocks([join(self._buffer)], transcriber, self._known.terms)
         return self._known.restore(heard.text)
 

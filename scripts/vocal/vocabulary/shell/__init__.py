@@ -12,17 +12,22 @@ from itertools import takewhile
 from vocal.vocabulary import grammar, sounds
 from vocal.vocabulary.lexicon import Lexicon
 from vocal.vocabulary.shell import tools, typed
-from vocal.vocabulary.shell.parse import Parser, Piece, Reading
+from vocal.vocabulary.shell.parse import Parser, Reading
 from vocal.vocabulary.shell.stream import STOP, Stream
+from vocal.vocabulary.shell.typed import Piece
 
 _LEADS = frozenset(
     ["", "run", "running", "ran", "rerun", "try", "type", "execute", "do", "then", "use", "with", "command"]
 )
-_GLUED_LEAD = re.compile(r"\b([Rr]?un|[Tt]ry)(?=pytest|npm|git[a-z]|docker|cargo|mypy|ruff|kubectl|python)")
+_GLUED_LEAD = re.compile(
+    r"\b([Rr]?un|[Tt]r[yi])(?=pytest|npm|git[a-z]|docker|cargo|mypy|ruff|kubectl|python)"
+)
 _LONE = re.compile(
-    r"(dash ?dash|double dash|dash [a-z]\b|head (tilde|caret)|origin slash|(tilde|dot) slash|slash (etc|usr|var|tmp)\b)"
+    r"(dash ?dash|double dash|dash [a-z]\b|head (tilde|caret)|origin slash|"
+    r"(tilde|dot) slash|slash (etc|usr|var|tmp)\b)"
 )
 _SIGN = re.compile("dash|slash|tilde|pipe|dot|-")
+_LIKE_GIT = frozenset(["it", "it's", "hit", "did", "good", "bit", "could"])
 _TOOL_LIKENESS = 0.45
 _NO_TOOL = frozenset(["now", "can", "could", "please", "the", "i", "we", "let's", "what", "why", "how"])
 
@@ -75,7 +80,15 @@ def _openings(stream: Stream, at: int, *, loose: bool) -> Iterator[Reading]:
             if is_plain or (is_whole and is_led) or _goes_on(stream, name, end):
                 is_named |= is_plain
                 yield Reading(0.0 if is_whole else 0.4, end, name, (Piece(name, tools.said(name), "tool"),))
-    if loose and is_led and not is_named and stream.words[at].text not in _LEADS:
+    word = stream.words[at]
+    if (
+        loose
+        and is_led
+        and word.text in _LIKE_GIT
+        and stream.letters.startswith(tuple(tools.tool("git").subcommands), word.end)
+    ):
+        yield Reading(0.5, word.end, "git", (Piece("git", "git", "tool", True),))
+    elif loose and is_led and not is_named and stream.words[at].text not in _LEADS:
         for end in stream.next_ends(start, 3):
             said = stream.letters[start:end]
             heard = stream.between(start, end)
@@ -162,7 +175,9 @@ def _lone_word(stream: Stream, at: int, parser: Parser) -> list[Reading]:
 
 def unglued(text: str) -> str:
     text = re.sub(r"\b(?:had|hit|hat)(?=[ -]tild[ea])", "head", text)
-    return _GLUED_LEAD.sub(lambda found: "run " if found[1] == "un" else f"{found[1]} ", text)
+    return _GLUED_LEAD.sub(
+        lambda found: {"un": "run ", "tri": "try "}.get(found[1].lower(), f"{found[1]} "), text
+    )
 
 
 def find(text: str, lexicon: Lexicon, *, loose: bool = False) -> Iterator[list[Command]]:

@@ -47,6 +47,7 @@ _LETTER_NAMES = {
         "em": "m",
         "en": "n",
         "end": "n",
+        "in": "n",
         "and": "n",
         "oh": "o",
         "pee": "p",
@@ -203,7 +204,7 @@ class Parser:
         elif (
             word not in _SIGNS
             and word != "dash"
-            and (word not in _ENDINGS or last.kind == "sign" and last.typed != ".")
+            and (word not in _ENDINGS or (last.kind == "sign" and last.typed != "."))
         ):
             yield from self._free(at, word, last, wants_subcommand)
 
@@ -211,10 +212,8 @@ class Parser:
         whole = self._stream.words[self._stream.index(at)]
         if word in ("a", "i") and whole.start == at and len(self._stream.word_at(whole.end)) > 1:
             return
-        if (
-            whole.start == at
-            or (last.kind in ("flag", "sign") or not wants_subcommand)
-            and names.is_pronounceable(word)
+        if whole.start == at or (
+            (last.kind in ("flag", "sign") or not wants_subcommand) and names.is_pronounceable(word)
         ):
             cost = 0.3 if len(word) == 1 else _FREE_COST + 1.3 * wants_subcommand
             keeps_case = (

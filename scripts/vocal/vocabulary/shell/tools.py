@@ -63,7 +63,7 @@ def letters(word: str) -> str:
 
 
 def _keyed(words: Iterable[str]) -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for word in words:
         others = table("shell")["said"].get(word, "").split(", ")
         found |= {letters(said.replace(":", "colon")): word for said in (*others, word) if said}
