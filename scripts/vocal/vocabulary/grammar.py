@@ -267,10 +267,12 @@ def _is_out_of_place(phrase: Phrase, words: list[str]) -> bool:
         )
         is_about_code = before in _PREPOSITIONS and phrase.before(2) in _ONLY_OF_CODE | _OFTEN_OF_CODE
         has_article = any(phrase.before(distance) in _DETERMINERS for distance in (2, 3))
-        return is_about_code or (
-            follows_noun and (first in _PURE_VERBS or (before.endswith("ed") and not has_article))
-        )
+        is_odd = first in _PURE_VERBS or before.endswith("ed")
+        return is_about_code or (follows_noun and is_odd and not has_article)
     is_plain = not SMALL_WORDS.intersection(words) and not any(word.endswith(("ing", "ed")) for word in words)
+    is_long = len(words) >= 3 and (
+        not words[-1].endswith("s") or bool({"max", "min", "default"} & set(words))
+    )
     is_shortened = any(
         (len(word) > 2 and word.isalpha() and not re.search("[aeiouy]", word)) or word in _SHORTENED
         for word in words
@@ -278,7 +280,7 @@ def _is_out_of_place(phrase: Phrase, words: list[str]) -> bool:
     return (
         is_plain
         and before not in _DETERMINERS
-        and (is_shortened or (len(words) >= 3 and before in VERBS | _PREPOSITIONS | {"", "is", "what's"}))
+        and (is_shortened or (is_long and before in VERBS | _PREPOSITIONS | {"", "is", "what's"}))
     )
 
 

@@ -17,7 +17,7 @@ from vocal.vocabulary.shell import tools
 _GLUED = re.compile(r"\b[A-Za-z]++(?:-[A-Za-z]++)*+(?:\.[a-z]+)?\b")
 _RUN_TOGETHER = re.compile(r"([Oo]pen)(\w+\.\w+)|([a-z-]{8,})(class|function|method)")
 _PRIVATE_USE = range(0xE000, 0xF900)
-_LIKENESS = 0.78
+_LIKENESS = 0.82
 """How alike a misheard name must sound, from 0 to 1."""
 _MARGIN = 0.04
 """How much more alike than the next name."""
@@ -226,6 +226,8 @@ def _says_otherwise(phrase: Phrase, name: Name, lexicon: Lexicon) -> bool:
     if not extra or not missing or contradicts(phrase, name):
         return True
     said, written = "".join(extra), "".join(missing)
+    if said.endswith("ing") and not written.endswith(("in", "ing")):
+        return True
     if sounds.outline(said.removesuffix("s")) == sounds.outline(written.removesuffix("s")):
         return False
     if grammar.SMALL_WORDS.intersection(extra, phrase.words):

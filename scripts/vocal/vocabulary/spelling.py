@@ -9,7 +9,10 @@ from vocal.vocabulary.lexicon import Lexicon
 
 Edit = tuple[int, int, str]
 """A span of the text, and what to write in its place."""
-_NATO = "alpha|alfa|bravo|charlie|delta|echo|foxtrot|golf|hotel|india|juliett?e?|kilo|lima|mike|november|oscar|papa|quebec|romeo|sierra|tango|uniform|victor|whiske?y|x-?ray|yankee|zulu"
+_NATO = (
+    "alpha|alfa|bravo|charlie|delta|echo|foxtrot|golf|hotel|india|juliett?e?|kilo|lima|"
+    "mike|november|oscar|papa|quebec|romeo|sierra|tango|uniform|victor|whiske?y|x-?ray|yankee|zulu"
+)
 _SIGNS = {"underscore": "_", "dash": "-", "hyphen": "-", "dot": "."}
 _LETTER = rf"(?:(?:capital|double) )?(?:(?:{_NATO})|[a-z](?: (?:as in|for) (?:{_NATO}))?)(?![\w'’])"
 _ITEM = rf"(?:{_LETTER}|(?:{'|'.join(_SIGNS)}|\d+|(?-i:[A-Z]{{2,}}))\b)"
@@ -59,7 +62,8 @@ _NOT_A_NAME = frozenset(
     ]
 )
 _COINED = re.compile(
-    r"\b(?:called|named|call it|name it|rename \S+(?: \S+){0,4} to) ((?:\w+ ){0,4}\w+),? in (?:(camel|snake|pascal|kebab|constant)[ -]?case|all[ -]?(caps))\b",
+    r"\b(?:called|named|call it|name it|rename \S+(?: \S+){0,4} to) ((?:\w+ ){0,4}\w+)"
+    r",? in (?:(camel|snake|pascal|kebab|constant)[ -]?case|all[ -]?(caps))\b",
     re.IGNORECASE,
 )
 

@@ -113,8 +113,8 @@ def _is_meant(stream: Stream, at: int, reading: Reading, *, loose: bool) -> bool
     has_path = any(piece.kind in ("sign", "file") for piece in rest)
     has_word = bool(rest) and rest[0].kind in ("subcommand", "tool", "name")
     following = stream.word_at(reading.end)
-    if "".join(heard).startswith(("sourceslash", "dockercomposedot")):
-        return False  # The start of a path, and a file's name.
+    if "".join(heard).startswith(("sourceslash", "dockercomposedot", "headtild", "headcar")):
+        return False  # A path, a file's name or a ref that opens like a tool.
     if following in grammar.FINITE and not (has_flag or says_sign):
         return False  # "Docker images are large."
     is_plain_name = tool.typed not in tools.english() and "".join(heard).startswith(sounds.key(tool.typed))

@@ -212,12 +212,16 @@ class Parser:
         whole = self._stream.words[self._stream.index(at)]
         if word in ("a", "i") and whole.start == at and len(self._stream.word_at(whole.end)) > 1:
             return
-        if whole.start == at or (
-            (last.kind in ("flag", "sign") or not wants_subcommand) and names.is_pronounceable(word)
-        ):
+        # "Dash bfix" may be a flag and a word, but "dotted" and "difference" hold no "dot" or "diff".
+        may_split = last.kind == "flag" or last.typed == "/"
+        if whole.start == at or (may_split and names.is_pronounceable(word)):
             cost = 0.3 if len(word) == 1 else _FREE_COST + 1.3 * wants_subcommand
+            follows_typed = self._stream.letters[at - 1] == TYPED
             keeps_case = (
-                whole.start == at and len(word) > 1 and not whole.written.istitle() and last.kind != "sign"
+                whole.start == at
+                and len(word) > 1
+                and (follows_typed or not whole.written.istitle())
+                and last.kind != "sign"
             )
             typed = whole.written if keeps_case else word
             yield (

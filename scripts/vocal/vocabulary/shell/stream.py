@@ -7,7 +7,8 @@ from dataclasses import dataclass
 # A word that is already typed, or was spelt out and is held by a private character, is left as it is.
 _WORD = re.compile(
     r"(?P<typed>(?<!\S)(?:--?[A-Za-z]|\S*[/~_=@$|*\"`\ue000-\uf8ff]|\S*\w:\w)\S*?(?=[.,?!]?(?:\s|$)))"
-    r"|(?:[A-Z]{2,}(?=[A-Z][a-z]{2})|[A-Z]?[a-z]{2,}(?=[A-Z])|[^\W\d_]+)(?:['’][a-z]+)?|\d+(?:\.\d+)*|[-–]+|\.(?=\w)|(?<= )\.(?= |$)|(?P<stop>[.?!;:](?!\w)|[\[\]()])"
+    r"|(?:[A-Z]{2,}(?=[A-Z][a-z]{2})|[A-Z]?[a-z]{2,}(?=[A-Z])|[^\W\d_]+)(?:['’][a-z]+)?"
+    r"|\d+(?:\.\d+)*|[-–]+|\.(?=\w)|(?<= )\.(?= |$)|(?P<stop>[.?!;:](?!\w)|[\[\]()])"
 )
 TYPED, STOP = "\0", "\n"
 
