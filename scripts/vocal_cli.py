@@ -19,6 +19,7 @@
 #     "piper-tts>=1.8,<2",
 #     "platformdirs>=4,<5",
 #     "psutil>=6,<8",
+#     "pydantic>=2.11,<3",
 #     "python-dotenv>=1.1,<2",
 #     "python-multipart>=0.0.20,<0.1",
 #     "pywebrtc-audio>=0.2,<0.3",

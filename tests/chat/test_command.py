@@ -13,7 +13,7 @@ from support import commands, voice
 from support.llm_server import KEY, PROTOCOLS, USUAL_REPLY, LlmServer, refusal
 from support.loopback import STALL
 from vocal.audio import files
-from vocal.audio.samples import Audio
+from vocal.audio.samples import Audio, silence
 from vocal.cli import runner
 from vocal.errors import RemoteError, VocalError
 
@@ -180,6 +180,22 @@ def test_a_spoken_chat_with_an_interruption_and_a_pause(server, room, service, t
     _, cut, whole, summary = journal(tmp_path)
     assert (cut["outcome"], whole["outcome"], summary["complete_turns"]) == ("interrupted", "answered", 2)
     assert min(whole["latency_ms"].values()) >= 0
+
+
+def test_text_takes_a_script_of_typed_lines_alone(server, tmp_path):
+    (tmp_path / "ask.wav").write_bytes(files.wav_bytes(Audio(silence(1600), 16_000)))
+    with pytest.raises(VocalError, match="has a recording"):
+        scripted(tmp_path, "wav: ask.wav", "--text")
+
+
+@pytest.mark.live
+def test_a_typed_script_with_spoken_replies(server, room, service, tmp_path):
+    (tmp_path / "script.txt").write_text("Hello")
+    server.say("Fine.")
+    arguments = ("--text", "--speak", "--script", tmp_path / "script.txt")
+    with room.tap("speaker") as tap:
+        done = commands.vocal("chat", *arguments, env=room.environment | service.environment)
+    assert (done.returncode, done.stdout) == (0, "You: Hello\nAssistant: Fine.\n") and tap.sounding(0.02)
 
 
 @pytest.mark.skipif("REAL_MODEL_URL" not in os.environ, reason="opt-in: see references/chat.md")

@@ -62,11 +62,18 @@ class LlmServer(LoopbackServer):
             Route("/v1/messages", self._anthropic, methods=["POST"]),
         ]
 
+    def parts_for(self, body):
+        return self._replies.popleft() if self._replies else (USUAL_REPLY,)
+
+    def calls_tool(self, body):
+        """Whether the reply is sent as the arguments of the request's tool."""
+        return False
+
     async def _answer(self, request, head, piece, tail):
         await self.arrive("chat", request, await request.json())
         if request.headers.get("authorization") != f"Bearer {KEY}":
             raise Refused(refusal(401, f"Incorrect key: {request.headers.get('authorization')}"))
-        parts, hung_up = self._replies.popleft() if self._replies else (USUAL_REPLY,), self.hung_up
+        parts, hung_up = self.parts_for(await request.json()), self.hung_up
 
         async def events():
             try:
@@ -102,14 +109,27 @@ class LlmServer(LoopbackServer):
             return f"data: {json.dumps(body)}\n\n"
 
         head, tail = chunk({"role": "assistant", "content": ""}), chunk({}, "stop") + "data: [DONE]\n\n"
-        return await self._answer(request, head, lambda text: chunk({"content": text}), tail)
+        if not self.calls_tool(body := await request.json()):
+            return await self._answer(request, head, lambda text: chunk({"content": text}), tail)
+
+        def call(**function):
+            return chunk({"tool_calls": [{"index": 0, "id": "t", "type": "function", "function": function}]})
+
+        head += chunk({"content": "Calling {it}."}) + call(name=body["tools"][0]["function"]["name"])
+        return await self._answer(request, head, lambda text: call(arguments=text), tail)
 
     async def _anthropic(self, request):
         def event(kind, **fields):
             return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n"
 
+        body, block = await request.json(), {"type": "text", "text": ""}
+        kind, field = "text_delta", "text"
+        if self.calls_tool(body):
+            block = {"type": "tool_use", "id": "t", "name": body["tools"][0]["name"], "input": {}}
+            kind, field = "input_json_delta", "partial_json"
+
         def piece(text):
-            return event("content_block_delta", index=0, delta={"type": "text_delta", "text": text})
+            return event("content_block_delta", index=0, delta={"type": kind, field: text})
 
         usage = {"input_tokens": 1, "output_tokens": 1}
         message = {
@@ -121,7 +141,7 @@ class LlmServer(LoopbackServer):
             "usage": usage,
         }
         head = event("message_start", message=message) + event("ping")
-        head += event("content_block_start", index=0, content_block={"type": "text", "text": ""})
+        head += event("content_block_start", index=0, content_block=block)
         tail = event("content_block_stop", index=0)
         tail += event("message_delta", delta={"stop_reason": "end_turn"}, usage=usage) + event("message_stop")
         return await self._answer(request, head, piece, tail)

@@ -4,6 +4,7 @@ import dataclasses
 import logging
 import re
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Protocol
@@ -73,6 +74,8 @@ class Session:
         ears: Ears | None,
     ) -> None:
         self.history: list[Message] = []
+        self.on_message: Callable[[Message], None] = lambda message: None
+        """Called as the history grows. It must not block."""
         scripted = dataclasses.replace(settings, max_wait_s=_SCRIPT_WAIT_S, cues=False)
         self._settings = scripted if user.link else settings
         self._plan, self._model, self._user, self._view, self._journal = plan, model, user, view, journal
@@ -211,6 +214,7 @@ class Session:
             self._listening = False
         if exchange:
             self.history.append(Message("assistant", exchange.answer.heard(turn.spoken)))
+            self.on_message(self.history[-1])
         return turn
 
     def _take_turn(self) -> bool:
@@ -257,3 +261,4 @@ class Session:
         self._view.said(text, typed=marks[0] is None)
         self._view.state("thinking")
         self._begin(self._model.reply(self._plan.system, self.history, self._view.reply_text), marks)
+        self.on_message(self.history[-1])

@@ -37,6 +37,7 @@ COMMANDS = {
     "models": ("vocal.cli.studio.models", "list, install or remove models"),
     "chat": ("vocal.cli.llm.chat", "talk with a language model"),
     "probe": ("vocal.cli.llm.probe", "check the configured language model"),
+    "unit": ("vocal.cli.tutor.unit", "take a spoken language lesson"),
     "profiles": ("vocal.cli.setup.profiles", "list or validate profiles"),
     "sidecar": ("vocal.cli.serving.sidecar", "print how to run the service on another machine"),
     "bench": ("vocal_bench.cli.bench", "measure turn-taking, recognition and synthesis"),

@@ -109,6 +109,9 @@ class Settings:
     llm_base_url: str | None = _setting(None, v.url, "Language model server for `vocal chat`")
     llm_model: str | None = _setting(None, v.text, "Model on that server")
     llm_key_variable: str = _setting("VOCAL_LLM_API_KEY", v.variable_name, "Variable that holds its key")
+    llm_force_level: int | None = _setting(
+        None, v.number(1, 4, int), "How to ask it for JSON, 1 to 4, whatever `vocal probe` found"
+    )
 
     use_mac_speaker: bool = _setting(False, v.switch, "Play the console's samples on the host")
     sample_text: str = _setting(

@@ -4,9 +4,11 @@ import argparse
 import logging
 import re
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from vocal import paths
 from vocal.cli import options, runner
 from vocal.cli.llm import model_flags
 from vocal.cli.ranges import whole_number
@@ -17,6 +19,8 @@ from vocal.settings import Settings
 if TYPE_CHECKING:
     from vocal.chat.journal import Journal
     from vocal.chat.latency import Latency
+    from vocal.chat.scenario import Scenario
+    from vocal.tutor.units import Unit
 
 log = logging.getLogger(__name__)
 _GREETING = "Hello. What's on your mind?"
@@ -25,14 +29,16 @@ _CONTROLS = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f]")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    turns = parser.add_mutually_exclusive_group()
-    turns.add_argument("--text", action="store_true", help="typed turns only, with no microphone")
-    turns.add_argument("--script", metavar="FILE", help="a turn a line: text, or `wav: PATH`")
+    add("--text", action="store_true", help="typed turns only, with no microphone")
+    add("--script", metavar="FILE", help="a turn a line: text, or `wav: PATH`")
     add("--speak", action=argparse.BooleanOptionalAction, help="speak replies (default, except with --text)")
     add("--turns", type=whole_number(1, 1_000_000), metavar="N", help="end after this many replies")
     add("--user-first", action="store_true", help="no opening line")
     add("--show-states", action="store_true", help="print listening, hearing, thinking and speaking")
-    add("--scenario", metavar="FILE", help="a TOML file, or rubber-duck or language-practice")
+    add("--scenario", metavar="FILE", help="a TOML file, rubber-duck, language-practice, or a unit")
+    add("--activity", metavar="ID", help="which roleplay of that unit (default: its first)")
+    add("--analysis", action="store_true", help="store the conversation, and print corrections at its end")
+    add("--db", type=Path, metavar="FILE", help="where --analysis stores it (default: the data folder)")
     add("--mode", choices=("fluency", "accuracy"), help="how much to correct (a scenario's default: fluency)")
     add("--out", type=Path, metavar="FILE", help="write the timings as JSON lines")
     model_flags.add(parser)
@@ -87,14 +93,40 @@ class _Terminal:
             log.info("%s", latency.describe(parts))
 
 
-def _check_out(out: Path | None, *inputs: str | Path | None) -> None:
+def _check_out(out: Path | None, database: Path | None, *inputs: str | None) -> None:
+    if out and database and out.resolve() == database.resolve():
+        raise UsageError(f"--out would overwrite {database}.", "Give another name.")
     for name in filter(None, inputs):
         if out and out.exists() and Path(name).exists() and out.samefile(name):
             raise UsageError(f"--out would overwrite {name}.", "Give another name.")
 
 
-def _chat(args: argparse.Namespace, settings: Settings, journal: "Journal") -> None:
-    from vocal.chat import scenario, script
+def _unit(args: argparse.Namespace) -> "Unit | None":
+    """The unit that --scenario names, if it names one. Other chats load nothing of the tutor."""
+    name = args.scenario or ""
+    is_shipped = not Path(name).is_file() and (paths.SHIPPED_DIR / "units" / f"{name}.json").is_file()
+    if is_shipped or name.lower().endswith(".json"):
+        from vocal.tutor import units
+
+        return units.load(units.find(name))
+    if args.activity:
+        raise UsageError("--activity chooses a roleplay of a unit.", "Give the unit with --scenario.")
+    return None
+
+
+def _part(args: argparse.Namespace, unit: "Unit | None") -> "Scenario":
+    from vocal.chat import scenario
+
+    if unit:
+        from vocal.cli.llm import tutoring
+
+        return tutoring.roleplay(unit, args.activity)
+    greeting = "" if args.text or args.script else _GREETING
+    return scenario.load(args.scenario) if args.scenario else scenario.Scenario(opening=greeting)
+
+
+def _chat(args: argparse.Namespace, settings: Settings, unit: "Unit | None", journal: "Journal") -> None:
+    from vocal.chat import script
     from vocal.chat.session import Plan, Session
     from vocal.chat.user import Person, User
     from vocal.providers.llm import Model
@@ -102,9 +134,12 @@ def _chat(args: argparse.Namespace, settings: Settings, journal: "Journal") -> N
     from vocal.session import alone
     from vocal.text.speakable import speakable
 
-    greeting = "" if args.text or args.script else _GREETING
-    part = scenario.load(args.scenario) if args.scenario else scenario.Scenario(opening=greeting)
+    part = _part(args, unit)
     user: User = script.Scripted(script.load(args.script)) if args.script else Person(talks=not args.text)
+    if args.text and user.talks:
+        raise UsageError(
+            f"{args.script} has a recording, and --text is for typed turns.", "Leave out --text."
+        )
     model = Model(settings, args.provider_timeout_ms / 1000)
     synthesizer = client.synthesizer(settings) if args.speak else None
     transcriber = client.transcriber(settings) if user.talks else None
@@ -121,10 +156,14 @@ def _chat(args: argparse.Namespace, settings: Settings, journal: "Journal") -> N
         ends_on_silence=args.max_wait_s is not None and not args.script,
     )
     view = _Terminal(show_states=args.show_states, shows_typing=not args.script and sys.stdin.isatty())
-    try:
-        Session(settings, plan, model, user, view, journal, synthesizer, ears).run()
-    finally:
-        model.close()
+    session = Session(settings, plan, model, user, view, journal, synthesizer, ears)
+    with ExitStack() as stack:
+        stack.callback(model.close)
+        if args.analysis:
+            from vocal.cli.llm import tutoring
+
+            session.on_message = stack.enter_context(tutoring.analysing(model, args.db, unit))
+        session.run()
 
 
 def run(args: argparse.Namespace) -> None:
@@ -134,8 +173,12 @@ def run(args: argparse.Namespace) -> None:
     args.speak = not args.text if args.speak is None else args.speak
     if not args.speak and (args.voice or args.rate or args.tts_provider):
         raise UsageError("--voice, --rate and --tts are for spoken replies.", "Add --speak.")
+    if args.db and not args.analysis:
+        raise UsageError("Without --analysis nothing is stored, so --db has no use.", "Add --analysis.")
+    if unit := _unit(args):
+        args.language = args.language or unit.language
     settings = registry.with_options("tts", options.settings_from(args), voice=args.voice, rate=args.rate)
-    _check_out(args.out, args.script, args.scenario)
+    _check_out(args.out, args.db, args.script, args.scenario)
     with journal.opened(
         args.out,
         protocol=settings.llm_protocol,
@@ -144,4 +187,4 @@ def run(args: argparse.Namespace) -> None:
         tts=settings.speaking_provider if args.speak else None,
         pace=settings.pace,
     ) as lines:
-        _chat(args, settings, lines)
+        _chat(args, settings, unit, lines)

@@ -8,6 +8,7 @@ import functools
 import logging
 import re
 import threading
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 from urllib.parse import urlsplit
@@ -15,7 +16,7 @@ from urllib.parse import urlsplit
 from vocal import environment
 from vocal.errors import RemoteError, VocalError
 from vocal.providers import remote
-from vocal.providers.llm.base import Client, Endpoint, Message
+from vocal.providers.llm.base import Client, Endpoint, Message, Shape
 from vocal.providers.llm.reply import Reply
 from vocal.settings import Settings
 
@@ -26,6 +27,8 @@ MAX_REPLY_S = 600
 MAX_HISTORY_CHARS = 24_000
 """About half an hour of talk. Older turns are left out of a request."""
 _RETRY_WAIT_S = 0.25
+_LULL_S = 0.3
+"""How long the talk must have paused before other work starts, which the next turn would only undo."""
 _HALF_PAIRS = re.compile("[\ud800-\udfff]")
 
 
@@ -69,15 +72,18 @@ class Model:
         key = key and remote.require_key(key, settings.llm_key_variable)
         self.endpoint = Endpoint(settings.llm_base_url, settings.llm_model, key)
         self.host = urlsplit(settings.llm_base_url).netloc
-        self._settings = settings
+        self.settings = settings
         self._timeout_s = timeout_s
         self._client: Client | None = None
         self._loading = threading.Lock()
+        self._starting = threading.Lock()
+        self._talk: Reply | None = None
+        self._work: Reply | None = None
 
     def load(self) -> Client:
         """Import the SDK, which takes seconds. Nothing is sent."""
         with self._loading:
-            if self._client is None and self._settings.llm_protocol == "anthropic_messages":
+            if self._client is None and self.settings.llm_protocol == "anthropic_messages":
                 from vocal.providers.llm.anthropic_messages import AnthropicMessages
 
                 self._client = AnthropicMessages(self.endpoint)
@@ -99,12 +105,52 @@ class Model:
         max_tokens: int | None = None,
     ) -> Reply:
         """Returns at once. `on_text` is called on another thread."""
-        reply = Reply(on_text)
-        request = self._run(reply, *arrange(system, history), max_tokens)
+        with self._starting:
+            if self._work:
+                self._work.cancel()
+            self._talk = self._start(Reply(on_text), *arrange(system, history), max_tokens, None)
+            return self._talk
+
+    def complete(self, system: str, messages: Sequence[Message], shape: Shape, limit_chars: int) -> str:
+        """The whole answer, or its start if it runs past the limit. For one thread at a time.
+
+        A local server works on one request at a time, and a person waits for each `reply`. So this request
+        waits for any reply to end, and is dropped and made again if another begins.
+        """
+        while True:
+            with self._starting:
+                ended_at = self._talk.ended_at if self._talk else -_LULL_S
+                is_free = ended_at is not None and time.monotonic() - ended_at >= _LULL_S
+                work = self._work = self._start(Reply(), system, messages, None, shape) if is_free else None
+            if work is None:
+                time.sleep(0.02)
+                continue
+            try:
+                if any(len(work.text) > limit_chars for _ in work) or not work.cancelled:
+                    return work.text
+            finally:
+                work.cancel()
+
+    def _start(
+        self,
+        reply: Reply,
+        system: str,
+        messages: Sequence[Message],
+        max_tokens: int | None,
+        shape: Shape | None,
+    ) -> Reply:
+        request = self._run(reply, system, messages, max_tokens, shape)
         reply.on_cancel = asyncio.run_coroutine_threadsafe(request, _loop()).cancel
         return reply
 
-    async def _run(self, reply: Reply, system: str, messages: list[Message], max_tokens: int | None) -> None:
+    async def _run(
+        self,
+        reply: Reply,
+        system: str,
+        messages: Sequence[Message],
+        max_tokens: int | None,
+        shape: Shape | None,
+    ) -> None:
         now = asyncio.get_running_loop().time
 
         async def attempt(accept_by: float, start_by: float) -> None:
@@ -112,7 +158,7 @@ class Model:
             try:
                 async with (
                     asyncio.timeout_at(accept_by) as limit,
-                    client.stream(system, messages, max_tokens) as pieces,
+                    client.stream(system, messages, max_tokens, shape) as pieces,
                 ):
                     # A server that has accepted is at work, and asking again would only set it back.
                     limit.reschedule(start_by)
@@ -149,7 +195,7 @@ class Model:
 
     def _not_a_stream(self) -> RemoteError:
         return RemoteError(
-            f"{self.host} did not answer with a stream in the {self._settings.llm_protocol} protocol.",
+            f"{self.host} did not answer with a stream in the {self.settings.llm_protocol} protocol.",
             "Check VOCAL_LLM_PROTOCOL and VOCAL_LLM_BASE_URL.",
         )
 
@@ -177,7 +223,7 @@ class Model:
         return failure
 
     def _refusal(self, status: int, said: str, retry_after: str | None) -> RemoteError:
-        variable = self._settings.llm_key_variable
+        variable = self.settings.llm_key_variable
         if status in (401, 403):
             what = f"refused the key in {variable}" if self.endpoint.key else "wants a key"
             return RemoteError(

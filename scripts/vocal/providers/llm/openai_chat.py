@@ -6,7 +6,7 @@ from typing import Any
 
 import openai
 
-from vocal.providers.llm.base import NO_KEY, Endpoint, Message, transport_options
+from vocal.providers.llm.base import NO_KEY, TOOL_PURPOSE, Endpoint, Level, Message, Shape, transport_options
 
 
 class OpenAIChat:
@@ -25,24 +25,51 @@ class OpenAIChat:
 
     @asynccontextmanager
     async def stream(
-        self, system: str, messages: Sequence[Message], max_tokens: int | None
+        self, system: str, messages: Sequence[Message], max_tokens: int | None, shape: Shape | None
     ) -> AsyncIterator[AsyncIterator[str]]:
         turns: list[Any] = [{"role": "system", "content": system}] if system else []
         turns += [{"role": message.role, "content": message.text} for message in messages]
+        asked = _asking_for(shape) if shape else {}
         async with await self._completions.create(
-            model=self._model, messages=turns, stream=True, max_completion_tokens=max_tokens or openai.omit
+            model=self._model,
+            messages=turns,
+            stream=True,
+            max_completion_tokens=max_tokens or openai.omit,
+            **asked,
         ) as chunks:
-            yield _pieces(chunks)
+            yield _pieces(chunks, of_call="tools" in asked)
 
     async def close(self) -> None:
         await self._sdk.close()
 
 
-async def _pieces(chunks: AsyncIterator[Any]) -> AsyncIterator[str]:
+def _asking_for(shape: Shape) -> dict[str, Any]:
+    match shape.level:
+        case Level.NATIVE_SCHEMA:
+            schema = {"name": shape.name, "schema": shape.schema, "strict": True}
+            return {"response_format": {"type": "json_schema", "json_schema": schema}}
+        case Level.FORCED_TOOL_CALL:
+            tool = {"name": shape.name, "description": TOOL_PURPOSE, "parameters": shape.schema}
+            return {
+                "tools": [{"type": "function", "function": tool}],
+                "tool_choice": {"type": "function", "function": {"name": shape.name}},
+            }
+        case Level.JSON_MODE:
+            return {"response_format": {"type": "json_object"}}
+    return {}
+
+
+def _arguments(delta: Any) -> str:
+    first_call = [call for call in (delta and delta.tool_calls) or [] if not call.index and call.function]
+    return "".join(call.function.arguments or "" for call in first_call)
+
+
+async def _pieces(chunks: AsyncIterator[Any], *, of_call: bool) -> AsyncIterator[str]:
     async for chunk in chunks:
         for choice in (chunk.choices or [])[:1]:
             delta = choice.delta
             text = delta and (delta.content or delta.refusal)
             thinking = any(getattr(delta, name, None) for name in ("reasoning", "reasoning_content"))
-            if text or thinking or choice.finish_reason:
-                yield text or ""
+            arguments = _arguments(delta) if of_call else ""
+            if text or arguments or thinking or choice.finish_reason:
+                yield arguments if of_call else text or ""

@@ -14,17 +14,17 @@ class Reply:
         """Everything so far."""
         self.first_text_at: float | None = None
         """On the monotonic clock."""
+        self.ended_at: float | None = None
         self.cancelled = False
         """It was cut short on request."""
         self.on_cancel: Callable[[], object] = lambda: None
         self._on_text = on_text
         self._pieces: queue.SimpleQueue[str | Exception | None] = queue.SimpleQueue()
         self._lock = threading.Lock()
-        self._ended = False
 
     def add(self, text: str) -> None:
         with self._lock:
-            if text and not self._ended:
+            if text and self.ended_at is None:
                 self.first_text_at = self.first_text_at or time.monotonic()
                 self.text += text
                 self._pieces.put(text)
@@ -32,14 +32,14 @@ class Reply:
 
     def end(self, error: Exception | None = None) -> None:
         with self._lock:
-            self._ended = True
+            self.ended_at = self.ended_at or time.monotonic()
             self._pieces.put(error)
 
     def cancel(self) -> None:
         """Close the connection, so that the server stops too. No text is passed on after this."""
         with self._lock:
-            self.cancelled = self.cancelled or not self._ended
-            self._ended = True
+            self.cancelled = self.cancelled or self.ended_at is None
+            self.ended_at = self.ended_at or time.monotonic()
             self._pieces.put(None)
         self.on_cancel()
 

@@ -1,0 +1,1 @@
+"""Spoken language lessons: units, their scoring, practice, and corrections to a chat."""
