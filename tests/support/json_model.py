@@ -60,7 +60,7 @@ class JsonModel(LlmServer):
         self._answers = deque()
 
     def answer(self, *answers):
-        """Queue answers to requests for JSON: a dict, raw text, a tuple of `say`'s parts, or None for the usual."""
+        """Queue answers in JSON: a dict, raw text, a tuple of `say`'s parts, or None for the usual."""
         self._answers.extend(answers)
 
     def asked(self):

@@ -29,8 +29,13 @@ def test_a_whole_typed_lesson(lessons):
     done = lessons.sit("run", "a1-u01", *TEXT, typed="\r\n".join(lines))
     scores = {name: one["score"] for name, one in done.results.items() if one["status"] == "scored"}
     assert scores == {
-        "greeting": 1, "verb-be": 0.75, "question-order": 1, "questions": 0.75, "new-student": 1, "first-class": 1
-    }  # fmt: skip
+        "greeting": 1,
+        "verb-be": 0.75,
+        "question-order": 1,
+        "questions": 0.75,
+        "new-student": 1,
+        "first-class": 1,
+    }
     assert done.printed.count("Audio: Good morning") == 2 and "No plays are left" in done.printed
     assert done.results["first-day"]["response"]["dialogue"][1::2] == ["I am Lu.", "Peru."]
     assert (done.out["skipped"], done.out["not_scored"]) == (["sounds"], ["say-hello"])

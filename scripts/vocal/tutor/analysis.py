@@ -120,7 +120,7 @@ def analyse(database: Database, model: Structured, sitting: Sitting, line: int) 
 
 
 class Analyst:
-    """Storing and analysing each have a thread: the chat waits for neither, and a slow model loses no line."""
+    """Storing and analysing each have a thread, so the chat never waits and a slow model loses no line."""
 
     def __init__(self, database: Database, model: Structured, sitting: Sitting) -> None:
         self._database, self._model, self._sitting = database, model, sitting
