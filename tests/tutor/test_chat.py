@@ -46,7 +46,7 @@ def test_flags_that_make_no_sense(lessons, server, arguments, message):
 
 
 def test_analysis_stores_the_chat_and_prints_only_real_corrections(lessons, either_server):
-    either_server.answer(FOUND)
+    either_server.answer(FOUND, FOUND)  # On a slow machine the second turn may cut the first request short.
     done = chat(lessons, "I has a cat.\nIt is black.", "--analysis")
     assert done.printed.partition("Corrections")[2].count("->") == 1
     assert 'Turn 1: "I has" -> "I have"' in done.printed

@@ -130,6 +130,7 @@ def test_every_type_has_a_schema_for_strict_servers(name):
         "apple,A1\nlook into,B2\n",
         "\ufeffWord,Level\r\nApple, a1 \r\n\r\nLook  into,B2\r\n,\r\n",
         'sep=;\nMy words;;\nword;level;note\n"apple";"A1";"red, or green"\nlook into;B2;\n',
+        "level;word\nA1;apple\nB2;look into",
         "apple\tA1\napple\tC1\nlook into\tB2",
     ],
 )

@@ -52,8 +52,9 @@ class WordList:
 
 
 def _separator(text: str) -> str:
-    """Whichever stands before most of the levels. A spreadsheet's choice depends on its country."""
-    return max(",;\t", key=lambda mark: len(re.findall(rf'{mark} *"? *[A-Ca-c][12]\b', text)))
+    """Whichever stands beside most of the levels. A spreadsheet's choice depends on its country."""
+    level = r"\b[A-Ca-c][12]\b"
+    return max(",;\t", key=lambda mark: len(re.findall(rf'{mark}[ "]*{level}|{level}[ "]*{mark}', text)))
 
 
 def load(path: Path) -> WordList:
@@ -66,6 +67,8 @@ def load(path: Path) -> WordList:
         for row in rows:
             if not (cells := [cell.strip() for cell in row if cell.strip()]) or cells[0].startswith("#"):
                 continue
+            if cells[0].upper() in LEVELS and cells[-1].upper() not in LEVELS:
+                cells[:2] = cells[1::-1]
             level = next((one for one in LEVELS if one in map(str.upper, cells[1:2])), None)
             if level and (phrase := " ".join(words.split(cells[0]))):
                 levels[phrase] = min(level, levels.get(phrase, level))

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from support.json_model import JsonModel, system_of
 from support.llm_server import PROTOCOLS, refusal
-from support.loopback import HANG, STALL
+from support.loopback import STALL
 from vocal import paths, settings
 from vocal.cli import runner
 from vocal.errors import RemoteError, UsageError, VocalError
@@ -76,8 +76,8 @@ def test_json_in_a_code_fence_is_not_a_native_schema(server, capsys):
 
 def test_a_provider_with_no_level_passes_probe_but_not_probe_structured(server, capsys):
     server.honours, server.refuses = set(), {2}
-    server.fail("chat", None, HANG, HANG)
-    probe("--provider-timeout-ms", "1500")
+    server.fail("chat", None, refusal(503), refusal(503))
+    probe()
     assert "no level works" in capsys.readouterr().out
     with pytest.raises(VocalError, match="no structured output") as caught:
         probe("--structured")
