@@ -4,7 +4,7 @@ PATH="$(dirname "$uv"):$PATH"
 
 if command -v dpkg-query >/dev/null; then
     lacking=
-    for package in git pulseaudio pulseaudio-utils libportaudio2 libasound2-plugins iproute2 chromium; do
+    for package in git pulseaudio pulseaudio-utils libportaudio2 libasound2-plugins iproute2 chromium firefox-esr; do
         dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q ' installed' || lacking="$lacking $package"
     done
     command -v npm >/dev/null || lacking="$lacking npm"

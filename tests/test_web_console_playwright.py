@@ -17,7 +17,7 @@
 #     "onnxruntime>=1.19,<2",
 #     "piper-tts>=1.8,<2",
 #     "platformdirs>=4,<5",
-#     "playwright>=1.55,<2",
+#     "playwright>=1.64,<1.65",
 #     "psutil>=6,<8",
 #     "pytest-timeout>=2.4,<3",
 #     "pytest>=9,<10",
