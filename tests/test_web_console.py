@@ -68,6 +68,7 @@ from vocal import progress, settings
 from vocal.audio import files
 from vocal.audio.samples import Audio, peak, to_pcm16
 from vocal.cli import options, runner
+from vocal.cli.setup import doctor
 from vocal.console import access, app
 from vocal.console.loaded import engines
 from vocal.providers import catalogue, registry
@@ -79,7 +80,7 @@ SOCKET = f"ws://{HERE}/api/turn"
 
 
 def connect(token=None):
-    return TestClient(app.create(None, token, runner.explain), base_url=f"http://{HERE}")
+    return TestClient(app.create(None, token, runner.explain, doctor.checks_for), base_url=f"http://{HERE}")
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from vocal.console import replay
+from vocal.console import advice
 
 
 @pytest.mark.parametrize(
@@ -14,8 +14,8 @@ from vocal.console import replay
 )
 def test_the_recommendation(margins_s, pause_s, pace, reason):
     lanes = [
-        replay.Lane(name, text="Words.", cut_off=margin_s == 0, margin_s=margin_s)
+        advice.Lane(name, text="Words.", cut_off=margin_s == 0, margin_s=margin_s)
         for name, margin_s in zip(("quick", "normal", "patient"), margins_s, strict=True)
     ]
-    chosen, why = replay.recommend(lanes, pause_s)
+    chosen, why = advice.recommend(lanes, pause_s)
     assert chosen == pace and reason in why

@@ -5,8 +5,8 @@ import importlib
 import json
 import socket
 import threading
-from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,12 +24,15 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from vocal import progress
 from vocal.console import tasks
 from vocal.console.access import MAX_JSON_BYTES, refusal, rules
+from vocal.console.wording import for_console
 from vocal.errors import RemoteError, UnavailableError, VocalError
 from vocal.service.guard import Guard, TooLargeError
+from vocal.settings import Settings
 from vocal.settings.preferences import StaleError
 
 STATIC_DIR = Path(__file__).parent / "static"
 Explain = Callable[[Exception], VocalError]
+Doctor = Callable[[Settings], Mapping[str, Callable[[], str]]]
 Endpoint = Callable[[Request], Awaitable[Response]]
 _STATUSES = {StaleError: 409, TooLargeError: 413, RemoteError: 502, UnavailableError: 503}
 
@@ -51,6 +54,18 @@ def _response(result: object) -> Response:
     )
 
 
+@contextmanager
+def _until_abandoned(request: Request) -> Iterator[None]:
+    """For a request whose body has been read, after which the only message left is its client's going."""
+    tasks.abandoned.set(gone := threading.Event())
+    watch = asyncio.ensure_future(request.receive())
+    watch.add_done_callback(lambda _: gone.set())
+    try:
+        yield
+    finally:
+        watch.cancel()
+
+
 class _Console:
     def __init__(self, profile: str | None, explain: Explain) -> None:
         self._profile = profile
@@ -70,16 +85,17 @@ class _Console:
 
         try:
             return await run_in_threadpool(work)
-        except (VocalError, WebSocketDisconnect):
+        except WebSocketDisconnect:
             raise
         except Exception as error:
-            raise self._explain(error) from error
+            raise self._explain(error) from None
 
     def json(self, job: str, *arguments: object) -> Endpoint:
         async def endpoint(request: Request) -> Response:
             fields = dict(request.query_params) | _object(await request.body(), "The body")
             fields.pop("token", None)
-            return _response(await self._run(job, fields, *arguments))
+            with _until_abandoned(request):
+                return _response(await self._run(job, fields, *arguments))
 
         return endpoint
 
@@ -90,13 +106,8 @@ class _Console:
                 if not isinstance(upload := form.get("file"), UploadFile):
                     raise VocalError("There is no recording.", "Send one as `file` in multipart form data.")
                 fields = dict(form) | {"settings": _object(str(form.get("settings", "")), "`settings`")}
-                tasks.abandoned.set(gone := threading.Event())
-                watch = asyncio.ensure_future(request.receive())
-                watch.add_done_callback(lambda _: gone.set())
-                try:
+                with _until_abandoned(request):
                     return _response(await self._run(job, fields, upload.file, upload.filename or ""))
-                finally:
-                    watch.cancel()
 
         return endpoint
 
@@ -126,9 +137,13 @@ def _on_error(request: Request, error: Exception) -> Response:
     return refusal(400, "The request broke off.", "Send it again.")
 
 
-def create(profile: str | None, token: str | None, explain: Explain) -> ASGIApp:
-    """`explain` gives any failure a message and a fix, as it does for the commands."""
-    console = _Console(profile, explain)
+def create(profile: str | None, token: str | None, explain: Explain, doctor: Doctor) -> ASGIApp:
+    """`explain` gives any failure a message and a fix, and `doctor` its checks, as for the commands."""
+
+    def reworded(error: Exception) -> VocalError:
+        return for_console(explain(error))
+
+    console = _Console(profile, reworded)
     routes = [
         Route("/", lambda request: FileResponse(STATIC_DIR / "index.html")),
         Mount("/static", StaticFiles(directory=STATIC_DIR)),
@@ -136,16 +151,19 @@ def create(profile: str | None, token: str | None, explain: Explain) -> ASGIApp:
         Route("/api/preferences", console.json("draft:save"), methods=["POST"]),
         Route("/api/preferences", console.json("draft:reset"), methods=["DELETE"]),
         Route("/api/status", console.status),
-        Route("/api/check", console.json("status:check", explain), methods=["POST"]),
+        Route("/api/check", console.json("status:check", reworded), methods=["POST"]),
         Route("/api/voices", console.json("voice:voices")),
         Route("/api/synthesize", console.json("voice:synthesize"), methods=["POST"]),
         Route("/api/transcribe", console.upload("transcription:transcribe"), methods=["POST"]),
         # The page's own, which may change with it.
         Route("/api/commands", console.json("commands:lines"), methods=["POST"]),
         Route("/api/devices", console.json("status:audio_devices")),
+        Route("/api/doctor", console.json("status:findings", doctor, reworded), methods=["POST"]),
+        Route("/api/downloads", console.json("status:downloads"), methods=["POST"]),
         Route("/api/hush", console.json("voice:hush"), methods=["POST"]),
         Route("/api/install", console.json("status:install"), methods=["POST"]),
         Route("/api/replay", console.upload("replay:replay"), methods=["POST"]),
+        Route("/api/review", console.json("draft:review"), methods=["POST"]),
         Route("/api/speakable", console.json("voice:spoken"), methods=["POST"]),
         WebSocketRoute("/api/turn", console.turn),
     ]

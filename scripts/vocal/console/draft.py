@@ -1,31 +1,37 @@
 """The preferences that the page edits, and its unsaved changes laid over them."""
 
-import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from vocal import settings as all_settings
 from vocal.errors import VocalError
-from vocal.providers import registry
+from vocal.providers import choices, languages, registry
 from vocal.providers.registry import Kind
-from vocal.settings import Settings, preferences
-from vocal.settings.model import FIELDS, KEYS, as_keys, parse_keys
+from vocal.settings import Settings, overrides, preferences
+from vocal.settings import values as v
+from vocal.settings.model import FIELDS, KEYS, Field, as_keys
 
+MAX_SAMPLE_CHARS = 5000
 OPTIONS = ("voice", "rate", "model")
-_PROVIDER_KEYS = [
-    FIELDS[name].key
-    for providers in registry.PROVIDERS.values()
-    for provider in providers.values()
-    for option, name in provider.options.items()
-    if option in OPTIONS
-]
-EDITABLE = (
-    *("ttsProvider", "sttProvider", *_PROVIDER_KEYS, "sampleText", "useMacSpeaker", "pronunciations"),
-    *("language", "inputDevice", "outputDevice", "vocabulary", "recordSeconds"),
-    *("pace", "trailingSilence", "endWord", "maxWait", "maxDuration", "bargeIn", "cues"),
+_NOT_SHOWN = (
+    *("allowHttp", "shareRepoNames", "repoVocabulary", "useService", "serviceIdle", "queueWait"),
+    *(
+        "localTtsEngine",
+        "localRepeatable",
+        "elevenlabsRealtimeModel",
+        "mlxVariant",
+        "llmProtocol",
+        "llmModel",
+    ),
 )
-"""Servers and key variables are left out: whoever could set those could send a key anywhere."""
+EDITABLE = tuple(
+    key
+    for key, field in KEYS.items()
+    if key not in _NOT_SHOWN and field.parser not in (v.url, v.variable_name)
+)
+"""A new setting gets a control by itself. Servers and key variables never do: whoever could set those could
+send a key anywhere."""
 
 
 @dataclass(frozen=True)
@@ -37,36 +43,43 @@ class Call:
 
     def text(self, name: str, limit_chars: int = 200) -> str:
         value = self.fields.get(name, "")
-        if not isinstance(value, str) or len(value) > limit_chars:
+        if not isinstance(value, str):
             raise VocalError(f"`{name}` is not valid.", f"Give text of at most {limit_chars:,} characters.")
+        _require_within(value, limit_chars)
         return value
 
     def saved(self) -> Settings:
         """Read anew each time, as a command would."""
         return all_settings.load(self.profile)
 
+    def changes(self) -> dict[str, Any]:
+        return _editable_only(self.fields.get("settings", {}))
+
     def settings(self, kind: Kind | None = None) -> Settings:
         """With the request's `settings` and then, for a `kind`, its provider, voice, rate and model."""
-        settings = _changed(self.saved(), self.fields.get("settings", {}))
+        settings = choices.applied(self.saved(), self.changes(), "the console")
+        for key in self.changes().keys() & {"sttProvider", "ttsProvider"}:
+            registry.provider("stt" if key == "sttProvider" else "tts", settings)
         if kind is None:
             return settings
         settings = settings.replace(**{f"{kind}_provider": self.fields.get("provider")})
         return registry.with_options(kind, settings, **{name: self.fields.get(name) for name in OPTIONS})
 
 
-def _changed(settings: Settings, changes: object) -> Settings:
-    """As `preferences.save` would leave them: null and "" mean the default."""
+def _require_within(text: str, limit_chars: int) -> None:
+    if len(text) > limit_chars:
+        raise VocalError(
+            f"The text is too long: {len(text):,} characters.", f"Give at most {limit_chars:,} characters."
+        )
+
+
+def _editable_only(changes: object) -> dict[str, Any]:
     if not isinstance(changes, dict):
         raise VocalError("`settings` is not valid.", "Give a JSON object of preference keys.")
     for key in changes:
         if key not in EDITABLE:
             raise VocalError(f"The console can't set {key}.", "Run `vocal settings` for the other settings.")
-    defaults = {KEYS[key].name: getattr(Settings(), KEYS[key].name) for key in changes}
-    changed = dataclasses.replace(settings, **defaults | parse_keys(changes, "the console"))
-    for kind in registry.PROVIDERS:
-        if f"{kind}Provider" in changes:
-            registry.provider(kind, changed)
-    return changed
+    return changes
 
 
 def _editable(settings: Settings) -> dict[str, Any]:
@@ -81,10 +94,21 @@ def _providers(kind: Kind) -> dict[str, Any]:
     }
 
 
+def _control(field: Field) -> dict[str, Any]:
+    match field.parser:
+        case v.OneOf(words):
+            kind = {"kind": "choice", "choices": list(words)}
+        case v.Number():
+            kind = {"kind": "number"}
+        case parser:
+            kind = {"kind": "switch" if parser is v.switch else "text"}
+    return kind | {"meaning": field.meaning}
+
+
 def read(call: Call) -> dict[str, Any]:
     # Taken first: a save that comes in between then makes it stale, instead of going unnoticed.
-    stored = preferences.read()
-    in_force, in_file = _editable(call.saved()), _editable(Settings(**preferences.values()))
+    stored, settings = preferences.read(), call.saved()
+    in_force, in_file = _editable(settings), _editable(Settings(**preferences.values()))
     return {
         "preferences": in_force,
         "defaults": _editable(Settings()),
@@ -92,14 +116,43 @@ def read(call: Call) -> dict[str, Any]:
         "providers": {kind: _providers(kind) for kind in registry.PROVIDERS},
         "revision": preferences.revision(stored),
         "path": str(preferences.path()),
+        # The page's own, which may change with it.
+        "stored": in_file,
+        "stronger": {key: source for key, source in overrides.stronger(settings).items() if key in EDITABLE},
+        "controls": {key: _control(KEYS[key]) for key in EDITABLE},
+        "languages": languages.names(),
     }
 
 
+def review(call: Call) -> dict[str, Any]:
+    """What is wrong with each setting as the page has it. It runs as the user types, so it asks no server."""
+    settings, problems = call.saved(), {}
+    for key, value in call.changes().items():
+        try:
+            settings = choices.applied(settings, {key: value}, "the console")
+        except VocalError as error:
+            problems[key] = {"error": "That is not valid.", "fix": error.fix}
+    values = as_keys(settings)
+    for key in EDITABLE:
+        try:
+            if key == "sampleText":
+                _require_within(settings.sample_text, MAX_SAMPLE_CHARS)
+            if values[key]:
+                choices.check(key, settings)
+        except VocalError as error:
+            problems.setdefault(key, {"error": error.message, "fix": error.fix})
+    # A bad language fails the checks of the provider and the model too, and belongs under its own field.
+    if "language" in problems:
+        problems = {
+            k: found for k, found in problems.items() if k == "language" or found != problems["language"]
+        }
+    return {"problems": problems, "replaced": overrides.replaced(settings)}
+
+
 def save(call: Call) -> dict[str, Any]:
-    changes = {key: value for key, value in call.fields.items() if key != "revision"}
-    _changed(Settings(), changes)
-    preferences.save(changes, expected_revision=call.text("revision") or None)
-    return read(call)
+    changes = _editable_only({key: value for key, value in call.fields.items() if key != "revision"})
+    warnings = choices.save(changes, call.profile, "the console", call.text("revision") or None)
+    return read(call) | {"warnings": warnings}
 
 
 def reset(call: Call) -> dict[str, Any]:

@@ -1,11 +1,12 @@
-"""One recording through the real turn logic at each pace, and the pace that suits it."""
+"""One recording through the real turn logic at each pace."""
 
+import copy
 import dataclasses
 import hashlib
 import threading
 from collections import OrderedDict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any, BinaryIO
 
@@ -15,13 +16,16 @@ from vocal import progress
 from vocal.audio.files import Recording
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, peak, silence
 from vocal.audio.vad import FRAME, Vad
+from vocal.console.advice import Lane, recommend
 from vocal.console.draft import Call
 from vocal.console.loaded import engines
+from vocal.console.session_waits import Pause, waits
 from vocal.providers import registry
 from vocal.providers.base import Transcriber, Transcript
 from vocal.session import alone
 from vocal.session.driver import Driver
 from vocal.session.links.file import FileLink
+from vocal.session.result import Turn
 from vocal.settings import Settings
 from vocal.settings.model import PACES
 from vocal.turn import events
@@ -33,8 +37,6 @@ _AFTER = count(31)
 """Silence added to the recording: enough for the longest wait that can be set."""
 _PAUSE_S = 0.3
 """A shorter gap is a breath, and tests no pace."""
-_MARGIN_S = 0.2
-"""A pace that came closer than this to cutting in would do so on another day."""
 _BARS = 240
 _REMEMBERED = 2000
 _transcripts: OrderedDict[object, Transcript] = OrderedDict()
@@ -50,68 +52,79 @@ class _Remembering:
         self.model_id, self.load, self.check = engine.model_id, engine.load, engine.check
         self.failure: Exception | None = None
         """The driver carries on after a failure, which would draw a wait that is not the pace's own."""
+        self.latest = Transcript("")
 
     def transcribe(
         self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False
     ) -> Transcript:
         key = (self._key, tuple(terms), timestamps, hashlib.sha256(samples.tobytes()).digest())
         with _remembering:
-            if key not in _transcripts:
-                try:
-                    _transcripts[key] = self._engine.transcribe(samples, terms=terms, timestamps=timestamps)
-                except Exception as error:
-                    self.failure = error
-                    raise
-                if len(_transcripts) > _REMEMBERED:
-                    _transcripts.popitem(last=False)
-            return _transcripts[key]
-
-
-@dataclass
-class Lane:
-    """How one way of ending a turn fares. Times count from the start of the recording."""
-
-    name: str
-    start_s: float | None = None
-    speech_end_s: float | None = None
-    ended_s: float | None = None
-    reason: str | None = None
-    cut_off: bool = False
-    """Words came after the turn had ended."""
-    margin_s: float | None = None
-    """The least wait that was left when the speaker went on."""
-    text: str = ""
+            heard = _transcripts.get(key)
+        # Outside the lock, or a server that hangs would hold up every other replay.
+        try:
+            self.latest = heard or self._engine.transcribe(samples, terms=terms, timestamps=timestamps)
+        except Exception as error:
+            self.failure = error
+            raise
+        with _remembering:
+            _transcripts[key] = self.latest
+            if len(_transcripts) > _REMEMBERED:
+                _transcripts.popitem(last=False)
+        return self.latest
 
 
 def _seconds(position: int) -> float:
     return position / SPEECH_RATE_HZ
 
 
-def _lane(name: str, samples: Samples, engine: _Remembering, settings: Settings) -> Lane:
-    lane, left = Lane(name), None
-    rules = Rules.of(settings, billed=registry.provider("stt", settings).remote)
+def _rules(settings: Settings, *, stays_open: bool = False) -> Rules:
+    return Rules.of(settings, billed=registry.provider("stt", settings).remote, stays_open=stays_open)
 
-    def on_event(event: events.Event) -> None:
-        if isinstance(event, events.Heard) and lane.reason:
-            lane.cut_off = True
-        elif isinstance(event, events.Ended) and not lane.reason and event.reason != "asked":
-            lane.reason, lane.ended_s = event.reason, _seconds(driver.machine.position)
 
+@contextmanager
+def _driving(
+    name: str, samples: Samples, engine: _Remembering, settings: Settings, rules: Rules
+) -> Iterator[tuple[Driver, Callable[[], Turn | None]]]:
+    """A driver with an open turn on the recording, and a function that takes one step."""
     link, ears = FileLink(join([samples, silence(_AFTER)])), alone.ears(settings, engine)
     with (
-        Driver(link, dataclasses.replace(rules, max_wait_s=None), ears, on_event=on_event) as driver,
+        Driver(link, rules, ears) as driver,
         progress.task(f"Replaying: {name}", _seconds(len(samples)), "seconds") as update,
     ):
-        driver.keeps_lost_audio, endpointer = False, driver.machine.endpointer
-        driver.begin()
-        while not lane.cut_off and (endpointer.start is not None or endpointer.position <= len(samples)):
+
+        def step() -> Turn | None:
             turn = driver.step()
             if engine.failure:
                 raise engine.failure
-            update(_seconds(min(endpointer.position, len(samples))))
-            if turn:
+            update(_seconds(min(driver.machine.position, len(samples))))
+            return turn
+
+        driver.keeps_lost_audio = False
+        driver.begin()
+        yield driver, step
+
+
+def _lane(name: str, samples: Samples, engine: _Remembering, settings: Settings) -> Lane:
+    lane, left, rules = Lane(name), None, _rules(settings)
+
+    def on_event(event: events.Event) -> None:
+        reason: str | None = None
+        if isinstance(event, events.Heard) and lane.reason:
+            lane.cut_off = True
+        elif isinstance(event, events.Ended) and event.reason != "asked":
+            reason = event.reason
+        elif isinstance(event, events.Closed) and event.timed_out:
+            reason = "timeout"
+        if reason and not lane.reason:
+            lane.reason, lane.ended_s = reason, _seconds(driver.machine.position)
+
+    with _driving(name, samples, engine, settings, rules) as (driver, step):
+        driver.on_event, endpointer = on_event, driver.machine.endpointer
+        while not lane.cut_off and (endpointer.start is not None or endpointer.position <= len(samples)):
+            if turn := step():
                 lane.text = lane.text or turn.text
-                driver.begin()
+                # It listens on, only to learn whether words were lost.
+                driver.begin(rules=dataclasses.replace(rules, max_wait_s=None))
             elif endpointer.start is not None and not lane.reason:
                 lane.start_s, lane.speech_end_s = _seconds(endpointer.start), _seconds(endpointer.speech_end)
                 if left is not None and endpointer.wait is None:
@@ -119,6 +132,30 @@ def _lane(name: str, samples: Samples, engine: _Remembering, settings: Settings)
                     left = None
                 left = endpointer.remaining or left
     return lane
+
+
+def _pauses(samples: Samples, engine: _Remembering, settings: Settings) -> list[Pause]:
+    """Every pause of the recording taken as one utterance, which is how a session joins what follows one."""
+    pauses: list[Pause] = []
+    endless = dataclasses.replace(
+        _rules(settings),
+        end_word=None,
+        fixed_wait_s=2 * MAX_REPLAY_S,
+        max_wait_s=None,
+        max_duration_s=2 * MAX_REPLAY_S,
+    )
+
+    def on_event(event: events.Event) -> None:
+        if isinstance(event, events.Heard):
+            pauses.append(Pause(copy.copy(endpointer), dataclasses.replace(engine.latest, text=event.text)))
+
+    with _driving("a session", samples, engine, settings, endless) as (driver, step):
+        driver.on_event, endpointer = on_event, driver.machine.endpointer
+        while endpointer.position <= len(samples) + count(1):
+            step()
+            if pauses and not pauses[-1].until and endpointer.speech_end > pauses[-1].endpointer.speech_end:
+                pauses[-1].until = endpointer.position
+    return pauses
 
 
 def _speech(samples: Samples, settings: Settings) -> list[list[float]]:
@@ -138,36 +175,25 @@ def _speech(samples: Samples, settings: Settings) -> list[list[float]]:
     return spans
 
 
-def recommend(lanes: Sequence[Lane], longest_pause_s: float) -> tuple[str | None, str]:
-    """A pace and the reason for it. `lanes` are the paces, quickest first."""
-    if not any(lane.text for lane in lanes):
-        return None, "No speech was heard. Check the level meter, and record again."
-    if any(lane.reason == "limit" for lane in lanes):
-        return None, "The limit on a turn's length cut in first. Raise it to compare the paces."
-    if not longest_pause_s:
-        return "normal", "You never paused, so this says little. Record again, and stop to think halfway."
-    pause = f"your pauses of up to {longest_pause_s:.1f} s"
-    whole = [lane for lane in lanes if not lane.cut_off]
-    if not whole:
-        return lanes[-1].name, f"Even that cuts into {pause}. Set an end word or a fixed wait."
-    best = next((lane for lane in whole if lane.margin_s is None or lane.margin_s >= _MARGIN_S), whole[-1])
-    if best is not whole[0]:
-        return best.name, f"It waits out {pause}. {whole[0].name.title()} did too, but only just."
-    return best.name, f"It is the quickest pace that waits out {pause}."
-
-
 def replay(call: Call, file: BinaryIO, name: str) -> dict[str, Any]:
     settings = call.settings("stt")
     with Recording(file, name=name, limit_s=MAX_REPLAY_S) as recording:
         samples = join(recording.blocks())
     engine = _Remembering(engines.transcriber(settings), engines.key("stt", settings))
     adaptive = dataclasses.replace(settings, trailing_silence_s=None, end_word=None)
-    lanes = [_lane(pace, samples, engine, adaptive.replace(pace=pace)) for pace in PACES]
+    paces = {pace: adaptive.replace(pace=pace) for pace in PACES}
+    own = {}  # Weakest first: an end word replaces a fixed wait.
+    if settings.trailing_silence_s:
+        own["fixed wait"] = dataclasses.replace(settings, end_word=None)
+    if settings.end_word:
+        own["end word"] = settings
+    lanes = [_lane(name, samples, engine, chosen) for name, chosen in (paces | own).items()]
     speech = _speech(samples, settings)
     gaps_s = [after[0] - before[1] for before, after in pairwise(speech)]
-    pace, why = recommend(lanes, max(gaps_s, default=0.0))
-    if settings != adaptive:
-        lanes.append(_lane("end word" if settings.end_word else "fixed wait", samples, engine, settings))
+    pace, why = recommend(lanes[: len(paces)], max(gaps_s, default=0.0), lanes[len(paces) :])
+    # A fixed wait or an end word is the same in a session, and so are the time to begin and the limit.
+    in_session = {lane.name for lane in lanes[: len(paces)] if lane.reason == "pause"}
+    pauses = _pauses(samples, engine, settings) if in_session else []
     return {
         "durationS": _seconds(len(samples)),
         "peaks": [round(peak(part), 4) for part in np.array_split(samples, _BARS)],
@@ -181,6 +207,9 @@ def replay(call: Call, file: BinaryIO, name: str) -> dict[str, Any]:
                 "reason": lane.reason,
                 "cutOff": lane.cut_off,
                 "text": lane.text,
+                "session": waits(pauses, _rules(paces[lane.name], stays_open=True))
+                if lane.name in in_session
+                else [],
             }
             for lane in lanes
         ],

@@ -1,7 +1,8 @@
 """What is installed, running and working."""
 
 import dataclasses
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from vocal import __version__, environment
@@ -9,10 +10,16 @@ from vocal.audio import devices
 from vocal.console.draft import Call
 from vocal.console.loaded import engines
 from vocal.errors import VocalError
-from vocal.providers import catalogue, registry
+from vocal.providers import catalogue, choices, local, mlx, models, registry
 from vocal.providers.registry import Kind
 from vocal.service import control, record
 from vocal.settings import Settings
+from vocal.settings.model import FIELDS
+from vocal.text.tables import table
+
+_OWN_ROWS = ("voice", "recognition")
+"""Doctor's checks that load an engine or spend credit. The page has a Check button for each provider."""
+_using_devices = threading.Lock()
 
 
 def _service(settings: Settings) -> dict[str, Any]:
@@ -53,8 +60,62 @@ def check(call: Call, explain: Callable[[Exception], VocalError]) -> dict[str, A
         return {"ok": False, "message": problem.message, "fix": problem.fix}
 
 
+def findings(
+    call: Call,
+    doctor: Callable[[Settings], Mapping[str, Callable[[], str]]],
+    explain: Callable[[Exception], VocalError],
+) -> dict[str, Any]:
+    """What `vocal doctor` says. The microphone is only looked for, unless the user asked to `listen`."""
+    settings = call.settings()
+    found: list[dict[str, Any]] = []
+    for name, one in doctor(settings).items():
+        if name in _OWN_ROWS:
+            continue
+        try:
+            with _using_devices:
+                if name == "microphone" and not call.fields.get("listen"):
+                    device = devices.find("input", settings.input_device).name
+                    found.append({"name": name, "ok": None, "detail": f"{device} (not opened yet)"})
+                else:
+                    found.append({"name": name, "ok": True, "detail": one()})
+        except Exception as error:
+            problem = explain(error)
+            found.append({"name": name, "ok": False, "detail": problem.message, "fix": problem.fix})
+    return {"checks": found}
+
+
+def _lacking(kind: Kind, settings: Settings) -> list[str]:
+    """The model that the provider would download first. A name that can't be one is refused instead."""
+    options = registry.provider(kind, settings).options
+    keys = [FIELDS[name].key for name in options.values()]
+    for key in [*keys, "language"] if kind == "stt" else keys:
+        choices.check(key, settings)
+    if kind == "tts":
+        if settings.speaking_provider == "mlx":
+            mlx.require_platform()
+        name = catalogue.for_speaking(settings)
+    else:
+        weights = local.transcriber(settings).weights() if settings.stt_provider == "local" else None
+        name = weights.key if weights and not weights.is_path else None
+    return [name] if name and not models.is_installed(name) else []
+
+
+def downloads(call: Call) -> dict[str, Any]:
+    """What using each of `kinds` would download, so that the page can ask first."""
+    settings, kinds = call.settings(), call.text("kinds").split()
+    names = [name for kind in registry.PROVIDERS if kind in kinds for name in _lacking(kind, settings)]
+    return {"models": [{"name": name, "bytes": _download_bytes(name, settings)} for name in names]}
+
+
+def _download_bytes(name: str, settings: Settings) -> int | None:
+    if name.startswith("piper/"):
+        return int(table("models")["piperMB"][name.rpartition("-")[2]]) * 10**6
+    return catalogue.status(name, settings).download_bytes
+
+
 def install(call: Call) -> dict[str, Any]:
-    name = catalogue.find(call.text("name"))
+    # A whole name may be of a model that the catalogue has never heard of.
+    name = wanted if (wanted := call.text("name")).count("/") == 2 else catalogue.find(wanted)
     catalogue.install(name)
     return catalogue.status(name, call.saved()).as_json()
 
@@ -62,9 +123,10 @@ def install(call: Call) -> dict[str, Any]:
 def audio_devices(call: Call) -> dict[str, Any]:
     """A host with no sound is no failure either: the browser may be on another machine."""
     try:
-        return {
-            "input": [dataclasses.asdict(device) for device in devices.listed("input")],
-            "output": [dataclasses.asdict(device) for device in devices.listed("output")],
-        }
+        with _using_devices:
+            return {
+                "input": [dataclasses.asdict(device) for device in devices.listed("input")],
+                "output": [dataclasses.asdict(device) for device in devices.listed("output")],
+            }
     except VocalError as error:
         return {"input": [], "output": [], "problem": f"{error.message} {error.fix}"}

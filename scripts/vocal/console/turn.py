@@ -18,9 +18,8 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from vocal.audio.samples import resampled, to_pcm16
 from vocal.audio.speaker import RATE_HZ
-from vocal.console.draft import Call
+from vocal.console.draft import MAX_SAMPLE_CHARS, Call
 from vocal.console.loaded import engines
-from vocal.console.voice import MAX_SAMPLE_CHARS
 from vocal.errors import UnavailableError, VocalError
 from vocal.providers import registry
 from vocal.providers.base import Synthesizer

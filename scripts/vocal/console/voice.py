@@ -9,7 +9,7 @@ from starlette.responses import Response
 
 from vocal.audio.files import wav_bytes
 from vocal.audio.samples import Audio, join
-from vocal.console.draft import Call
+from vocal.console.draft import MAX_SAMPLE_CHARS, Call
 from vocal.console.loaded import engines
 from vocal.errors import UnavailableError
 from vocal.providers import registry
@@ -17,7 +17,6 @@ from vocal.session import floor, speaking
 from vocal.text.clauses import require_words
 from vocal.text.speakable import speakable
 
-MAX_SAMPLE_CHARS = 5000
 MAX_MARKDOWN_CHARS = 100_000
 
 

@@ -51,18 +51,23 @@ def _full_name(wanted: str) -> str:
     )
 
 
-def install(name: str) -> Path:
-    """The .onnx file of the voice with this full name."""
+def hub_path(name: str) -> str:
+    """Where REPO keeps the voice with this full name."""
     match = _NAME.fullmatch(name)
     assert match
     locale, family, speaker, quality = match.groups()
-    remote = f"{family}/{locale}/{speaker}/{quality}/{name}.onnx"
+    return f"{family}/{locale}/{speaker}/{quality}/{name}.onnx"
+
+
+def install(name: str) -> Path:
+    """The .onnx file of the voice with this full name."""
+    remote = hub_path(name)
 
     def build(into: Path) -> None:
         models.download(REPO, [f"{remote}.json", remote], into)
         for suffix in (".json", ""):
             (into / f"{remote}{suffix}").replace(into / f"{name}.onnx{suffix}")
-        shutil.rmtree(into / family)
+        shutil.rmtree(into / remote.partition("/")[0])
 
     return models.install(f"piper/{name}", build) / f"{name}.onnx"
 

@@ -11,13 +11,17 @@ from vocal.settings.model import FIELDS, Settings, parse
 __all__ = ["Settings", "load"]
 
 
+def variables() -> dict[str, str]:
+    """The environment over ~/.env. An empty variable counts as unset."""
+    return environment.dotenv() | {name: value for name, value in os.environ.items() if value.strip()}
+
+
 def load(profile: str | None = None, **flags: Any) -> Settings:
     """Resolve the settings. `flags` are field names, and None means that the flag was not given."""
-    variables = environment.dotenv() | {name: value for name, value in os.environ.items() if value.strip()}
-    values = preferences.values()
-    if profile := profile or variables.get("VOCAL_PROFILE"):
+    given, values = variables(), preferences.values()
+    if profile := profile or given.get("VOCAL_PROFILE"):
         values |= profiles.values(profile)
     for field in FIELDS.values():
-        if field.variable in variables:
-            values[field.name] = parse(field, variables[field.variable], field.variable)
+        if field.variable in given:
+            values[field.name] = parse(field, given[field.variable], field.variable)
     return Settings(**values, profile=profile).replace(**flags)

@@ -1,7 +1,10 @@
 """Parsers for setting values. Each raises ValueError with the kind of value that it wanted."""
 
+import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -32,25 +35,35 @@ def switch(value: Any) -> bool:
     return word in ("true", "1", "yes", "on")
 
 
-def number(low: float, high: float, kind: type[int] | type[float] = float) -> Parser:
-    def parse(value: Any) -> float:
-        try:
-            if not isinstance(value, bool) and low <= float(value) <= high:
-                return kind(float(value))
-        except (TypeError, ValueError, OverflowError):
-            pass
-        raise ValueError(f"a number from {low:g} to {high:g}")
+@dataclass(frozen=True)
+class Number:
+    low: float
+    high: float
+    kind: type[int] | type[float] = float
 
-    return parse
+    def __call__(self, value: Any) -> float:
+        with suppress(TypeError, ValueError, OverflowError):
+            if not isinstance(value, bool) and self.low <= float(value) <= self.high:
+                return self.kind(float(value))
+        raise ValueError(f"a number from {self.low:g} to {self.high:g}")
+
+
+@dataclass(frozen=True)
+class OneOf:
+    choices: tuple[str, ...]
+
+    def __call__(self, value: Any) -> str:
+        if (word := str(value).strip().lower()) not in self.choices:
+            raise ValueError(f"one of {', '.join(self.choices)}")
+        return word
+
+
+def number(low: float, high: float, kind: type[int] | type[float] = float) -> Parser:
+    return Number(low, high, kind)
 
 
 def one_of(*choices: str) -> Parser:
-    def parse(value: Any) -> str:
-        if (word := str(value).strip().lower()) not in choices:
-            raise ValueError(f"one of {', '.join(choices)}")
-        return word
-
-    return parse
+    return OneOf(choices)
 
 
 def language(value: Any) -> str:
@@ -73,6 +86,10 @@ def terms(value: Any) -> tuple[str, ...]:
 
 
 def table(value: Any) -> dict[str, str]:
+    """A variable holds it as JSON."""
+    if isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
     if (
         not isinstance(value, dict)
         or len(value) > MAX_TERMS

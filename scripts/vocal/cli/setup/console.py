@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import os
 import secrets
 import threading
 
@@ -34,6 +35,9 @@ def run(args: argparse.Namespace) -> None:
 
             # The browser starts while the server is imported; its request waits on the socket.
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        from vocal.cli.setup import doctor
         from vocal.console import app
 
-        app.serve(listener, app.create(args.profile, token, runner.explain))
+        # The hub's other transfer runs in native code, which a cancelled download could not stop.
+        os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
+        app.serve(listener, app.create(args.profile, token, runner.explain, doctor.checks_for))

@@ -143,8 +143,13 @@ def run(args: argparse.Namespace) -> int:
         settings = options.settings_from(args)
     except VocalError:
         return _report(checks, args.json)
-    checks |= _turn_checks(settings)
+    return _report(checks | checks_for(settings), args.json)
+
+
+def checks_for(settings: Settings) -> dict[str, Callable[[], str]]:
+    """Each gives a line, or raises with the fix. The console's Status runs them too."""
+    checks = _turn_checks(settings)
     checks["ElevenLabs key"] = lambda: "set" if environment.elevenlabs_api_key() else "not set (optional)"
     checks["service"] = lambda: _service(settings)
     checks |= {"runtime folder": _runtime_folder, "session": _session}
-    return _report(checks, args.json)
+    return checks

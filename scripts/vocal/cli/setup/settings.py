@@ -2,12 +2,14 @@
 
 import argparse
 import json
+import logging
 
 from vocal import settings as all_settings
 from vocal.errors import UsageError
-from vocal.providers import registry
-from vocal.settings import Settings, preferences
-from vocal.settings.model import KEYS, as_keys, parse_keys
+from vocal.providers import choices
+from vocal.settings.model import KEYS, as_keys
+
+log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,10 +32,8 @@ def _change(word: str) -> tuple[str, object]:
 def run(args: argparse.Namespace) -> None:
     changes = dict(map(_change, args.changes))
     if changes:
-        changed = Settings(**parse_keys(changes, "the command"))
-        for kind in registry.PROVIDERS:
-            registry.provider(kind, changed)
-        preferences.save(changes)
+        for warning in choices.save(changes, args.profile, "the command"):
+            log.warning("%s", warning)
     values = as_keys(all_settings.load(args.profile))
     shown = {key: values[key] for key in changes or values}
     if args.json:

@@ -9,7 +9,12 @@ export class Problem extends Error {
   }
 }
 
-export const unreachable = () => new Problem("The console is not answering.", "Start it again with `vocal console`.");
+export const link = { wasLost: false };
+
+export function unreachable() {
+  link.wasLost = true;
+  return new Problem("The console is not answering.", "Start it again with `vocal console`.", 0);
+}
 
 // Requests that may download a model or take long. The status section shows their progress.
 export const slow = Object.assign(new EventTarget(), { count: 0 });

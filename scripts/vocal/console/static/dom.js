@@ -24,9 +24,14 @@ export function tell(note, text = "", kind = "") {
   note.textContent = text;
 }
 
+// The reason of an abort that the user asked for, where others come from newer work.
+export const CANCELLED = new DOMException("The user cancelled it.", "AbortError");
+
+export const withCode = (text) => text.split(/`([^`]+)`/).map((piece, index) => (index % 2 ? el("code", {}, piece) : piece));
+
 export function fail(note, error, ...more) {
-  note.className = "note bad";
-  note.replaceChildren(el("strong", {}, error.message), error.fix ?? "", ...more);
+  note.className = error.status === 0 ? "note bad offline" : "note bad";
+  note.replaceChildren(el("strong", {}, error.message), ...withCode(error.fix ?? ""), ...more);
 }
 
 // Shows that `work` is under way, and why if it fails. Work that the user cancelled has not failed.
@@ -52,6 +57,9 @@ export function onPress(button, work) {
   });
   return button;
 }
+
+// For a button that starts work and then cancels it, which a double click would do at once.
+export const onSingleClick = (button, work) => button.addEventListener("click", ({ detail }) => detail < 2 && work());
 
 // Each call cancels the one before, and gives the signal for the next.
 export function latest() {

@@ -1,39 +1,28 @@
 // What vocal hears in a recording, and the settings behind that.
 
 import { get, upload } from "./api.js";
-import { $, attempt, el, hint, latest, option, seconds, smallButton } from "./dom.js";
+import { $, el, hint, option, seconds } from "./dom.js";
 import { recorder } from "./recorder.js";
 import * as state from "./state.js";
-
-const next = latest();
-let note;
 
 function clock(atS) {
   const tenths = Math.round(atS * 10);
   return `${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, "0")}`;
 }
 
-function draw(file, { segments, durationS, tookMs, model }) {
+function draw({ segments, durationS, tookMs, model }) {
   const rows = segments.map(({ startS, endS, text }) => el("li", {}, hint(`${clock(startS)}–${clock(endS)}`), el("span", {}, text)));
   $("transcript").replaceChildren(
     rows.length
       ? el("ul", { className: "rows", tabIndex: 0, ariaLabel: "Transcript" }, ...rows)
       : el("p", { className: "empty" }, "No speech was heard in that."),
-    el(
-      "div",
-      { className: "inline" },
-      el("span", { className: "hint grow" }, `${seconds(durationS)} of audio took ${seconds(tookMs / 1000)} with ${model}.`),
-      smallButton("Transcribe again", null, () => transcribe(file)),
-    ),
+    hint(`${seconds(durationS)} of audio took ${seconds(tookMs / 1000)} with ${model}.`),
   );
 }
 
-function transcribe(file) {
-  $("transcript").replaceChildren();
-  attempt(note, "Transcribing…", async () => {
-    draw(file, await upload("transcribe", file, state.changes, next()));
-    return `${file.name} is transcribed.`;
-  });
+async function work(file, settings, signal) {
+  draw(await upload("transcribe", file, settings, signal));
+  return `${file.name} is transcribed.`;
 }
 
 function showProvider() {
@@ -50,14 +39,17 @@ async function listDevices() {
     $(`${direction}-device`).replaceChildren(option("", "System default"), ...devices);
   }
   const problem = found.problem ?? (found.input.length ? "" : "The host has no microphone.");
-  $("devices-note").append(` ${problem}`);
-  state.refresh(document.activeElement);
+  $("devices-problem").textContent = problem;
+  state.refresh();
 }
 
 export function start() {
-  note = recorder($("hearing-recorder"), "hearing", "2 hours", transcribe);
+  const words = { purpose: "hearing", limits: "2 hours", doing: "Transcribing…", again: "Transcribe again" };
+  const clear = () => $("transcript").replaceChildren();
+  recorder($("hearing-recorder"), $("transcribed"), words, { keys: () => state.behind("stt"), work, clear });
+  $("languages").append(...Object.entries(state.saved.languages).map(([code, name]) => option(code, name)));
   $("stt-provider").append(...Object.keys(state.saved.providers.stt).map((name) => option(name, state.providerName(name))));
   for (const direction of ["input", "output"]) $(`${direction}-device`).append(option("", "System default"));
   state.watch(() => state.chosen("stt"), showProvider);
-  listDevices();
+  state.watch(() => state.returns, listDevices);
 }

@@ -2,10 +2,13 @@ import { get } from "./api.js";
 import { $, el, fail, smallButton } from "./dom.js";
 import * as hearing from "./hearing.js";
 import * as pace from "./pace.js";
+import * as remarks from "./remarks.js";
 import * as reply from "./reply.js";
 import * as save from "./save.js";
+import * as session from "./session.js";
 import * as state from "./state.js";
 import * as status from "./status.js";
+import * as sync from "./sync.js";
 import * as turn from "./turn.js";
 import * as voice from "./voice.js";
 
@@ -27,6 +30,6 @@ try {
   for (const part of document.querySelectorAll("section, nav, footer")) part.hidden = true;
 }
 if (state.saved) {
-  for (const section of [status, voice, reply, hearing, pace, turn, save]) section.start();
+  for (const section of [status, voice, reply, hearing, pace, session, turn, save, remarks, sync]) section.start();
   state.refresh();
 }

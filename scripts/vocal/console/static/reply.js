@@ -3,6 +3,7 @@
 import { post } from "./api.js";
 import { $, attempt, debounced, el, latest, smallButton, tell } from "./dom.js";
 import * as player from "./player.js";
+import { forgetErrors } from "./results.js";
 import * as state from "./state.js";
 
 const nextPreview = latest();
@@ -10,7 +11,10 @@ const nextPreview = latest();
 function preview() {
   attempt($("markdown-note"), "", async () => {
     const settings = { pronunciations: state.value("pronunciations") };
-    const { text } = await post("speakable", { text: $("markdown").value, settings }, nextPreview());
+    const { text } = await post("speakable", { text: $("markdown").value, settings }, nextPreview()).catch((error) => {
+      if (error.name !== "AbortError") $("spoken").textContent = "";
+      throw error;
+    });
     $("spoken").textContent = text.trim() || "There is nothing to say in that.";
   });
 }
@@ -19,7 +23,7 @@ function play() {
   const signal = player.stop();
   signal.addEventListener("abort", () => tell($("markdown-note")));
   attempt($("markdown-note"), "Speaking…", async () => {
-    const sample = await player.synthesize($("markdown").value, {}, signal);
+    const sample = await player.synthesize($("markdown").value, {}, $("markdown-note"), signal);
     await player.play(sample, signal).finally(() => URL.revokeObjectURL(sample.audio.src));
     signal.throwIfAborted();
   });
@@ -43,6 +47,8 @@ function drawPronunciations() {
 
 export function start() {
   state.watch(() => state.value("pronunciations"), drawPronunciations);
+  state.watch(() => state.returns, preview);
+  forgetErrors($("markdown-note"), () => state.pick([...state.behind("tts"), "useMacSpeaker", "outputDevice"]));
   $("markdown").oninput = debounced(preview);
   $("play-markdown").onclick = play;
   $("pronounce").onsubmit = (event) => {

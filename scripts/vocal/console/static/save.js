@@ -1,8 +1,10 @@
 // Saving, resetting, and the command lines that match the page.
 
-import { get, post, request } from "./api.js";
+import { post } from "./api.js";
 import { $, attempt, debounced, el, fail, hint, latest, smallButton, tell } from "./dom.js";
+import * as remarks from "./remarks.js";
 import * as state from "./state.js";
+import * as sync from "./sync.js";
 
 const COMMANDS = { turn: "Hold a turn with these settings", speak: "Say the sample" };
 const nextCommands = latest();
@@ -21,7 +23,10 @@ async function copy(block) {
 
 function drawCommands() {
   attempt($("keep-note"), "", async () => {
-    const lines = await post("commands", { settings: state.changes }, nextCommands());
+    const { saveFirst, ...lines } = await post("commands", { settings: state.changes }, nextCommands()).catch((error) => {
+      if (error.name !== "AbortError") $("commands").replaceChildren();
+      throw error;
+    });
     const blocks = Object.entries(lines).map(([name, line]) => {
       // A flag is kept in one piece, as a line may otherwise break between its dashes.
       const pieces = line.split(/(--[\w-]+=)/).map((piece, index) => (index % 2 ? el("span", {}, piece) : piece));
@@ -29,8 +34,8 @@ function drawCommands() {
       const button = smallButton("Copy", `Copy: ${COMMANDS[name]}`, () => copy(block));
       return el("div", {}, el("div", { className: "between" }, el("h3", {}, COMMANDS[name]), button), block);
     });
-    const flagless = Object.entries(state.changes).some(([key, value]) => key === "pronunciations" || value === null || value.length === 0);
-    $("commands").replaceChildren(...blocks, flagless ? hint("No flag sets a pronunciation or clears a saved value, so save those first.") : "");
+    const caveat = `A command line can't clear a saved value, so these still use your saved ${saveFirst.join(", ")}. Save first.`;
+    $("commands").replaceChildren(...blocks, saveFirst.length ? hint(caveat) : "");
   });
 }
 
@@ -42,56 +47,44 @@ function drawUnsaved() {
 }
 
 function drawOverridden() {
-  const names = Object.entries(state.saved.overridden).map(([key, variable]) => `${key} (${variable})`);
-  const text = `The environment, ~/.env or the profile is stronger than what you save for: ${names.join(", ")}.`;
-  tell($("overridden"), names.length ? text : "", "warn");
-  $("path").textContent = state.saved.path;
+  const names = Object.entries(state.saved.stronger).map(([key, source]) => `${key} (${source})`);
+  tell($("overridden"), names.length ? `Saving has no effect on ${names.join(", ")}.` : "", "warn");
 }
 
-// Another tab saved first. Its values are loaded, and these changes stay on top for the user to judge.
-async function merge() {
-  state.adopt(await get("preferences"), state.changes);
-  const text = "The preferences were changed somewhere else, so nothing was saved. The page now shows them, with your changes on top. Check them, then try again.";
-  tell($("save-note"), text, "warn");
+async function showMistake() {
+  await remarks.update();
+  const control = document.querySelector("[aria-invalid=true]");
+  control?.closest("details")?.setAttribute("open", "");
+  control?.focus();
 }
 
-async function store(method, sent) {
+async function store(how) {
   if (isSaving) return;
   isSaving = true;
-  const before = { ...state.changes };
+  $("unsaved").textContent = "Saving…";
   try {
-    const answer = await (await request("preferences", { method, body: { ...sent, revision: state.saved.revision } })).json();
-    const since = Object.entries(state.changes).filter(([key, value]) => value !== before[key]);
-    state.adopt(answer, Object.fromEntries(since));
-    const masked = Object.keys(sent).filter((key) => key in answer.overridden);
-    tell($("save-note"), masked.length ? `Saved, but the environment or the profile still decides ${masked.join(", ")}.` : "", "warn");
+    tell($("save-note"), (await how()).join(" "), "warn");
   } catch (error) {
-    if (error.status === 409) await merge().catch((other) => fail($("save-note"), other));
-    else fail($("save-note"), error);
+    fail($("save-note"), error);
+    if (error.status === 400) showMistake();
   } finally {
     isSaving = false;
+    drawUnsaved();
   }
 }
 
-function save() {
-  const mistyped = document.querySelector("[data-key]:invalid");
-  if (mistyped) {
-    mistyped.closest("details")?.setAttribute("open", "");
-    mistyped.reportValidity();
-  } else if (count()) store("POST", state.changes);
-}
-
 export function start() {
+  $("path").textContent = state.saved.path;
   state.watch(count, drawUnsaved);
-  state.watch(() => state.saved.revision, drawOverridden);
-  state.watch(() => [state.changes, state.saved.revision], debounced(drawCommands));
-  $("save").onclick = save;
+  state.watch(() => state.saved.stronger, drawOverridden);
+  state.watch(() => [state.changes, state.saved.preferences, state.returns], debounced(drawCommands));
+  state.watch(() => state.changes, () => tell($("save-note")));
+  $("save").onclick = () => count() && store(sync.save);
   $("discard").onclick = () => {
-    state.adopt(state.saved);
-    tell($("save-note"));
+    state.discard();
     $("save").focus();
   };
   $("reset").onclick = () => $("confirm").showModal();
-  $("confirm").onsubmit = ({ submitter }) => void (submitter.value === "reset" && store("DELETE", {}));
+  $("confirm").onsubmit = ({ submitter }) => void (submitter.value === "reset" && store(sync.reset));
   addEventListener("beforeunload", (event) => count() && event.preventDefault());
 }

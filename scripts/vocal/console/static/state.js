@@ -2,16 +2,27 @@
 
 const NAMES = { local: "Local", elevenlabs: "ElevenLabs", mlx: "Qwen3-TTS on MLX", openai: "OpenAI-compatible" };
 const watchers = [];
-const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+export const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
 export let saved;
+// Whatever was typed, valid or not. The server judges it, as it does for the commands.
 export const changes = {};
+// Counts the times that the console has come back, so that what failed meanwhile is fetched again.
+export let returns = 0;
 
 export const value = (key) => (key in changes ? changes[key] : saved.preferences[key]);
+export const pick = (keys) => Object.fromEntries(keys.map((key) => [key, value(key)]));
 export const providerName = (name) => NAMES[name] ?? name;
 export const chosen = (kind) => (kind === "tts" && value("ttsProvider")) || value("sttProvider");
 // The provider's preference keys, as `voice`, `rate` and `model`.
-export const keysOf = (kind) => saved.providers[kind][chosen(kind)] ?? {};
+export const keysOf = (kind, provider = chosen(kind)) => saved.providers[kind][provider] ?? {};
+
+// The keys that decide how speech sounds, or what is heard.
+export function behind(kind, provider = chosen(kind)) {
+  const { voice, rate, model } = keysOf(kind, provider);
+  const common = kind === "tts" ? ["ttsProvider", "pronunciations"] : ["language", "vocabulary"];
+  return ["sttProvider", ...common, voice, rate, model].filter(Boolean);
+}
 
 // Runs `work` now, and again whenever what `read` gives has changed.
 export function watch(read, work) {
@@ -26,9 +37,20 @@ export function watch(read, work) {
   check();
 }
 
+function read(control) {
+  if (control.type === "checkbox") return control.checked;
+  const [{ key }, text] = [control.dataset, control.value.trim()];
+  if (Array.isArray(saved.defaults[key])) return [...new Set(text.split(/[,\n]/).map((term) => term.trim()).filter(Boolean))];
+  // A phone's number pad may have a comma and no point.
+  const number = Number(text.replace(/^(\d*),(\d\d?)$/, "$1.$2"));
+  return text && saved.controls[key].kind === "number" && Number.isFinite(number) ? number : text || null;
+}
+
 function fill(control) {
   const { key } = control.dataset;
   const current = value(key);
+  // What is being typed keeps its spelling, unless another tab has changed what it means.
+  if (control === document.activeElement && same(read(control) ?? saved.defaults[key], current)) return;
   if (control.type === "checkbox") control.checked = current;
   else control.value = Array.isArray(current) ? current.join(", ") : (current ?? "");
   if (control.options?.length && control.selectedIndex < 0 && current) {
@@ -37,36 +59,52 @@ function fill(control) {
   }
 }
 
-function read(control) {
-  if (control.type === "checkbox") return control.checked;
-  const text = control.value.trim();
-  if (control.dataset.key === "vocabulary") return text.split(/[,\n]/).map((term) => term.trim()).filter(Boolean);
-  return text && control.type === "number" ? Number(text) : text || null;
-}
-
-export function refresh(except) {
+export function refresh() {
   for (const watcher of watchers) watcher();
-  for (const control of document.querySelectorAll("[data-key]")) {
-    // What is being typed, or was mistyped, is left for the user to finish.
-    if (control !== except && control.validity.valid) fill(control);
-  }
+  document.querySelectorAll("[data-key]").forEach(fill);
 }
 
-export function set(values, source) {
+export function set(values) {
   for (const [key, given] of Object.entries(values)) {
     changes[key] = given ?? saved.defaults[key];
     if (same(changes[key], saved.preferences[key])) delete changes[key];
   }
-  refresh(source);
+  refresh();
 }
 
-// Takes what the server holds. `kept` are the changes to lay over it again.
-export function adopt(answer, kept = {}) {
+export const discard = () => set(Object.fromEntries(Object.keys(changes).map((key) => [key, saved.preferences[key]])));
+
+// `theirs`, with what was done to `base` to make `ours`. A list or a table merges entry by entry.
+function merged(base, ours, theirs) {
+  if (ours === null || typeof ours !== "object" || same(base, theirs)) return ours;
+  const entries = (all) => new Map(Array.isArray(all) ? all.map((term) => [term, true]) : Object.entries(all));
+  const [before, after, result] = [base, ours, theirs].map(entries);
+  for (const name of before.keys()) if (!after.has(name)) result.delete(name);
+  for (const [name, entry] of after) if (before.get(name) !== entry) result.set(name, entry);
+  return Array.isArray(ours) ? [...result.keys()] : Object.fromEntries(result);
+}
+
+// The changes as a save. They go over the file's values, which a variable or a profile may be hiding.
+export function toStore() {
+  const stored = Object.keys(changes).map((key) => [key, merged(saved.preferences[key], changes[key], saved.stored[key])]);
+  return Object.fromEntries(stored.map(([key, result]) => [key, same(result, saved.defaults[key]) ? null : result]));
+}
+
+// Takes what the server holds, and keeps the changes on top, less those that were `sent` to it.
+export function adopt(answer, sent = {}) {
+  const kept = {};
+  for (const key of Object.keys({ ...changes, ...sent })) {
+    const base = key in sent ? sent[key] : saved.preferences[key];
+    if (!same(value(key), base)) kept[key] = merged(base, value(key), answer.preferences[key]);
+    delete changes[key];
+  }
   saved = answer;
-  const again = { ...kept };
-  for (const key of Object.keys(changes)) delete changes[key];
-  set(again);
-  document.querySelectorAll("[data-key]").forEach(fill);
+  set(kept);
+}
+
+export function noteReturn() {
+  returns += 1;
+  refresh();
 }
 
 export function bind(control, key) {
@@ -74,7 +112,4 @@ export function bind(control, key) {
   else delete control.dataset.key;
 }
 
-document.addEventListener("input", ({ target }) => {
-  if (saved && target.dataset.key && target.validity.valid) set({ [target.dataset.key]: read(target) }, target);
-});
-document.addEventListener("change", ({ target }) => target.dataset.key && target.reportValidity());
+document.addEventListener("input", ({ target }) => saved && target.dataset.key && set({ [target.dataset.key]: read(target) }));

@@ -1,20 +1,14 @@
-// Providers' checks, the service, keys, models, and the progress of whatever is under way.
+// Providers' checks, what `vocal doctor` finds, models, and the progress of whatever is under way.
 
 import { get, post, slow, watched } from "./api.js";
-import { $, attempt, el, fail, hint, megabytes, onPress, option, seconds, smallButton, tell } from "./dom.js";
+import { $, attempt, CANCELLED, capital, el, fail, hint, latest, megabytes, onPress, option, seconds, smallButton, tell } from "./dom.js";
+import * as downloads from "./downloads.js";
 import * as state from "./state.js";
 
-const SERVICE = {
-  ready: ["good", "Running, with its models warm."],
-  warming: ["", "Running, and loading its models."],
-  stopped: ["", "Not running. It starts when it is first needed."],
-  off: ["", "Turned off, so each command loads its own models."],
-  unresponsive: ["bad", "Not answering. Run `vocal restart`."],
-};
 const MODEL = { installed: "Installed", not_installed: "Not installed", incomplete: "Partly downloaded", damaged: "Damaged" };
 const POLL_MS = 600;
-const installing = new Set();
-let timer, drawn;
+const nextFindings = latest();
+let timer, drawn, service;
 
 function row(mood, title, detail, action) {
   const about = el("div", { className: "about" }, el("b", {}, title), detail);
@@ -26,33 +20,65 @@ function checkRow(kind, provider) {
   const note = el("div", { role: "status" });
   const button = smallButton("Check", `Check ${title}`);
   const item = row("", title, note, button);
-  const keys = state.saved.providers[kind][provider];
+  const { remote, voice, model } = state.keysOf(kind, provider);
   const mark = (mood) => (item.firstChild.className = `dot ${mood}`);
+  const settings = () => ({ ...state.pick([voice, model, kind === "stt" && "language"].filter(Boolean)), [`${kind}Provider`]: provider });
+  const next = latest();
   state.watch(
-    () => [keys.voice, keys.model, "language"].map((key) => key && state.value(key)),
+    () => [settings(), state.returns],
     () => {
+      next();
       mark("");
-      tell(note, `Not checked yet. ${keys.remote ? "It sends your words to a server." : "Nothing leaves this machine."}`);
+      tell(note, `Not checked yet. ${remote ? "It sends your words to a server." : "Nothing leaves this machine."}`);
     },
   );
   onPress(button, () =>
     attempt(note, "Checking…", async () => {
-      const answer = await watched(() => post("check", { kind, provider, settings: state.changes }));
-      mark(answer.ok ? "good" : "bad");
-      if (!answer.ok) throw answer;
-      return `${answer.message}.`;
+      const signal = next();
+      mark("");
+      try {
+        await downloads.ensure(kind, settings(), note, signal);
+        const answer = await watched(() => post("check", { kind, settings: settings() }, signal));
+        if (!answer.ok) throw answer;
+        mark("good");
+        return `${answer.message}.`;
+      } catch (error) {
+        if (error.name !== "AbortError") mark("bad");
+        throw error;
+      }
     }),
   );
   return item;
 }
 
-async function install(model) {
-  installing.add(model.name);
-  await attempt($("status-note"), `Installing ${model.name}…`, async () => {
-    await watched(() => post("install", { name: model.name }));
-    return `Installed ${model.name}.`;
+function findingRow({ name, ok, detail, fix }) {
+  const note = el("div", { className: "note" }, detail);
+  if (ok === false) fail(note, { message: detail, fix });
+  return row({ true: "good", false: "bad" }[ok] ?? "", capital(name), note);
+}
+
+// The host's microphone is opened only when the user asks.
+function diagnose(listen) {
+  return attempt($("doctor-note"), "Looking…", async () => {
+    const body = { listen, settings: state.pick(["inputDevice", "outputDevice"]) };
+    const { checks } = await post("doctor", body, nextFindings()).catch((error) => {
+      if (error.name !== "AbortError") $("findings").replaceChildren();
+      throw error;
+    });
+    $("findings").replaceChildren(...checks.map(findingRow));
   });
-  installing.delete(model.name);
+}
+
+function install({ name }) {
+  attempt($("status-note"), `Installing ${name}…`, async () => {
+    try {
+      await downloads.install(name).done;
+    } catch (error) {
+      if (error !== CANCELLED) throw error;
+      return "The download was cancelled.";
+    }
+    return `Installed ${name}.`;
+  });
 }
 
 function modelRow(model) {
@@ -60,7 +86,7 @@ function modelRow(model) {
   const size = here ? model.sizeBytes : model.downloadBytes;
   const facts = [MODEL[model.state], size && megabytes(size), model.inUse && "in use", model.about];
   const verb = model.state === "damaged" ? "Repair" : "Install";
-  const button = !here && smallButton(verb, `${verb} ${model.name}`, () => installing.has(model.name) || install(model));
+  const button = !here && smallButton(verb, `${verb} ${model.name}`, () => install(model));
   const mood = here ? "good" : model.state === "damaged" ? "bad" : "";
   return row(mood, model.name, hint(facts.filter(Boolean).join(" · ")), button);
 }
@@ -71,13 +97,12 @@ function taskRow({ label, done, total, unit }) {
   return el("li", {}, el("span", {}, label), hint(amount(done), total && ` of ${amount(total)}`), bar);
 }
 
-function draw({ service, keys, models, profile }) {
-  const [mood, text] = SERVICE[service.state];
+function draw({ keys, models, profile }) {
+  const { ELEVENLABS_API_KEY: _amongFindings, ...otherKeys } = keys;
   const note = (words) => el("div", { className: "note" }, words);
   $("facts").replaceChildren(
-    row(mood, "Service", note(text)),
     ...(profile ? [row("good", "Profile", note(profile))] : []),
-    ...Object.entries(keys).map(([name, set]) =>
+    ...Object.entries(otherKeys).map(([name, set]) =>
       row(set ? "good" : "", name, note(set ? "Set." : "Not set. To use that provider, put it in ~/.env.")),
     ),
   );
@@ -98,11 +123,13 @@ async function poll() {
     // Drawn again only on a change, which would take the focus from an Install button.
     const shown = JSON.stringify(status, (key, value) => (key === "sizeBytes" ? undefined : value));
     if (shown !== drawn) draw(status);
+    // Using a model may have started the service.
+    if (service && service !== status.service.state) diagnose(false);
+    service = status.service.state;
     drawn = shown;
     if (tasks.length || wasBusy || status.service.state === "warming") pollSoon();
-  } catch (error) {
-    $("tasks").replaceChildren();
-    fail($("status-note"), error);
+  } catch {
+    $("tasks").replaceChildren(); // The footer says why.
   }
 }
 
@@ -120,7 +147,9 @@ export function start() {
       for (const { kind, provider, item } of rows) $(state.chosen(kind) === provider ? "checks" : "other-checks").append(item);
     },
   );
-  state.watch(() => state.saved.revision, poll);
+  state.watch(() => [state.saved.revision, state.returns], poll);
+  state.watch(() => [state.pick(["inputDevice", "outputDevice"]), state.returns], () => diagnose(false));
+  onPress($("diagnose"), () => diagnose(true));
   slow.addEventListener("change", pollSoon);
   addEventListener("focus", pollSoon);
 }

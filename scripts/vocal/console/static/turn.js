@@ -1,9 +1,11 @@
 // A whole turn: the server's speech is played here, and the microphone is streamed to it.
 
 import { Problem, socket, unreachable, watched } from "./api.js";
-import { $, attempt, el, hint, tell } from "./dom.js";
+import { $, attempt, CANCELLED, el, hint, onSingleClick, tell } from "./dom.js";
+import * as downloads from "./downloads.js";
 import * as microphone from "./microphone.js";
 import * as player from "./player.js";
+import { forgetErrors } from "./results.js";
 import * as state from "./state.js";
 
 const PCM_RATE_HZ = 24000;
@@ -118,16 +120,20 @@ async function hold() {
   const controller = new AbortController();
   const context = new AudioContext();
   let line;
-  cancel = () => controller.abort();
-  player.stop();
+  cancel = () => controller.abort(CANCELLED);
+  player.stop().addEventListener("abort", cancel);
   $("turn-start").textContent = "Cancel";
   $("turn-words").textContent = "";
   $("latency").replaceChildren();
   try {
+    await downloads.ensure("tts stt", state.changes, $("turn-note"), controller.signal);
     await microphone.askPermission();
     if (controller.signal.aborted) return "The turn was cancelled.";
     line = socket("turn");
     return await converse(context, line, controller.signal);
+  } catch (error) {
+    if (error !== CANCELLED) throw error;
+    return "The turn was cancelled.";
   } finally {
     controller.abort();
     cancel = undefined;
@@ -139,5 +145,6 @@ async function hold() {
 }
 
 export function start() {
-  $("turn-start").onclick = () => (cancel ? cancel() : attempt($("turn-note"), "Getting ready…", () => watched(hold)));
+  onSingleClick($("turn-start"), () => (cancel ? cancel() : attempt($("turn-note"), "Getting ready…", () => watched(hold))));
+  forgetErrors($("turn-note"), () => [state.changes, state.saved.preferences]);
 }

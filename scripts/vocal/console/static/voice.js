@@ -3,6 +3,7 @@
 import { get } from "./api.js";
 import { $, attempt, el, hint, latest, option, smallButton, tell } from "./dom.js";
 import * as player from "./player.js";
+import { forgetErrors } from "./results.js";
 import * as state from "./state.js";
 
 const NATURAL_WPM = 175;
@@ -67,20 +68,29 @@ function showProvider() {
   });
 }
 
+// A sample names its own voice and rate. It does not name what it says.
+const script = () => JSON.stringify(state.pick(["sampleText", "pronunciations"]));
+
+function markOldTakes() {
+  for (const mark of $("takes").querySelectorAll(".old-mark")) mark.hidden = mark.saidFrom === script();
+}
+
 // Speaks the sample in a voice, and keeps it beside the one before.
 async function take(id, signal) {
   const provider = state.chosen("tts");
   const { voice, rate, model } = state.keysOf("tts");
   const settings = { ttsProvider: provider, [voice]: id || null };
   for (const key of [rate, model].filter(Boolean)) settings[key] = state.value(key);
+  const mark = el("span", { className: "old-mark", saidFrom: script() }, "Earlier text");
   const name = find(id)?.name ?? (id || DEFAULT.name);
   tell($("voice-note"), state.value("useMacSpeaker") ? `Playing ${name} on the host…` : `Preparing ${name}…`, "busy");
-  const sample = await player.synthesize(state.value("sampleText"), settings, signal);
+  const sample = await player.synthesize(state.value("sampleText"), settings, $("voice-note"), signal);
   const facts = [state.providerName(provider), settings[rate] && `${settings[rate]} words a minute`, settings[model]];
   const detail = hint([...facts, `first sound in ${sample.firstAudioMs} ms`].filter(Boolean).join(" · "));
   const use = smallButton("Use", `Use ${name}`, () => state.set(settings));
   sample.audio.ariaLabel = `Sample of ${name}`;
-  $("takes").append(el("li", {}, el("span", {}, el("b", {}, name), detail), use, sample.audio));
+  $("takes").append(el("li", {}, el("span", {}, el("b", {}, name), detail), use, sample.audio, mark));
+  markOldTakes();
   if ($("takes").children.length > 2) {
     URL.revokeObjectURL($("takes").querySelector("audio").src);
     $("takes").firstChild.remove();
@@ -102,6 +112,7 @@ function showRate() {
   const rate = state.value(state.keysOf("tts").rate);
   $("rate").value = rate ?? NATURAL_WPM;
   $("rate-value").textContent = $("rate").ariaValueText = rate ? `${rate} words a minute` : "The voice's own";
+  $("own-rate").hidden = !rate;
 }
 
 export function start() {
@@ -112,13 +123,20 @@ export function start() {
     () => state.value("sttProvider"),
     () => (matching.textContent = `${state.providerName(state.value("sttProvider"))} (same as hearing)`),
   );
-  state.watch(() => state.chosen("tts"), showProvider);
+  state.watch(() => [state.chosen("tts"), state.returns], showProvider);
+  const sounding = () => state.pick([...state.behind("tts"), "sampleText", "useMacSpeaker", "outputDevice"]);
+  forgetErrors($("voice-note"), sounding);
+  state.watch(script, markOldTakes);
   state.watch(currentId, () => {
     if (!$("voices").contains(document.activeElement)) drawVoices();
     drawRivals();
   });
   state.watch(() => state.value(state.keysOf("tts").rate), showRate);
   $("rate").oninput = () => state.set({ [state.keysOf("tts").rate]: $("rate").valueAsNumber });
+  $("own-rate").onclick = () => {
+    state.set({ [state.keysOf("tts").rate]: null });
+    $("rate").focus();
+  };
   $("voice-search").oninput = drawVoices;
   $("play").onclick = () => play(currentId());
   $("compare").onclick = () => play(currentId(), $("rival").value);

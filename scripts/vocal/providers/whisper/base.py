@@ -14,7 +14,7 @@ import numpy as np
 
 from vocal.audio.samples import Samples, count, peak, silence
 from vocal.errors import UnavailableError, UsageError
-from vocal.providers import models
+from vocal.providers import languages, models
 from vocal.providers.base import Transcript, Weights
 
 _SIZES = re.compile(r"(tiny|base|small|medium)(\.en)?|large(-v[23])?|large-v3-turbo")
@@ -102,9 +102,9 @@ class Whisper(ABC):
         """The folder to load, downloading and converting the first time."""
         if self.language not in ("en", "auto"):
             # Found out here, before anyone has spoken.
-            from faster_whisper.tokenizer import _LANGUAGE_CODES
-
-            self.spoken_language(["en"] if self._name.endswith(".en") else _LANGUAGE_CODES)
+            languages.require_known(self.language, by_whisper=True)
+            if self._name.endswith(".en"):
+                self.spoken_language(["en"])
         if self._folder and self.is_native(read_config(self._folder)):
             return self._folder
         return models.install(self.cache_name, self._build)

@@ -1,0 +1,60 @@
+"""The pace that suits a recording, or why the user's own wait should stay."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+_MARGIN_S = 0.2
+"""A pace that came closer than this to cutting in would do so on another day."""
+
+
+@dataclass
+class Lane:
+    """How one way of ending a turn fares. Times count from the start of the recording."""
+
+    name: str
+    start_s: float | None = None
+    speech_end_s: float | None = None
+    ended_s: float | None = None
+    reason: str | None = None
+    """pause, limit or timeout. None where the turn never ended."""
+    cut_off: bool = False
+    """Words came after the turn had ended."""
+    margin_s: float | None = None
+    """The least wait that was left when the speaker went on."""
+    text: str = ""
+
+
+def _own_verdict(lane: Lane) -> str:
+    if lane.cut_off:
+        return f"Your {lane.name} cuts you off."
+    if not lane.reason:
+        return "Your end word never cuts in, but this recording does not end with it."
+    return f"Your {lane.name} hears you out."
+
+
+def recommend(
+    lanes: Sequence[Lane], longest_pause_s: float, own: Sequence[Lane] = ()
+) -> tuple[str | None, str]:
+    """A pace and the reason for it. `lanes` are the paces, quickest first, and `own` what replaces them."""
+    if lanes[0].reason == "timeout" and lanes[0].cut_off:
+        return None, "vocal gave up before you began. Raise the time to begin, to compare the paces."
+    if not any(lane.text for lane in lanes):
+        return None, "No speech was heard. Check the level meter, and record again."
+    if any(lane.reason == "limit" for lane in lanes):
+        return None, "The limit on a turn's length cut in first. Raise it to compare the paces."
+    if not longest_pause_s:
+        pace = None if own else "normal"
+        return pace, "You never paused, so this says little. Record again, and stop to think halfway."
+    pause, yours = f"your pauses of up to {longest_pause_s:.1f} s", [_own_verdict(lane) for lane in own]
+    whole = [lane for lane in lanes if not lane.cut_off]
+    if not whole and own:
+        step = "Try a longer wait, or an end word." if own[-1].cut_off else "Keep what you have."
+        return None, " ".join([f"No pace waits out {pause}.", *yours, step])
+    if not whole:
+        return lanes[-1].name, f"Even that cuts into {pause}. Set an end word or a fixed wait."
+    best = next((lane for lane in whole if lane.margin_s is None or lane.margin_s >= _MARGIN_S), whole[-1])
+    if best is whole[0]:
+        why = f"It is the quickest pace that waits out {pause}."
+    else:
+        why = f"It waits out {pause}. {whole[0].name.title()} did too, but only just."
+    return best.name, " ".join([why, *yours])
