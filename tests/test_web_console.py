@@ -67,7 +67,7 @@ from support.voice import script
 from vocal import progress, settings
 from vocal.audio import files
 from vocal.audio.samples import Audio, peak, to_pcm16
-from vocal.cli import options, runner
+from vocal.cli import runner
 from vocal.cli.setup import doctor
 from vocal.console import access, app
 from vocal.console.loaded import engines
@@ -175,11 +175,14 @@ def test_the_command_line_gives_the_same_settings(client):
         "cues": False,
     }
     lines = client.post("/api/commands", json={"settings": changes}).json()
-    variable, _, _, _, name, *flags = shlex.split(lines["turn"])
+    *variables, _, _, _, name = shlex.split(lines["turn"].partition(" --say")[0])
+    flags = shlex.split(lines["turn"])[len(variables) + 4 :]
     args = runner.parser_for("vocal.cli.talk.converse").parse_args(flags)
-    assert (variable, name.rpartition("/")[2]) == ("VOCAL_CUES=False", "converse.py")
-    assert (args.say, args.rate, args.end_word, options.vocab(args)) == (text, 200, "-over", ("a b", "c"))
-    assert shlex.split(lines["speak"])[4:] == [f"--text={text}", "--rate=200"]
+    assert variables == ["VOCAL_VOCABULARY=a b,c", "VOCAL_CUES=False"] and name.endswith("/converse.py")
+    assert (args.say, args.rate, args.end_word) == (text, 200, "-over")
+    rate, _, _, _, _, command, *flags = shlex.split(lines["speak"])
+    assert (rate, command) == ("VOCAL_LOCAL_RATE=200", "say")
+    assert runner.parser_for("vocal.cli.talk.say").parse_args(flags).text == [text]
 
 
 @pytest.mark.parametrize(

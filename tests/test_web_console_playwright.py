@@ -37,7 +37,7 @@
 # [tool.uv]
 # override-dependencies = ["torch; sys_platform == 'never'"]
 # ///
-"""The console in Chromium, with speech for a microphone and the real engines behind it.
+"""The console in Chromium and Firefox, with speech for a microphone and the real engines behind it.
 
 Run it under pytest, or alone with `uv run --script`, where other options go on to pytest.
 """
@@ -77,11 +77,11 @@ if __name__ == "__main__":
 import io
 import re
 import shutil
-from contextlib import ExitStack
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from support import commands, needs
+from support import browsers, commands, needs
+from support.browsers import SIZES, SLOW, keep_blobs, last_blob, press
 from support.console import running
 from support.elevenlabs_server import ElevenLabsServer, voice
 from support.quick_engines import Hummer, Stopwatch
@@ -91,10 +91,7 @@ from vocal.audio import files
 from vocal.audio.samples import Audio, peak
 
 AXE = paths.SKILL_DIR / ".tools/node_modules/axe-core/axe.min.js"
-SIZES = {"desktop": {"width": 1280, "height": 800}, "phone": {"width": 375, "height": 740}}
 MARKUP = "<img src=x onerror=alert(1)>"
-SLOW = {"timeout": 120_000}
-expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -110,16 +107,10 @@ def speech(tmp_path_factory):
     return path
 
 
-@pytest.fixture(scope="module")
-def browser(options, speech):
-    flags = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-audio-capture={speech}%noloop"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=needs.program("chromium", "chromium"),
-            args=[*flags, "--deny-permission-prompts"],
-            headless=not options.headed,
-            slow_mo=options.slow_mo,
-        )
+@pytest.fixture(scope="module", params=browsers.NAMES)
+def browser(request, options, speech):
+    with browsers.opened(request.param, speech, headless=not options.headed, slow_mo=options.slow_mo) as it:
+        yield it
 
 
 @pytest.fixture(scope="module")
@@ -143,40 +134,22 @@ def data(console):
 
 
 @pytest.fixture
-def errors():
-    """What the browser logged. A test that expects something takes it out."""
-    logged = []
-    yield logged
-    assert logged == []
+def visits(browser, console):
+    with browsers.Visits(browser, console[0]) as opened:
+        yield opened
 
 
 @pytest.fixture
-def visit(browser, console, errors, options):
-    origin = console[0].partition("/?")[0]
-
-    def on_request(request):
-        if not request.url.startswith((origin, "blob:", "data:")):
-            errors.append(f"It asked for {request.url}")
-
-    def opened(size="desktop", permissions=("microphone",)):
-        context = stack.enter_context(browser.new_context(viewport=SIZES[size], permissions=permissions))
-        page = context.new_page()
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.on("pageerror", lambda error: errors.append(str(error)))
-        page.on("request", on_request)
-        page.goto(console[0])
+def visit(visits, options):
+    def opened(size="desktop", microphone=True):
+        page = visits(size, microphone)
         if options.url:
             page.get_by_label("Recognition provider").select_option("local")
             page.get_by_label("Speech provider").select_option("local")
         expect(page.locator("#voices label").nth(1)).to_be_visible()
         return page
 
-    with ExitStack() as stack:
-        yield opened
-
-
-def press(where, name):
-    where.get_by_role("button", name=name, exact=True).click()
+    return opened
 
 
 def play(page, button="Play sample", samples=1):
@@ -185,13 +158,9 @@ def play(page, button="Play sample", samples=1):
     expect(page.locator("#takes audio")).to_have_count(samples, **SLOW)
     audio = page.locator("#takes audio").last
     expect(audio).not_to_have_js_property("currentTime", 0)
-    heard = files.read(io.BytesIO(bytes(page.evaluate("async () => [...await window.lastBlob.bytes()]"))))
+    heard = files.read(io.BytesIO(last_blob(page)))
     assert peak(heard) > 0.1
     return len(heard) / 16_000
-
-
-def keep_blobs(page):
-    page.evaluate("() => { const url = URL.createObjectURL; URL.createObjectURL = b => url(lastBlob = b) }")
 
 
 def assert_accessible(page):
@@ -200,14 +169,14 @@ def assert_accessible(page):
     page.evaluate(AXE.read_text())
     page.evaluate("document.querySelectorAll('details').forEach((part) => (part.open = true))")
     for scheme in ("light", "dark"):
-        page.emulate_media(color_scheme=scheme)
+        page.evaluate("scheme => (document.documentElement.style.colorScheme = scheme)", scheme)
         found = page.evaluate("axe.run({ resultTypes: ['violations'], preload: false })")["violations"]
         assert [(rule["id"], node["html"]) for rule in found for node in rule["nodes"]] == []
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 @pytest.mark.parametrize("size", SIZES)
-def test_play_record_and_replay(visit, speech, size):
+def test_play_record_and_replay(visit, browser, speech, size):
     page = visit(size)
     keep_blobs(page)
     page.get_by_label("Sample text").fill("Hello there.")
@@ -216,7 +185,9 @@ def test_play_record_and_replay(visit, speech, size):
     hearing = page.locator("#hearing")
     press(hearing, "Record")
     meter = hearing.locator("meter")
-    expect(meter).not_to_have_js_property("value", 0)
+    expect(hearing).to_contain_text("Recording.")
+    with browser.speaking():
+        expect(meter).not_to_have_js_property("value", 0)
     expect(meter).to_have_js_property("value", 0)  # The speech has come and gone.
     press(hearing, "Stop")
     expect(page.locator("#transcript")).to_contain_text(re.compile("open the second file", re.I), **SLOW)
@@ -226,17 +197,18 @@ def test_play_record_and_replay(visit, speech, size):
     expect(page.locator("#advice")).to_contain_text("Recommended")
     page.get_by_text("More about turns").click()
     page.get_by_label("Fixed wait").fill("2")
-    expect(page.locator("#own-lane")).to_contain_text("Ends 2.0\u00a0s after your last word")
+    expect(page.locator("#own-lanes")).to_contain_text("Ends 2.0\u00a0s after your last word")
     assert_accessible(page)
 
 
-def test_a_whole_turn(visit):
+def test_a_whole_turn(visit, browser):
     page = visit("phone")
     page.get_by_label("Sample text").fill("Yes?")
     press(page, "Start a turn")
-    expect(page.locator("#latency")).to_contain_text(
-        re.compile(r"Waiting out your pause [1-9]\d\d+ ms"), **SLOW
-    )
+    expect(page.locator("#turn-note")).to_have_text(re.compile("Listening|Hearing"), **SLOW)
+    with browser.speaking():
+        waited = re.compile(r"Waiting out your pause [1-9]\d\d+ ms")
+        expect(page.locator("#latency")).to_contain_text(waited, **SLOW)
     expect(page.locator("#turn-words")).to_contain_text(re.compile("open the second file", re.I))
     expect(page.locator("#turn-note")).to_have_text("The turn is over.")
 
@@ -261,26 +233,9 @@ def test_a_rate_saved_by_keyboard_is_used_by_tts_local(visit, data, tmp_path, pi
     assert "localRate" not in (data / "preferences.json").read_text()
 
 
-def test_two_tabs_lose_nothing(visit, data, errors):
-    first, second = visit(), visit()
-    first.get_by_role("radio", name="Patient").check()
-    press(first, "Save")
-    expect(first.locator("#unsaved")).to_have_text("Everything is saved")
-    second.get_by_label("Written").fill("PR")
-    second.get_by_label("Said as").fill("pull request")
-    press(second, "Add")
-    expect(second.locator("#spoken")).to_contain_text("the pull request")
-    press(second, "Save")
-    expect(second.locator("#save-note")).to_contain_text("changed somewhere else")
-    expect(second.get_by_role("radio", name="Patient")).to_be_checked()
-    press(second, "Save")
-    expect(second.locator("#unsaved")).to_have_text("Everything is saved")
-    assert all(word in (data / "preferences.json").read_text() for word in ("patient", "pull request"))
-    assert "409" in errors.pop()
-
-
-def test_a_refused_microphone_and_a_dropped_file_that_is_not_audio(visit, errors):
-    page = visit(permissions=())
+def test_a_refused_microphone_and_a_dropped_file_that_is_not_audio(visit, visits):
+    visits.expected_statuses = {400}
+    page = visit(microphone=False)
     press(page.locator("#hearing"), "Record")
     expect(page.locator("#hearing-recorder")).to_contain_text("The microphone was refused.")
     press(page, "Start a turn")
@@ -291,7 +246,6 @@ def test_a_refused_microphone_and_a_dropped_file_that_is_not_audio(visit, errors
     )
     page.locator("#pace-recorder").dispatch_event("drop", {"dataTransfer": dropped})
     expect(page.locator("#pace-recorder")).to_contain_text(f"{MARKUP} is not audio")
-    assert "400" in errors.pop()
 
 
 def test_two_elevenlabs_voices_are_found_and_compared(visit, options):

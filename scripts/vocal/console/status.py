@@ -1,12 +1,13 @@
 """What is installed, running and working."""
 
 import dataclasses
-import threading
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from vocal import __version__, environment
 from vocal.audio import devices
+from vocal.console import host_audio
 from vocal.console.draft import Call
 from vocal.console.loaded import engines
 from vocal.errors import VocalError
@@ -19,7 +20,6 @@ from vocal.text.tables import table
 
 _OWN_ROWS = ("voice", "recognition")
 """Doctor's checks that load an engine or spend credit. The page has a Check button for each provider."""
-_using_devices = threading.Lock()
 
 
 def _service(settings: Settings) -> dict[str, Any]:
@@ -68,11 +68,14 @@ def findings(
     """What `vocal doctor` says. The microphone is only looked for, unless the user asked to `listen`."""
     settings = call.settings()
     found: list[dict[str, Any]] = []
+    if call.fields.get("listen"):
+        with suppress(VocalError):  # The checks of the devices say the same.
+            host_audio.rescan()
     for name, one in doctor(settings).items():
         if name in _OWN_ROWS:
             continue
         try:
-            with _using_devices:
+            with host_audio.using:
                 if name == "microphone" and not call.fields.get("listen"):
                     device = devices.find("input", settings.input_device).name
                     found.append({"name": name, "ok": None, "detail": f"{device} (not opened yet)"})
@@ -123,7 +126,7 @@ def install(call: Call) -> dict[str, Any]:
 def audio_devices(call: Call) -> dict[str, Any]:
     """A host with no sound is no failure either: the browser may be on another machine."""
     try:
-        with _using_devices:
+        with host_audio.using:
             return {
                 "input": [dataclasses.asdict(device) for device in devices.listed("input")],
                 "output": [dataclasses.asdict(device) for device in devices.listed("output")],

@@ -9,11 +9,12 @@ from starlette.responses import Response
 
 from vocal.audio.files import wav_bytes
 from vocal.audio.samples import Audio, join
+from vocal.console import host_audio
 from vocal.console.draft import MAX_SAMPLE_CHARS, Call
 from vocal.console.loaded import engines
 from vocal.errors import UnavailableError
 from vocal.providers import registry
-from vocal.session import floor, speaking
+from vocal.session import floor
 from vocal.text.clauses import require_words
 from vocal.text.speakable import speakable
 
@@ -46,7 +47,7 @@ def synthesize(call: Call) -> Response:
     if not chunks:
         raise UnavailableError("The voice made no sound for that text.", "Try other text or another voice.")
     if call.fields.get("playOnHost"):
-        speaking.play(chunks, settings)
+        host_audio.play(chunks, settings)
     audio = Audio(join(chunk.samples for chunk in chunks), chunks[0].rate_hz)
     headers = {"X-First-Audio-Ms": str(round(1000 * first_s))}
     return Response(wav_bytes(audio), media_type="audio/wav", headers=headers)

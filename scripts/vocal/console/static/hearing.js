@@ -52,4 +52,5 @@ export function start() {
   for (const direction of ["input", "output"]) $(`${direction}-device`).append(option("", "System default"));
   state.watch(() => state.chosen("stt"), showProvider);
   state.watch(() => state.returns, listDevices);
+  addEventListener("rescanned", listDevices);
 }

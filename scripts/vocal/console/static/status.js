@@ -66,6 +66,7 @@ function diagnose(listen) {
       throw error;
     });
     $("findings").replaceChildren(...checks.map(findingRow));
+    if (listen) dispatchEvent(new Event("rescanned"));
   });
 }
 

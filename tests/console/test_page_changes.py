@@ -1,0 +1,139 @@
+"""No change made on the page is lost, and one that can't take effect says so."""
+
+import io
+import json
+import re
+import shlex
+import subprocess
+import sys
+
+import numpy as np
+from playwright.sync_api import expect
+
+from support import commands
+from support.browsers import SLOW, keep_blobs, last_blob, press, save
+from vocal.audio import files
+
+
+def stored(console):
+    saved = json.loads((console.home / "data/preferences.json").read_text())
+    return {key: value for key, value in saved.items() if key != "formatVersion"}
+
+
+def pronounce(page, written, said):
+    page.get_by_label("Written").fill(written)
+    page.get_by_label("Said as").fill(said)
+    page.keyboard.press("Enter")
+
+
+def test_two_tabs_keep_each_others_terms_and_pronunciations(visit, console):
+    first, second = visit(), visit()
+    for page, term in ((first, "Zod"), (second, "Vite")):
+        page.get_by_label("Vocabulary").fill(term)
+        pronounce(page, term, f"the {term} tool")
+    save(first)
+    save(second)
+    assert stored(console) == {
+        "vocabulary": ["Zod", "Vite"],
+        "pronunciations": {"Zod": "the Zod tool", "Vite": "the Vite tool"},
+    }
+    for page in (first, second):
+        expect(page.get_by_label("Vocabulary")).to_have_value("Zod, Vite")
+        expect(page.locator("#pronunciations code")).to_have_text(["Zod", "Vite"])
+        expect(page.locator("#commands")).to_contain_text("VOCAL_VOCABULARY=Zod,Vite")
+
+    press(first, "Remove Zod")
+    commands.vocal("settings", 'pronunciations={"Zod": "z", "Deno": "d"}', env=console.environment)
+    save(first)
+    assert stored(console)["pronunciations"] == {"Deno": "d"}
+
+
+def test_a_change_that_will_have_no_effect_is_pointed_out(visit, console):
+    commands.vocal("settings", "trailingSilence=0.5", env=console.environment)
+    (console.home / ".env").write_text("VOCAL_WORKING_SOUND=true")
+    page = visit()
+    page.get_by_role("radio", name="Patient").check()
+    expect(page.locator("#pace-remark")).to_contain_text("The fixed wait of 0.5 s replaces the pace.")
+    expect(page.locator("#session")).to_contain_text("The variable VOCAL_WORKING_SOUND overrides")
+    page.get_by_label("Tick softly").uncheck()
+    save(page)
+    expect(page.locator("#save-note")).to_contain_text("The fixed wait of 0.5 s replaces the pace.")
+    expect(page.locator("#save-note")).to_contain_text("the variable VOCAL_WORKING_SOUND overrides it")
+    press(page, "Remove the fixed wait")
+    save(page)
+    assert stored(console) == {"pace": "patient", "workingSound": False}
+    expect(page.locator("#pace-remark")).to_be_empty()
+
+
+def test_a_language_or_voice_that_does_not_exist_is_refused_with_a_suggestion(visit, console):
+    visit.expected_statuses = {400}
+    page = visit()
+    page.get_by_label("Language").fill("jp")
+    expect(page.locator("#hearing")).to_contain_text("Did you mean ja (Japanese)?")
+    press(page, "Save")
+    expect(page.locator("#save-note")).to_contain_text("Did you mean ja (Japanese)?")
+    expect(page.get_by_label("Language")).to_be_focused()
+    press(page, "Discard")
+    for name in ("jhon", "en_US-jhon-medium"):
+        page.get_by_label("Search voices").fill(name)
+        page.get_by_role("radio", name=f"Use “{name}”").check()
+        press(page, "Save")
+        expect(page.locator("#save-note")).to_have_text(
+            f"There is no local voice named {name}.Did you mean en_US-john-medium?"
+        )
+    assert not (console.home / "data/preferences.json").exists()
+
+
+def test_the_rate_goes_back_to_its_default_and_the_sessions_settings_are_saved(visit, console):
+    page = visit("phone")
+    assert min(link.bounding_box()["height"] for link in page.locator("nav a").all()) >= 44
+    page.get_by_label("Rate", exact=True).fill("240")
+    page.get_by_label("addresses the agent").fill("Robin")
+    page.get_by_label("before a session ends").fill("600")
+    page.get_by_label("permission prompts").uncheck()
+    save(page)
+    others = {"agentName": "Robin", "sessionIdle": 600, "voiceApproval": False}
+    assert stored(console) == others | {"localRate": 240}
+    press(page, "Default rate")
+    expect(page.locator("#commands")).to_contain_text("still use your saved localRate")
+    save(page)
+    assert stored(console) == others
+
+
+def test_the_copied_command_says_the_sample_as_the_page_does(visit, console, tmp_path):
+    visit.expected_statuses = {400}
+    page = visit()
+    keep_blobs(page)
+    page.get_by_label("Sample text").focus()
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.insert_text("word " * 1200 + "end")
+    expect(page.get_by_label("Sample text")).to_have_value(re.compile("end$"))
+    expect(page.locator("#voice .field .bad")).to_contain_text("6,003 characters.Give at most 5,000")
+
+    page.get_by_label("Sample text").fill("**Ship** Zork.")
+    pronounce(page, "Zork", "the old game")
+    press(page, "Play sample")
+    expect(page.locator("#takes audio")).to_have_count(1, **SLOW)
+    line = page.locator("#commands pre").last
+    expect(line).to_contain_text("the old game")
+    # This environment stands in for the one that uv would build.
+    copied = line.text_content().replace("uv run --script", shlex.quote(sys.executable))
+    variables = [f"{name}={value}" for name, value in console.environment.items()]
+    subprocess.run(["env", *variables, "sh", "-c", f"{copied} -o said.wav"], cwd=tmp_path, check=True)
+    on_page, by_command = files.read(io.BytesIO(last_blob(page))), files.read(tmp_path / "said.wav")
+    np.testing.assert_allclose(by_command, on_page, atol=1e-3)
+
+
+def test_the_advice_accepts_a_working_wait(visit, recording):
+    page = visit()
+    page.get_by_label("Recognition provider").select_option("openai")
+    page.locator("#pace input[type=file]").set_input_files(recording(0.3, "It broke.", 5, "Fix it.", 0.3))
+    expect(page.locator("#advice")).to_contain_text("Set an end word or a fixed wait.", **SLOW)
+    page.get_by_text("More about turns").click()
+    expect(page.get_by_label("Fixed window")).to_have_accessible_description(re.compile("Turns ignore it"))
+    page.get_by_label("Fixed wait").fill("6")
+    page.get_by_label("End word").fill("over")
+    expect(page.locator("#advice")).to_contain_text(re.compile("fixed wait hears you out.*end word.*Keep"))
+    expect(page.locator("#advice button")).to_have_count(0)
+    survived = page.locator(".lane.own").first.locator(".survived")
+    assert survived.bounding_box()["width"] > page.locator(".lane.own .heard").first.bounding_box()["width"]
