@@ -34,6 +34,7 @@ class Servers(LoopbackServer):
         return [
             Route("/v1/audio/speech", self._speech, methods=["POST"]),
             Route("/v1/audio/transcriptions", self._transcription, methods=["POST"]),
+            Route("/v1/audio/voices", lambda request: JSONResponse({"voices": ["alloy", "echo"]})),
             Route("/{owner}/{name}/resolve/{path:path}", self._file),
         ]
 

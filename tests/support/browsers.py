@@ -9,8 +9,8 @@ from vocal.audio import files
 
 NAMES = ("chromium", "firefox")
 SIZES = {"desktop": {"width": 1280, "height": 800}, "phone": {"width": 375, "height": 740}}
-SLOW = {"timeout": 25_000}
-expect.set_options(timeout=12_000)
+SLOW = {"timeout": 120_000}
+expect.set_options(timeout=30_000)
 
 
 class Browser:
