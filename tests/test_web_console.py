@@ -74,6 +74,7 @@ from vocal.console.loaded import engines
 from vocal.providers import catalogue, registry
 from vocal.providers.base import Transcript
 from vocal.settings import preferences
+from vocal.turn import pace
 
 HERE = "127.0.0.1:8765"
 SOCKET = f"ws://{HERE}/api/turn"
@@ -163,6 +164,14 @@ def test_a_stronger_variable_is_pointed_out(client, monkeypatch):
     assert client.post("/api/preferences", json={"pace": "quick"}).json()["overridden"] == {
         "pace": "VOCAL_PACE"
     }
+
+
+def test_servers_and_keys_get_no_control_and_other_settings_get_one_of_their_kind(client):
+    controls = client.get("/api/preferences").json()["controls"]
+    assert not [key for key in controls if re.search("Url|KeyVariable|allowHttp|shareRepo", key)]
+    kinds = {key: controls[key]["kind"] for key in ("agentName", "sessionIdle", "workingSound", "pace")}
+    assert list(kinds.values()) == ["text", "number", "switch", "choice"]
+    assert controls["pace"]["choices"] == ["quick", "normal", "patient"]
 
 
 def test_the_command_line_gives_the_same_settings(client):
@@ -337,11 +346,17 @@ def test_long_work_shows_its_progress_and_holds_up_nothing(job, monkeypatch):
 def test_replay_shows_who_cuts_in_and_redraws_without_recognition(client, monkeypatch):
     recording = wav(0.3, "The build is broken.", 1.35, "Can you fix it?", 0.3)
     answer = upload(client, "replay", recording).json()
-    quick, _, patient = answer["lanes"]
+    quick, normal, patient = answer["lanes"]
     assert quick["cutOff"] and "fix" not in quick["text"]
     assert answer["speech"][0][1] < quick["endedS"] < answer["speech"][1][0]
     assert not patient["cutOff"] and "broken" in patient["text"] and "fix it" in patient["text"]
     assert answer["recommended"] == "patient"
+    # A session sends the first words early, and holds the agent back for longer than the pause lasts.
+    first, last = normal["session"]
+    assert first["sendsS"] < first["untilS"] < first["actsS"] and last["untilS"] is None
+    assert first["untilS"] == pytest.approx(answer["speech"][1][0], abs=0.1)
+    assert last["actsS"] - last["fromS"] == pytest.approx(pace.SURE_AFTER_S["normal"], abs=0.01)
+    assert quick["session"][-1]["actsS"] < quick["session"][-1]["untilS"]
     monkeypatch.setattr(type(registry.transcriber(settings.load())), "transcribe", None)
     fixed = upload(client, "replay", recording, trailingSilence=3).json()["lanes"][3]
     assert fixed["endedS"] - fixed["speechEndS"] == pytest.approx(3, abs=0.05)
@@ -381,6 +396,15 @@ def test_a_turn_can_be_ended_by_hand(client):
         while (result := page.receive_json())["event"] != "result":
             pass
         assert result["outcome"] == "stop" and page.receive_bytes()
+
+
+@pytest.mark.live
+def test_the_hosts_microphone_is_opened_only_on_request(room):
+    with running(env=room.environment) as console:
+        for listen, is_ok in ((False, None), (True, True)):
+            answer = httpx.post(f"{console.url}/api/doctor", json={"listen": listen}, timeout=60).json()
+            found = {check["name"]: check["ok"] for check in answer["checks"]}
+            assert (found["speaker"], found["microphone"]) == (True, is_ok)
 
 
 @pytest.mark.live

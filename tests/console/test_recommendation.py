@@ -19,3 +19,18 @@ def test_the_recommendation(margins_s, pause_s, pace, reason):
     ]
     chosen, why = advice.recommend(lanes, pause_s)
     assert chosen == pace and reason in why
+
+
+@pytest.mark.parametrize(
+    ("paces_cut", "own_cuts", "pace", "reason"),
+    [
+        (True, False, None, "hears you out. Keep what you have."),
+        (True, True, None, "cuts you off. Try a longer wait"),
+        (False, True, "quick", "Your fixed wait cuts you off."),
+    ],
+)
+def test_the_users_own_wait_is_judged_too(paces_cut, own_cuts, pace, reason):
+    lanes = [advice.Lane(name, text="Words.", cut_off=paces_cut) for name in ("quick", "normal", "patient")]
+    own = advice.Lane("fixed wait", reason="pause", text="Words.", cut_off=own_cuts)
+    chosen, why = advice.recommend(lanes, 6, [own])
+    assert chosen == pace and reason in why
