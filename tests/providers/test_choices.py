@@ -65,7 +65,7 @@ def test_what_can_work_is_saved(changes):
 
 def test_a_voice_of_say_is_looked_up(tmp_path, monkeypatch):
     say_program.install(tmp_path, monkeypatch)
-    assert "Did you mean Samantha?" in refusal(localVoice="Samanta", localTtsEngine="say")
+    assert "Did you mean Albert?" in refusal(localVoice="Albrt", localTtsEngine="say")
 
 
 def test_an_elevenlabs_voice_is_looked_up_where_that_is_possible(monkeypatch):
