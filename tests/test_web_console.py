@@ -130,7 +130,7 @@ def test_a_save_reaches_the_commands_and_a_reset_keeps_other_keys(client):
         ('{"localRate": NaN}', "localRate"),
         ('{"ttsProvider": "nobody"}', "nobody"),
         ('{"elevenlabsBaseUrl": "http://127.0.0.1:1"}', "can't set"),
-        ('{"sampleText": "\\ud800"}', "JSON"),
+        ('{"sampleText": "\\ud800"}', "surrogate"),
         ("[1]", "JSON"),
         ("{", "JSON"),
     ],

@@ -1,5 +1,7 @@
 // Building the page. Strings only ever become text nodes, so names and transcripts stay text.
 
+const DOUBLE_CLICK_MS = 500;
+
 export const $ = (id) => document.getElementById(id);
 
 export function el(tag, { style, ...properties } = {}, ...children) {
@@ -59,7 +61,16 @@ export function onPress(button, work) {
 }
 
 // For a button that starts work and then cancels it, which a double click would do at once.
-export const onSingleClick = (button, work) => button.addEventListener("click", ({ detail }) => detail < 2 && work());
+export function onStartOrCancel(button, isRunning, start, cancel) {
+  let startedAt = -Infinity;
+  button.addEventListener("click", ({ detail, timeStamp }) => {
+    if (detail > 1) return;
+    if (!isRunning()) {
+      startedAt = timeStamp;
+      start();
+    } else if (timeStamp - startedAt > DOUBLE_CLICK_MS) cancel(); // Not every pointer counts its clicks.
+  });
+}
 
 // Each call cancels the one before, and gives the signal for the next.
 export function latest() {

@@ -81,6 +81,6 @@ export function start() {
     },
   );
   // Sending the recording to a server anew costs credit, so that waits for the button.
-  const runSoon = debounced(() => (!state.keysOf("stt").remote || state.same(sentWith, hearing())) && run({ unlessCurrent: true }), 600);
+  const runSoon = debounced(() => (!state.keysOf("stt").remote || state.same(sentWith, hearing())) && run({ unlessTried: true }), 600);
   state.watch(() => state.pick(keys()), runSoon);
 }

@@ -1,7 +1,7 @@
 // A record button with a level meter, which also takes a chosen or dropped file, and the job done on that.
 
 import { Problem } from "./api.js";
-import { el, fail, onPress, onSingleClick, tell } from "./dom.js";
+import { el, fail, onPress, onStartOrCancel, tell } from "./dom.js";
 import * as downloads from "./downloads.js";
 import * as microphone from "./microphone.js";
 import * as player from "./player.js";
@@ -34,8 +34,8 @@ export function recorder(box, results, { purpose, limits, doing, again }, { keys
     onState?.(now);
   });
 
-  function run({ unlessCurrent } = {}) {
-    if (!file || finish || (unlessCurrent && task.isCurrent)) return;
+  function run({ unlessTried } = {}) {
+    if (!file || finish || (unlessTried && task.wasTried)) return;
     task.run(doing, async (settings, signal) => {
       await downloads.ensure("stt", settings, note, signal);
       return work(file, settings, signal);
@@ -93,7 +93,7 @@ export function recorder(box, results, { purpose, limits, doing, again }, { keys
   }
 
   onPress(button, () => (finish ? finish() : record()));
-  onSingleClick(repeat, () => (task.isRunning ? task.cancel() : run()));
+  onStartOrCancel(repeat, () => task.isRunning, run, task.cancel);
   // A format that the browser can't play may still be one that vocal can read.
   audio.onerror = () => (audio.hidden = true);
   box.ondragover = () => box.classList.add("over");

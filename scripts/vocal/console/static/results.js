@@ -16,13 +16,14 @@ export function job(note, box, keys, onState = () => {}) {
   const self = {
     isRunning: false,
     isOld: false,
-    // Its result, or the one on its way, is for the present settings.
-    isCurrent: false,
+    // It has a result for the present settings, or was run with them and failed or was cancelled.
+    wasTried: false,
 
     // `work` gets the settings and a signal. It draws the result, and resolves with a line about it.
     async run(doing, work) {
       controller?.abort();
       const [own, asked] = [(controller = new AbortController()), settings()];
+      self.wasTried = true;
       show();
       await attempt(note, doing, async () => {
         try {
@@ -61,7 +62,6 @@ export function job(note, box, keys, onState = () => {}) {
   function show() {
     self.isRunning = Boolean(controller);
     self.isOld = Boolean(madeWith) && !state.same(madeWith, settings());
-    self.isCurrent = (self.isRunning && !controller.signal.aborted) || (Boolean(madeWith) && !self.isOld);
     mark.hidden = !self.isOld;
     box.classList.toggle("old", self.isOld);
     onState(self);
@@ -70,6 +70,7 @@ export function job(note, box, keys, onState = () => {}) {
   state.watch(settings, () => {
     if (controller || note.classList.contains("bad")) tell(note);
     controller?.abort();
+    self.wasTried = state.same(madeWith, settings());
     show();
   });
   return self;

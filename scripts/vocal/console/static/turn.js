@@ -1,7 +1,7 @@
 // A whole turn: the server's speech is played here, and the microphone is streamed to it.
 
 import { Problem, socket, unreachable, watched } from "./api.js";
-import { $, attempt, CANCELLED, el, hint, onSingleClick, tell } from "./dom.js";
+import { $, attempt, CANCELLED, el, hint, onStartOrCancel, tell } from "./dom.js";
 import * as downloads from "./downloads.js";
 import * as microphone from "./microphone.js";
 import * as player from "./player.js";
@@ -145,6 +145,7 @@ async function hold() {
 }
 
 export function start() {
-  onSingleClick($("turn-start"), () => (cancel ? cancel() : attempt($("turn-note"), "Getting ready…", () => watched(hold))));
+  const begin = () => attempt($("turn-note"), "Getting ready…", () => watched(hold));
+  onStartOrCancel($("turn-start"), () => cancel, begin, () => cancel());
   forgetErrors($("turn-note"), () => [state.changes, state.saved.preferences]);
 }
