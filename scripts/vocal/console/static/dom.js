@@ -1,5 +1,7 @@
 // Building the page. Strings only ever become text nodes, so names and transcripts stay text.
 
+const DOUBLE_CLICK_MS = 500;
+
 export const $ = (id) => document.getElementById(id);
 
 export function el(tag, { style, ...properties } = {}, ...children) {
@@ -24,9 +26,14 @@ export function tell(note, text = "", kind = "") {
   note.textContent = text;
 }
 
+// The reason of an abort that the user asked for, where others come from newer work.
+export const CANCELLED = new DOMException("The user cancelled it.", "AbortError");
+
+export const withCode = (text) => text.split(/`([^`]+)`/).map((piece, index) => (index % 2 ? el("code", {}, piece) : piece));
+
 export function fail(note, error, ...more) {
-  note.className = "note bad";
-  note.replaceChildren(el("strong", {}, error.message), error.fix ?? "", ...more);
+  note.className = error.status === 0 ? "note bad offline" : "note bad";
+  note.replaceChildren(el("strong", {}, error.message), ...withCode(error.fix ?? ""), ...more);
 }
 
 // Shows that `work` is under way, and why if it fails. Work that the user cancelled has not failed.
@@ -51,6 +58,18 @@ export function onPress(button, work) {
     }
   });
   return button;
+}
+
+// For a button that starts work and then cancels it, which a double click would do at once.
+export function onStartOrCancel(button, isRunning, start, cancel) {
+  let startedAt = -Infinity;
+  button.addEventListener("click", ({ detail, timeStamp }) => {
+    if (detail > 1) return;
+    if (!isRunning()) {
+      startedAt = timeStamp;
+      start();
+    } else if (timeStamp - startedAt > DOUBLE_CLICK_MS) cancel(); // Not every pointer counts its clicks.
+  });
 }
 
 // Each call cancels the one before, and gives the signal for the next.

@@ -13,7 +13,7 @@ from typing import Any
 
 from vocal.audio.samples import Samples, count, silence
 from vocal.errors import UnavailableError, UsageError
-from vocal.providers import models
+from vocal.providers import languages, models
 from vocal.providers.base import Transcript, Weights
 from vocal.providers.whisper import languages, prompt
 from vocal.providers.whisper.passes import Passes
@@ -86,9 +86,9 @@ class Whisper(ABC):
         """The folder to load, downloading and converting the first time."""
         if self.language not in ("en", "auto"):
             # Found out here, before anyone has spoken.
-            from faster_whisper.tokenizer import _LANGUAGE_CODES
-
-            self.spoken_language(["en"] if self._name.endswith(".en") else _LANGUAGE_CODES)
+            languages.require_known(self.language, by_whisper=True)
+            if self._name.endswith(".en"):
+                self.spoken_language(["en"])
         if self._folder and self.is_native(read_config(self._folder)):
             return self._folder
         return models.install(self.cache_name, self._build)
