@@ -1,22 +1,26 @@
 """Takes our own voice out of the microphone.
 
-AEC3 runs only while there can be an echo, since on headphones it suppresses the user. Where it can't
-work, the microphone is shut for as long as the echo lasts.
+AEC3 runs only while there can be an echo, since on headphones it suppresses the user. As a last resort
+the microphone is shut for as long as the echo lasts.
 """
 
 import logging
+from collections import deque
 from typing import Any
 
-from vocal.audio.echo_path import STEP, EchoPath
+from vocal.audio.echo_path import LONGEST_DELAY, STEP, WINDOW, EchoPath, level
 from vocal.audio.linear_echo import LinearCanceller
 from vocal.audio.samples import SPEECH_RATE_HZ, Framer, Samples, join, silence
 
 log = logging.getLogger(__name__)
-_LONGEST_CANCELLED = 48
-"""In steps of 10 ms. AEC3 holds at 450 ms of delay and fails at 600."""
+_LONGEST_CANCELLED = 42
+"""In steps of 10 ms. AEC3 holds at 450 ms of delay and fails at 600, so a later echo gets a later reference."""
 _USUAL_DELAY = 25
 _REVERB = 12
-_GIVEN_UP_FOR = 6000
+_LONGEST_RINGING = 70
+_RINGING_DECAY = 0.92
+_SINCE_A_MOVE = 45
+_GIVEN_UP_FOR = 3000
 
 
 class EchoFilter:
@@ -27,14 +31,27 @@ class EchoFilter:
         self._heard, self._played = Framer(STEP), Framer(STEP)
         self._canceller: Any = None
         self._linear: LinearCanceller | None = None
-        self._given_up_until = 0
+        self._given_up_until = self._held_back = 0
+        self._recent = deque([silence(STEP)] * (LONGEST_DELAY + 1), LONGEST_DELAY + 1)
+        self._ringing = 0.0
+
+    def forget(self) -> None:
+        """The devices have changed, and nothing that was learnt of the old ones holds."""
+        self.path.forget()
+        self._canceller = self._linear = None
+        self._given_up_until = self._held_back = 0
+
+    @property
+    def is_masking(self) -> bool:
+        """Whether a canceller may be hiding some of the user's voice."""
+        return self.path.delay is not None and self.path.quiet_for < 15
 
     @property
     def has_given_up(self) -> bool:
         return not self.shut and self.path.position < self._given_up_until
 
     def give_up(self, reason: str) -> None:
-        """Go half-duplex for a minute. After that the canceller gets another chance."""
+        """Go half-duplex for half a minute. After that the canceller gets another chance."""
         if not self.shut and not self.has_given_up:
             log.warning(
                 "The echo can't be cancelled (%s), so vocal is half-duplex: it won't listen while it speaks. "
@@ -54,23 +71,30 @@ class EchoFilter:
     def _step(self, heard: Samples, played: Samples) -> tuple[Samples, Samples]:
         path = self.path
         path.feed(heard, played)
-        if (path.delay or 0) > _LONGEST_CANCELLED:
-            self.give_up(f"it comes back {10 * (path.delay or 0)} ms late")
+        self._recent.append(played)
         delay = 0 if path.absent else _USUAL_DELAY if path.delay is None else path.delay
+        if path.quiet_for > max(100, delay + _LONGEST_RINGING):
+            return heard, heard
+        self._ringing = max(_RINGING_DECAY * self._ringing, path.gain * level(self._recent[-1 - delay]))
         if self.shut or self.has_given_up:
             # The transcriber gets the echo's tail, since a prompt answer has its first sound in there.
             detected = silence(STEP) if path.quiet_for <= delay + _REVERB // 2 else heard
             return detected, silence(STEP) if path.quiet_for <= delay else heard
-        if path.quiet_for > 100:
+        strict = self._suppress(heard, delay)
+        if path.delay is not None and (not self._linear or abs(self._linear.delay - path.delay) > 1):
+            self._linear = LinearCanceller(path, _SINCE_A_MOVE if self._linear else WINDOW)
+        gentle = self._linear.step(heard, played) if self._linear and path.delay is not None else None
+        has_died_away = path.quiet_for > delay + _REVERB and level(heard) > self._ringing
+        if path.absent or has_died_away:
             return heard, heard
+        return strict, strict if gentle is None else gentle
+
+    def _suppress(self, heard: Samples, delay: int) -> Samples:
+        if self.path.delay is not None and not 0 <= delay - self._held_back <= _LONGEST_CANCELLED:
+            self._canceller, self._held_back = None, max(0, delay - _USUAL_DELAY)
         if self._canceller is None:
             from pywebrtc_audio import EchoCanceller
 
             self._canceller = EchoCanceller(SPEECH_RATE_HZ)
-        strict: Samples = self._canceller.process(heard, played)
-        if path.delay is not None and (not self._linear or abs(self._linear.delay - path.delay) > 1):
-            self._linear = LinearCanceller(path)
-        gentle = self._linear.step(heard, played) if self._linear else None
-        if path.absent or path.quiet_for > delay + _REVERB:
-            return heard, heard
-        return strict, strict if gentle is None else gentle
+        strict: Samples = self._canceller.process(heard, self._recent[-1 - self._held_back])
+        return strict

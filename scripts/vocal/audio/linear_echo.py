@@ -21,8 +21,8 @@ _HANGOVER = 15
 
 
 class LinearCanceller:
-    def __init__(self, path: EchoPath) -> None:
-        """Starts by learning from all that `path` remembers, the present step aside."""
+    def __init__(self, path: EchoPath, steps: int) -> None:
+        """Starts by learning from the last `steps` that `path` remembers, the present one aside."""
         assert path.delay is not None
         self.delay = path.delay
         lag = max(0, self.delay - _EARLY)
@@ -33,12 +33,14 @@ class LinearCanceller:
         self._noise = np.zeros(STEP + 1)
         self._leaks: deque[float] = deque(maxlen=100)
         self._talking = 0
-        heard, played = list(path.heard)[:-1], list(path.played)[:-1]
+        end = path.position - 1
+        heard = list(path.heard_between(end - steps, end).reshape(-1, STEP))
+        played = list(path.played_between(end - steps - lag - 2, end).reshape(-1, STEP))
         for _ in range(_REHEARSALS):
             self._doubt = np.outer(nearness, np.full(STEP + 1, max(path.gain, 0.01) ** 2))
             self._leaks.clear()
             self._spectra[:] = 0
-            self._waiting.extend([*[silence(STEP)] * (lag + 2), *played[: -len(heard)]])
+            self._waiting.extend(played[: -len(heard)])
             for pair in zip(heard, played[-len(heard) :], strict=True):
                 self.step(*pair)
 
