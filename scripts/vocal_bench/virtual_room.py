@@ -4,17 +4,19 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join
 from vocal.errors import UnavailableError
+from vocal_bench.acoustics import Acoustics, Leak, at_level
 
 TOOLS = ("pulseaudio", "pactl", "pacat", "parec", "setpriv")
 PACKAGES = "pulseaudio pulseaudio-utils libportaudio2 libasound2-plugins"
@@ -211,6 +213,40 @@ class VirtualRoom:
             yield
         finally:
             self.pactl("unload-module", module)
+
+    @contextmanager
+    def acoustics(self, acoustics: Acoustics) -> Iterator[None]:
+        """Leak the speaker into the microphone through a loudspeaker that may clip and drift, and a room."""
+        record = ["parec", "-d", "speaker.monitor", "--latency-msec=10", *_RAW]
+        play = ["pacat", "-d", "mouth", "--latency-msec=60", *_RAW]
+        with (
+            self._running(record, stdout=subprocess.PIPE) as recorder,
+            self._running(play, stdin=subprocess.PIPE) as player,
+        ):
+
+            def carry() -> None:
+                assert recorder.stdout and player.stdin
+                leak, size = Leak(acoustics), 4 * count(0.02)
+                with suppress(OSError), recorder.stdout, player.stdin:  # It fails when the block has ended.
+                    while len(block := recorder.stdout.read(size)) == size:
+                        player.stdin.write(leak.feed(np.frombuffer(block, np.float32)).tobytes())
+                        player.stdin.flush()
+
+            threading.Thread(target=carry, daemon=True).start()
+            time.sleep(0.3)
+            yield
+
+    def background(self, talk: Samples, level_db: float) -> "AbstractContextManager[object]":
+        """Other people, talking without end."""
+        return self.playing(at_level(talk, level_db), loop=True)
+
+    @contextmanager
+    def busy(self, processes: int = 6) -> Iterator[None]:
+        """A build on every core."""
+        with ExitStack() as stack:
+            for _ in range(processes):
+                stack.enter_context(self._running([sys.executable, "-c", "while True: pass"]))
+            yield
 
     @contextmanager
     def frozen(self) -> Iterator[None]:

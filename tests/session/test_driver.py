@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support.acoustics import Reader, SimulatedRoom, click, cough
+from support.acoustics import Reader, click, cough
 from support.voice import script
 from vocal import paths
 from vocal.audio import files
@@ -22,6 +22,8 @@ from vocal.settings import Settings
 from vocal.text.clauses import clauses
 from vocal.turn.pace import words
 from vocal.turn.rules import Rules
+from vocal_bench.acoustics import Acoustics
+from vocal_bench.simulated_room import SimulatedRoom
 
 REPLY = (
     "I found the cause of the failing test. The parser drops the last line of the file. "
@@ -32,6 +34,12 @@ REPLY = (
 def hear(engine, samples, **rules):
     with Driver(FileLink(samples), Rules.of(Settings(**rules)), Ears(engine)) as driver:
         return driver.turn()
+
+
+def room_with(user, at_s, echo_db=None):
+    room = SimulatedRoom(None if echo_db is None else Acoustics(echo_db))
+    room.say(user, at_s)
+    return room
 
 
 def talk_in(room, engine, reply=REPLY, **rules):
@@ -117,11 +125,11 @@ def test_audio_is_kept_when_transcription_fails(whisper):
 @pytest.mark.parametrize("echo_db", [None, -6])
 def test_an_interruption_is_whole_and_says_what_was_left(whisper, spoken, echo_db):
     sentence = "Stop, use the other branch instead."
-    room = SimulatedRoom(spoken(sentence), 2, echo_db=echo_db)
+    room = room_with(spoken(sentence), 2, echo_db=echo_db)
     turn, half_duplex = talk_in(room, whisper)
     assert turn.interrupted and not half_duplex
     assert words(turn.text) == words(sentence)
-    assert room.quiet_from_s < 2.6
+    assert room.sounding[-1] < count(2.6)
     assert turn.spoken.startswith("I found the cause") and "last line" in turn.unspoken
     assert f"{turn.spoken} {turn.unspoken}" == REPLY
 
@@ -129,24 +137,18 @@ def test_an_interruption_is_whole_and_says_what_was_left(whisper, spoken, echo_d
 @pytest.mark.parametrize("echo_db", [None, -6])
 @pytest.mark.parametrize("sound", ["cough", "Okay."])
 def test_the_reply_goes_on_after_a_noise_or_an_okay(whisper, spoken, echo_db, sound):
-    turn, _ = talk_in(
-        SimulatedRoom(cough() if sound == "cough" else spoken(sound), 2, echo_db=echo_db), whisper
-    )
+    turn, _ = talk_in(room_with(cough() if sound == "cough" else spoken(sound), 2, echo_db=echo_db), whisper)
     assert (turn.outcome, turn.interrupted, turn.spoken, turn.unspoken) == ("silence", False, REPLY, "")
 
 
 @pytest.mark.parametrize("reply", [REPLY, "The tests all pass."], ids=["long", "short"])
-def test_a_late_echo_means_half_duplex_and_no_answer_to_itself(whisper, caplog, reply):
-    turn, half_duplex = talk_in(SimulatedRoom(echo_db=-6, delay_s=0.8), whisper, reply)
-    assert (turn.outcome, turn.unspoken) == ("silence", "")
-    assert half_duplex and "half-duplex" in caplog.text
+def test_a_late_echo_is_not_answered(whisper, reply):
+    turn, half_duplex = talk_in(SimulatedRoom(Acoustics(), delay_s=0.8), whisper, reply)
+    assert (turn.outcome, turn.unspoken, half_duplex) == ("silence", "", False)
 
 
 def test_a_distorting_speaker_is_not_answered(whisper):
-    def rattle(samples, position):
-        return 0.5 * np.tanh(5 * samples) * (1 + 0.5 * np.sin(position / 1500))
-
-    turn, _ = talk_in(SimulatedRoom(echo_db=0, distort=rattle), whisper)
+    turn, _ = talk_in(SimulatedRoom(Acoustics(echo_db=1, drive=5, drift_ppm=500)), whisper)
     assert (turn.outcome, turn.unspoken) == ("silence", "")
 
 
@@ -154,11 +156,11 @@ def test_a_distorting_speaker_is_not_answered(whisper):
 def test_an_answer_at_the_cue_keeps_its_first_word_even_if_it_repeats_the_prompt(whisper, spoken, barge_in):
     prompt = "Shall I fix the reader or the writer?"
     ends_s = next(Reader().stream(prompt)).duration_s
-    room = SimulatedRoom(spoken("Fix the writer."), ends_s + 0.2, echo_db=-6)
+    room = room_with(spoken("Fix the writer."), ends_s + 0.2, echo_db=-6)
     turn, _ = talk_in(room, whisper, prompt, barge_in=barge_in)
     assert words(turn.text) == words("Fix the writer") and not turn.interrupted
 
 
 def test_without_barge_in_the_reply_is_not_interrupted(whisper, spoken):
-    turn, _ = talk_in(SimulatedRoom(spoken("Stop talking now."), 2), whisper, barge_in=False)
+    turn, _ = talk_in(room_with(spoken("Stop talking now."), 2), whisper, barge_in=False)
     assert (turn.outcome, turn.unspoken) == ("silence", "")

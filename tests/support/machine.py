@@ -13,7 +13,7 @@ class Talk:
         self.rules = Rules(**rules)
         self.is_echo = False
         self.answers = True
-        self.machine = TurnMachine(self.rules, lambda start, end: self.is_echo)
+        self.machine = TurnMachine(self.rules, lambda start, end: 0 if self.is_echo else None)
         self.events = []
         self._words = Transcript("")
 
@@ -30,16 +30,16 @@ class Talk:
     def played(self):
         self._take(self.machine.played())
 
-    def say(self, words, seconds=1.0):
+    def say(self, words, seconds=1.0, level_db=-20):
         self._words = words if isinstance(words, Transcript) else Transcript(words)
-        self._feed(0.9, seconds)
+        self._feed(0.9, seconds, level_db)
 
     def wait(self, seconds):
-        self._feed(0.0, seconds)
+        self._feed(0.0, seconds, -70)
 
-    def _feed(self, probability, seconds):
+    def _feed(self, probability, seconds, level_db):
         for _ in range(count(seconds) // FRAME):
-            self._take(self.machine.feed(probability))
+            self._take(self.machine.feed(probability, level_db))
 
     def of(self, kind):
         return [event for event in self.events if isinstance(event, kind)]

@@ -9,7 +9,7 @@ from support.machine import Talk
 from vocal.providers.base import Transcript
 from vocal.turn import address
 from vocal.turn import events as e
-from vocal.turn.machine import Phase
+from vocal.turn.states import Phase
 
 REPLY = ("I will", "delete the old branch now.")
 
@@ -204,7 +204,7 @@ def test_an_echo_that_keeps_getting_through_is_reported_and_never_a_turn():
     talk = Talk()
     talk.is_echo = True
     talk.open(REPLY)
-    for _ in range(3):
+    for _ in range(6):
         talk.say("delete the old", 0.5)
         talk.wait(0.5)
     assert talk.of(e.Echoing) and not talk.of(e.Interrupted) and not talk.ended

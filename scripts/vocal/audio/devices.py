@@ -1,5 +1,7 @@
 """PortAudio: finding devices, and streams that can't hang or die unnoticed."""
 
+import ctypes
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -67,9 +69,18 @@ def _unreachable(error: Exception) -> NoDeviceError:
     )
 
 
+def _load() -> Any:
+    if sys.platform == "linux":
+        # ALSA prints every underrun to stderr, which the agent reads. Real failures come back as errors.
+        # The new handler is a C function that does nothing of note, since one in Python would need the GIL.
+        with suppress(OSError):
+            ctypes.CDLL("libasound.so.2").snd_lib_error_set_handler(ctypes.CDLL(None).getpid)
+    return __import__("sounddevice")
+
+
 def _portaudio() -> Any:
     try:
-        return _bounded(lambda: __import__("sounddevice"), 2 * START_S)
+        return _bounded(_load, 2 * START_S)
     except TimeoutError:
         raise _frozen() from None
     except ImportError:

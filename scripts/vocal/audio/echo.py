@@ -14,7 +14,7 @@ from vocal.audio.samples import SPEECH_RATE_HZ, Framer, Samples, join, silence
 
 log = logging.getLogger(__name__)
 _LONGEST_CANCELLED = 42
-"""In steps of 10 ms. AEC3 holds at 450 ms of delay and fails at 600, so a later echo gets a later reference."""
+"""In steps of 10 ms. AEC3 holds at 450 ms of delay and fails at 600, so for more the reference waits."""
 _USUAL_DELAY = 25
 _REVERB = 12
 _LONGEST_RINGING = 70

@@ -22,8 +22,9 @@ _LEAD = 10
 """Speech is detected this many steps after it begins."""
 _PIECE = 35
 _SLIP = 20
-_OWN = 0.5
+"""How much later an echo may have become without showing it yet."""
 _UNSURE = 0.3
+_RINGING = 60
 _DECAY = 0.86
 """The power that a room keeps from one step to the next: 60 dB in 0.9 s, which few rooms exceed."""
 _MARGIN = 12.0
@@ -64,14 +65,15 @@ def _gains(heard: Samples, expected: Samples, quantile: float) -> Samples:
 
 
 def beyond_echo(path: EchoPath, start: int, end: int) -> int | None:
-    """The steps between two positions that hold another sound than our echo. None if there is no echo."""
+    """The steps between two positions with another sound than our echo. None if no echo reaches there."""
     end = min(end, path.position)
     start = max(min(start, end - 1) - _LEAD, end - _LONGEST)
-    if np.abs(path.played_between(start - LONGEST_DELAY, end)).max() <= ACTIVE:
+    reach = LONGEST_DELAY if path.delay is None else path.delay + _SLIP + _RINGING
+    if np.abs(path.played_between(end - reach - _PIECE, end)).max() <= ACTIVE:
         return None
-    pieces = {(start, end), (start, min(start + _PIECE, end)), (max(start, end - _PIECE), end)}
+    pieces = {(start, end), (start, min(start + _PIECE, path.position)), (max(start, end - _PIECE), end)}
     found = {delay for piece in pieces if (delay := lag(path, *piece)) is not None}
-    delays = found if path.delay is None else found | {path.delay}
+    delays = found | path.delays_since(start)
     if not delays:
         return None
     is_steady = bool(found) and path.delay is not None and max(delays) - min(delays) <= 1
@@ -85,10 +87,12 @@ def beyond_echo(path: EchoPath, start: int, end: int) -> int | None:
 
     # The sound itself has a say in the gain: the volume may just have been raised, or headphones pulled out.
     fits = [_gains(heard, delayed(delay), 0.6) for delay in delays]
-    fits += [_gains(heard[_CONTEXT + _LEAD :], delayed(delay)[_CONTEXT + _LEAD :], _OWN) for delay in found]
+    fits += [_gains(heard[_CONTEXT + _LEAD :], delayed(delay)[_CONTEXT + _LEAD :], 0.5) for delay in found]
     gains = np.max(fits, axis=0)
     floor = 40 * np.quantile(heard, 0.1, axis=0)
-    expected = functools.reduce(np.maximum, (delayed(delay, ringing)[_CONTEXT:] for delay in range(earliest, latest + 1)))
+    expected = functools.reduce(
+        np.maximum, (delayed(delay, ringing)[_CONTEXT:] for delay in range(earliest, latest + 1))
+    )
     if not is_steady:  # Then only sound that is louder than any echo counts, whatever its pitch.
         expected = expected + _UNSURE * expected.mean(axis=1, keepdims=True)
         gains = np.maximum(gains, np.median(gains))

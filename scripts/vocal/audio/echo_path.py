@@ -30,6 +30,8 @@ class EchoPath:
         self.delay: int | None = None
         """None while no echo has been found."""
         self.gain = 0.0
+        self._moves: deque[tuple[int, int]] = deque(maxlen=8)
+        """When each earlier delay was found to have ended, and what it was."""
         self.position = 0
         self.quiet_for = _HISTORY
         """Steps since the reference last had sound."""
@@ -43,6 +45,10 @@ class EchoPath:
     def absent(self) -> bool:
         """Enough has played to say that there is no echo: headphones."""
         return self.delay is None and self._sounded >= _SEARCH
+
+    def delays_since(self, position: int) -> set[int]:
+        earlier = {delay for ended, delay in self._moves if ended >= position}
+        return earlier if self.delay is None else earlier | {self.delay}
 
     def heard_between(self, start: int, end: int) -> Samples:
         return self._between(self._heard, start, end)
@@ -82,9 +88,13 @@ class EchoPath:
         last, self._candidate = self._candidate, found
         played = _levels(self.played_between(now - WINDOW - (found or 0), now - (found or 0)))
         if found is not None and last is not None and abs(found - last) <= 1:
+            if self.delay is not None and abs(found - self.delay) > 1:
+                self._moves.append((now, self.delay))
             self.delay, self._misses = found, 0
             if (loud := played > max(0.4 * played.max(), 100 * ACTIVE)).any():
-                self.gain = float(np.median(_levels(self.heard_between(now - WINDOW, now))[loud] / played[loud]))
+                self.gain = float(
+                    np.median(_levels(self.heard_between(now - WINDOW, now))[loud] / played[loud])
+                )
         elif found is None and self.delay is not None and np.mean(played > 100 * ACTIVE) > 0.5:
             # Four seconds of speech without its echo: headphones have been plugged in.
             self._misses += 1

@@ -4,15 +4,13 @@ import queue
 import time
 from dataclasses import dataclass
 
-import numpy as np
-
 from vocal import environment
 from vocal.audio import devices
-from vocal.audio.samples import SPEECH_RATE_HZ, Downmix, Resampler, Samples, count, silence
+from vocal.audio.reference import Reference
+from vocal.audio.samples import SPEECH_RATE_HZ, Downmix, Resampler, Samples
 from vocal.audio.speaker import DeviceSpeaker
 from vocal.errors import UnavailableError
 
-_MOST_BACKLOG = count(0.15)
 _MOST_BLOCKS = 40_000
 """At least three minutes of both streams. Beyond that the reader is stuck, and new sound is dropped."""
 
@@ -49,8 +47,7 @@ class Microphone:
         self._downmix = Downmix()
         self._resampler = Resampler(self._stream.rate_hz, SPEECH_RATE_HZ, live=True)
         self._reference_resampler: Resampler | None = None
-        self._reference = silence(0)
-        self._started = False
+        self._reference = Reference()
 
     def __enter__(self) -> "Microphone":
         if self._speaker:
@@ -79,20 +76,12 @@ class Microphone:
                 continue
             if at is not None:
                 samples = self._resampler.feed(self._downmix.feed(samples))
-                return Block(samples, self._take_reference(len(samples)), at)
+                return Block(samples, self._reference.take(len(samples)), at)
             assert self._speaker
             resampler = self._reference_resampler or Resampler(
                 self._speaker.rate_hz, SPEECH_RATE_HZ, live=True
             )
             self._reference_resampler = resampler
-            self._reference = np.concatenate([self._reference, resampler.feed(samples)])
+            self._reference.add(resampler.feed(samples))
             if self._queue.empty():
                 self._stream.check()
-
-    def _take_reference(self, length: int) -> Samples:
-        # A backlog would make the reference trail its own echo, which no canceller survives.
-        if not self._started or len(self._reference) > length + _MOST_BACKLOG:
-            self._reference = self._reference[max(0, len(self._reference) - length) :]
-        self._started = True
-        taken, self._reference = self._reference[:length], self._reference[length:]
-        return taken if len(taken) == length else np.concatenate([silence(length - len(taken)), taken])

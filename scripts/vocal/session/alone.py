@@ -10,7 +10,7 @@ from vocal.audio.samples import Samples
 from vocal.audio.speaker import Tape
 from vocal.providers import registry
 from vocal.providers.base import Synthesizer, Transcriber
-from vocal.session import floor
+from vocal.session import choices, floor
 from vocal.session.links.device import DeviceLink
 from vocal.session.result import Turn
 from vocal.session.speaking import Speech
@@ -66,7 +66,10 @@ def take_turn(
     What the first sound does not need is imported and loaded while that sound is being made.
     """
     # Loading an engine in this process holds up the audio callbacks, so it comes before they start.
-    for engine in (synthesizer, transcriber):
+    screener = transcriber
+    if settings.shared_office and registry.provider("stt", settings).remote:
+        screener = registry.transcriber(choices.local(settings))
+    for engine in (synthesizer, transcriber, screener):
         if engine:
             engine.load()
     with ExitStack() as stack:
@@ -92,8 +95,9 @@ def take_turn(
 
         driver = Driver(
             devices if recording is None else FileLink(levelled(recording), devices.speaker),
-            Rules.of(settings, billed=registry.provider("stt", settings).remote),
+            Rules.of(settings, billed=registry.provider("stt", settings).remote, screens=True),
             ears(settings, transcriber, vocab, repo, reply),
+            screener=screener,
             on_event=lambda event: on_listening() if isinstance(event, Listening) else None,
         )
         with driver, keys(driver.end_turn) if listens else nullcontext():

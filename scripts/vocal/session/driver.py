@@ -1,6 +1,7 @@
 """The one loop that runs the turn machine: sound in from a link, orders out to speaker and engines."""
 
 import logging
+import math
 import time
 from collections import deque
 from collections.abc import Callable
@@ -8,7 +9,8 @@ from concurrent.futures import Future
 
 from vocal.audio import cues
 from vocal.audio.echo import EchoFilter
-from vocal.audio.echo_path import STEP
+from vocal.audio.echo_check import beyond_echo
+from vocal.audio.echo_path import STEP, level
 from vocal.audio.microphone import Block, muted
 from vocal.audio.samples import SPEECH_RATE_HZ, Framer, Samples, count
 from vocal.audio.speaker import LOWERED
@@ -23,8 +25,9 @@ from vocal.session.speaking import Speech
 from vocal.turn import address, pace, phrases
 from vocal.turn import events as e
 from vocal.turn.events import Event
-from vocal.turn.machine import Claim, Phase, TurnMachine
+from vocal.turn.machine import TurnMachine
 from vocal.turn.rules import Rules
+from vocal.turn.states import Claim, Phase
 
 log = logging.getLogger(__name__)
 _VOLUMES = {e.Volume.FULL: 1.0, e.Volume.LOWERED: LOWERED, e.Volume.HELD: 0.0}
@@ -46,10 +49,10 @@ class Driver:
         screener: Transcriber | None = None,
         on_event: Callable[[Event], None] = lambda event: None,
     ) -> None:
-        """`screener` is a local engine for speech that may not be for the agent. Only a session needs one."""
+        """`screener` is a local engine for speech that may not be for the agent. A session needs one."""
         self.link = link
         self.echo = EchoFilter()
-        self.machine = TurnMachine(rules, self._is_echo)
+        self.machine = TurnMachine(rules, self._beyond_echo)
         self.recognition = Recognition(ears)
         self.screener = screener
         self.on_event = on_event
@@ -61,6 +64,7 @@ class Driver:
         self.has_signal = False
         self.is_ending = False
         self._vad = Vad()
+        self._speaker = link.speaker
         self._framers = Framer(FRAME), Framer(FRAME)
         self._frames: deque[tuple[Samples, Samples]] = deque()
         self._asked: tuple[int, Future[Transcript]] | None = None
@@ -141,6 +145,10 @@ class Driver:
         return self.advance()
 
     def take(self, block: Block) -> None:
+        if self.link.speaker is not self._speaker:  # The devices were reopened, and may be others.
+            self._speaker = self.link.speaker
+            self.echo.forget()
+            self.machine.voices.forget()
         self.heard_at = block.at
         self.has_signal = self.has_signal or bool(block.samples.any())
         strict, gentle = self.echo.feed(block.samples, block.reference)
@@ -192,18 +200,21 @@ class Driver:
                 self._turn.spoken, self._turn.unspoken = speech.split(heard_until)
                 self._turn.sounded_at = self.link.speaker.sounded_at
 
-    def _is_echo(self, start: int, end: int) -> bool:
-        return self.echo.path.explains(start // STEP, end // STEP)
+    def _beyond_echo(self, start: int, end: int) -> int | None:
+        steps = beyond_echo(self.echo.path, start // STEP, end // STEP)
+        return None if steps is None else steps * STEP
 
     def _feed(self, strict: Samples, gentle: Samples) -> None:
-        was_paused = self.machine.endpointer.paused
+        machine, was_paused = self.machine, self.machine.endpointer.paused
         (probability,) = self._vad.probabilities(strict)
-        events = self.machine.feed(probability)
-        if events and isinstance(events[0], e.Started):
-            path = self.echo.path
-            self.recognition.start(masked=path.delay is not None and path.quiet_for < 15)
-        goes_on = self.machine.claim is not None and not self.machine.endpointer.paused
-        self.recognition.keep(gentle, paused=was_paused and not goes_on)
+        events = machine.feed(probability, 20 * math.log10(level(gentle) + 1e-9))
+        goes_on = machine.claim is not None and not machine.endpointer.paused
+        is_withheld = self.is_hearing and machine.voices.withholds
+        self.recognition.keep(
+            gentle,
+            paused=is_withheld or (was_paused and not goes_on),
+            is_others=is_withheld and machine.voices.leaves_out,
+        )
         self._obey(events)
 
     def _answer(self) -> None:
@@ -224,13 +235,16 @@ class Driver:
     def _carry_out(self, event: Event) -> None:
         speaker, recognition, rules = self.link.speaker, self.recognition, self.machine.rules
         match event:
+            case e.Started(at, follows_others):
+                since = self.machine.position - at if follows_others else None
+                recognition.start(masked=self.echo.is_masking, since=since)
             case e.Claimed():
                 self._claimed = event
-                name = [address.hint(rules.agent_name)] if event.remark and rules.agent_name else []
+                name = [address.hint(rules.name)] if event.named else []
                 recognition.claim(continues=event.continues, first_terms=name)
             case e.Transcribe(ticket, screens=True):
-                assert self.screener and rules.agent_name
-                self._asked = ticket, recognition.screen(self.screener, (address.hint(rules.agent_name),))
+                assert self.screener
+                self._asked = ticket, recognition.screen(self.screener, (address.hint(rules.name),))
             case e.Transcribe(ticket):
                 self._asked = ticket, recognition.guess()
             case e.Withdrawn() if self._asked:
@@ -280,14 +294,16 @@ class Driver:
         before, text = self._before if self._claimed.continues else "", self._words(turn)
         if text and pace.words(text) != pace.words(before):
             turn.raw_text, turn.text = text, self.recognition.restored(text)
-            is_stop = phrases.is_stop(text, self.machine.rules.agent_name)
+            is_stop = phrases.is_stop(text, self.machine.rules.name)
             turn.outcome = "truncated" if ended.reason == "limit" else "stop" if is_stop else "speech"
             if before:
                 turn.arrived = "continuation"
             elif self._claimed.remark:
                 turn.arrived = "meanwhile"
             turn.overlapped = turn.interrupted or ended.began < self._answers_from
-            turn.confidence, turn.speech_ended_at = self._confidence, speech_ended_at
+            # With no confidence, a "yes" that may be someone else's approves nothing.
+            turn.confidence = 0.0 if ended.is_faint else self._confidence
+            turn.speech_ended_at = speech_ended_at
             turn.endpointing_s = ended.waited / SPEECH_RATE_HZ
             turn.stt_s = max(0.0, time.monotonic() - speech_ended_at - turn.endpointing_s)
         self._before = text

@@ -23,6 +23,9 @@ _PRE_ROLL = count(PRE_ROLL_S) // FRAME
 _LONG_PRE_ROLL = count(1.2) // FRAME
 _LONGEST_GAP = count(0.8) // FRAME
 """Frames of a pause that reach the transcriber. More would only cost time and invite invention."""
+_ONSET = count(0.16) // FRAME
+"""Frames that are kept before the user's first loud one, where other talk comes right before it."""
+_RECENT = count(4) // FRAME
 _SCREENED = count(5) // FRAME
 FINISH_LIMIT_S = 120.0
 
@@ -88,6 +91,8 @@ class Recognition:
         self._side = ThreadPoolExecutor(1, "names")
         self._screening = ThreadPoolExecutor(1, "screen")
         self._gap: deque[Samples] = deque(maxlen=_LONG_PRE_ROLL)
+        self._recent: deque[Samples] = deque(maxlen=_RECENT)
+        self._left_out = 0
         self._frames: list[Samples] | None = None
         """Of the speech that is under way."""
         self._claimed: _Utterance | None = None
@@ -103,13 +108,23 @@ class Recognition:
     def _later(self, worker: ThreadPoolExecutor, job: Callable[[], object]) -> None:
         worker.submit(job).add_done_callback(_log_failure)
 
-    def start(self, *, masked: bool) -> None:
-        """`masked` says that an echo canceller may have hidden the first sounds, so more is kept."""
-        self._frames = []
-        self._gap = deque(self._gap, _LONG_PRE_ROLL if masked else _PRE_ROLL)
+    def start(self, *, masked: bool, since: int | None = None) -> None:
+        """`masked` says that an echo canceller may have hidden the first sounds, so more is kept.
 
-    def keep(self, frame: Samples, *, paused: bool) -> None:
+        `since` counts the samples from the start to now, where what came before it is someone else's.
+        """
+        if since is None:
+            self._frames = list(self._gap)[-(_LONG_PRE_ROLL if masked else _PRE_ROLL) :]
+        else:
+            self._frames = list(self._recent)[-(since // FRAME + _ONSET * (1 + masked)) :]
+        self._gap = deque(maxlen=_LONGEST_GAP)
+
+    def keep(self, frame: Samples, *, paused: bool, is_others: bool = False) -> None:
         self._gap.append(frame)
+        self._recent.append(frame)
+        self._left_out = self._left_out + 1 if is_others else 0
+        if self._left_out > _ONSET and len(self._gap) > _ONSET:
+            self._gap[-1 - _ONSET] = silence(FRAME)
         if self._frames is None or paused:
             return
         self._frames += self._gap

@@ -80,6 +80,9 @@ class Settings:
     )
 
     agent_name: str = _setting("Claude", v.spoken_name, "The word that addresses the agent between turns")
+    shared_office: bool = _setting(
+        False, v.switch, "Take only speech that begins with agentName, even answers"
+    )
     session_idle_s: float = _setting(
         14_400.0,
         v.number(1, 604_800),

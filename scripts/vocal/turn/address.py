@@ -49,9 +49,9 @@ def is_call_to_stop(text: str, name: str) -> bool:
     return any(said[: len(call)] == call for call in _CALLS)
 
 
-def is_for_agent(text: str, name: str) -> bool | None:
+def is_for_agent(text: str, name: str, *, by_name_only: bool = False) -> bool | None:
     """None while the words so far could go either way."""
-    if after_name(text, name) is not None or is_call_to_stop(text, name):
+    if after_name(text, name) is not None or (is_call_to_stop(text, name) and not by_name_only):
         return True
     said = words(" ".join(_opening(text)))
     return None if any(said == whole[: len(said)] for whole in (*_CALLS, words(name))) else False

@@ -14,6 +14,7 @@ _ONSET_FRAMES = 2
 _PAUSE = 3 * FRAME
 """Silence after which transcription starts, on the guess that the turn is over."""
 _BILLED_PAUSE = 9 * FRAME
+_HANDOVER_GAP = 5 * FRAME
 _END_WORD_WAIT_S = 0.35
 
 
@@ -49,6 +50,8 @@ class Endpointer:
         """The silence after which the words go out, once those up to this pause are known."""
         self.sure_after = 0
         """The silence after which they may be acted on."""
+        self.resumed_at = 0
+        """Where it last went on after a gap that could lie between two speakers."""
         self._run = 0
         self._longest_pause = 0
 
@@ -72,6 +75,10 @@ class Endpointer:
         self._longest_pause = max(self._longest_pause, earlier.longest_pause, self.start - earlier.end)
         self.start = earlier.start
 
+    def restart(self, at: int) -> None:
+        """What came before this position was no part of the utterance."""
+        self.start, self.voiced, self.wait, self._longest_pause = at, self.speech_end - at, None, 0
+
     def feed(self, probability: float) -> Edge | None:
         """Advance by one frame."""
         self.position += FRAME
@@ -85,6 +92,7 @@ class Endpointer:
                 self.start, edge = onset, Edge.STARTED
             elif self.paused:
                 self._longest_pause, edge = max(self._longest_pause, onset - self.speech_end), Edge.RESUMED
+                self.resumed_at = onset if onset - self.speech_end >= _HANDOVER_GAP else self.resumed_at
             self.voiced += self.position - max(onset, self.speech_end)
             self.speech_end, self.paused, self.wait = self.position, False, None
             return edge
@@ -93,9 +101,10 @@ class Endpointer:
             return Edge.PAUSED
         return None
 
-    def hear(self, heard: Transcript | None) -> None:
+    def hear(self, heard: Transcript | None, least_wait: int = 0) -> None:
         """Take the words up to the present pause, or None if they could not be had."""
         self.wait, self.sure_after = map(count, self._waits_s(heard))
+        self.wait = max(self.wait, least_wait)
 
     def _waits_s(self, heard: Transcript | None) -> tuple[float, float]:
         rules, chosen = self.rules, pace.PACES[self.rules.pace]

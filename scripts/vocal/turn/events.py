@@ -12,6 +12,8 @@ class Started:
     """Something like speech began. Keep its sound, in memory."""
 
     at: int
+    follows_others: bool = False
+    """Other speech came right before it, and has been dismissed. It may have begun a moment ago."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Claimed:
     """It is the rest of the utterance before, and is to be transcribed with it."""
     remark: bool = False
     """It came between turns, and addressed the agent."""
+    named: bool = False
+    """It was claimed for how it opens."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,8 @@ class Ended:
     """Where the speech started and stopped."""
     waited: int
     """The silence that was waited out."""
+    is_faint: bool = False
+    """It was far under the user's usual level, so it may be someone else's."""
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
 """What speech during playback does to it.
 
-A sound lowers the voice at once, and one that lasts holds it. Only words stop it: anything else lets
-it go on from where it was.
+A sound lowers the voice at once, and one that lasts and is not its echo holds it. Only words stop it:
+anything else lets it go on from where it was.
 """
 
+from collections.abc import Callable
 from enum import Enum
 
 from vocal.audio.samples import count
-from vocal.turn import pace, phrases
+from vocal.turn import following, pace
 from vocal.turn.events import Volume
 
 _HOLD_AFTER = count(0.16)
@@ -21,21 +22,17 @@ class Verdict(Enum):
     """It was a noise or a listener's "mm-hmm"."""
     ECHO = "echo"
     """It was our own voice."""
+    OTHERS = "others"
+    """It was someone further from the microphone than the user."""
 
 
-def volume(voiced: int) -> Volume:
+def volume(voiced: int, may_be_user: Callable[[], bool]) -> Volume:
     """`voiced` counts the samples of speech so far."""
-    return Volume.HELD if voiced >= _HOLD_AFTER else Volume.LOWERED if voiced else Volume.FULL
+    if voiced >= _HOLD_AFTER and may_be_user():
+        return Volume.HELD
+    return Volume.LOWERED if voiced else Volume.FULL
 
 
-def judge(text: str, is_echo: bool, spoken: str, unspoken: str) -> Verdict:
-    """`is_echo` says that echo could account for the sound in which `text` was heard."""
-    if phrases.is_protest(text, f"{spoken[-60:]} {unspoken[:30]}"):
-        return Verdict.STOP
-    if is_echo:
-        return Verdict.ECHO
-    if pace.is_noise(text):
-        return Verdict.RESUME
-    # An answer that overlaps the last words is an answer, even if it is only "yeah".
-    follows_along = pace.is_backchannel(text) and len(unspoken.split()) > 2
-    return Verdict.RESUME if follows_along else Verdict.STOP
+def judge(text: str, spoken: str, unspoken: str) -> Verdict:
+    follows_along = following.is_following(text) and not following.awaits_answer(spoken, unspoken)
+    return Verdict.RESUME if follows_along or pace.is_noise(text) else Verdict.STOP

@@ -6,17 +6,18 @@ from acting on them, and for a while longer more speech is taken as the rest of 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from enum import Enum
 
 from vocal.audio.samples import count
 from vocal.providers.base import Transcript
 from vocal.turn import address, controls, interruption, pace, phrases
 from vocal.turn import events as e
-from vocal.turn.endpoint import Edge, Endpointer, Span
+from vocal.turn.endpoint import Edge, Endpointer
 from vocal.turn.events import Event
 from vocal.turn.interruption import Verdict
+from vocal.turn.own_voice import BeyondEcho, OwnVoice
 from vocal.turn.rules import Rules
+from vocal.turn.states import Claim, Last, Phase
+from vocal.turn.voices import Voices
 
 _CONTINUES_WITHIN = count(4.0)
 _JOINED_UNHEARD_AFTER = count(1.3)
@@ -31,55 +32,37 @@ _LONGEST_COURTESY = count(2.0)
 """How long speech that may be for someone else holds the agent back."""
 _ANSWER_LIMIT = count(30)
 """A transcription that takes longer counts as failed."""
-_MOST_ECHOES = 3
-_ECHO_MEMORY = count(20)
+_FAINT_WAIT = count(1.5)
+"""Faint words may be someone else's, so the user gets this long to speak up."""
+_OWN_ONSET = count(0.2)
+"""The soft start of a word. Speech before that is someone else's."""
+_FURTHEST_BACK = count(2.5)
 Progress = Callable[[], tuple[str, str]]
 """The words of the reply that have been played, and those that have not."""
 
 
-class Phase(Enum):
-    BETWEEN = "between turns"
-    HOLDING = "holding a reply back"
-    SPEAKING = "speaking"
-    LISTENING = "listening"
-
-
-class Claim(Enum):
-    """Whose the present speech is."""
-
-    UNSCREENED = "not known yet"
-    OTHERS = "for someone else"
-    MORE = "the rest of the last utterance, if it is words"
-    OURS = "for the agent, if it is words"
-
-
-@dataclass(frozen=True)
-class _Last:
-    span: Span
-    sure_at: int
-    until: int
-
-
 class TurnMachine:
-    def __init__(self, rules: Rules, is_echo: Callable[[int, int], bool] = lambda start, end: False) -> None:
-        """`is_echo` says whether our own sound could account for all that was heard between two positions."""
+    def __init__(self, rules: Rules, beyond_echo: BeyondEcho = lambda start, end: None) -> None:
         self.endpointer = Endpointer(rules)
+        self.voices = Voices()
         self.phase = Phase.BETWEEN
         self.claim: Claim | None = None
         self.muted = False
         """Nothing is for the agent until the user says "unmute"."""
         self.cue_lead = 0
         """How long before the end of a turn its cue is ordered, so that it adds nothing to the wait."""
-        self._is_echo = is_echo
+        self._own_voice = OwnVoice(beyond_echo)
         self._out: list[Event] = []
         self._progress: Progress = lambda: ("", "")
-        self._last: _Last | None = None
-        self._listens = self._barged_in = False
+        self._last: Last | None = None
+        self._listens = False
         self._volume = e.Volume.FULL
-        self._phase_began = self._voiced_at_open = self._cued_for = 0
+        self._opened_at = self._phase_began = self._voiced_at_open = self._cued_for = 0
         self._ticket = self._asked_at = 0
         self._is_asking = False
-        self._echoes: list[int] = []
+        self._claimed = e.Claimed()
+        self._stands_out = self._joins_talk = False
+        """Whether the present speech has reached the user's level, and whether it goes on from other talk."""
 
     @property
     def rules(self) -> Rules:
@@ -91,20 +74,22 @@ class TurnMachine:
 
     def holds(self, since: int) -> bool:
         """Whether an action that the agent has wanted since that position must still wait."""
-        if self.claim in (Claim.OURS, Claim.MORE) or (self._last and self.position < self._last.sure_at):
+        if self._is_claimed or (self._last and self.position < self._last.sure_at):
             return True
-        return self.claim is Claim.UNSCREENED and not self.muted and self.position - since < _LONGEST_COURTESY
+        is_background = not self._stands_out and self.endpointer.voiced > _OWN_ONSET
+        may_be_call = self.claim is Claim.UNSCREENED and not self.muted and not is_background
+        return may_be_call and self.position - since < _LONGEST_COURTESY
 
     def open(self, rules: Rules, reply: Progress | None = None, *, listens: bool = True) -> list[Event]:
         """Begin a turn. Its reply is held until the machine orders another volume."""
-        self.endpointer.rules, self._listens, self._barged_in = rules, listens, False
+        self.endpointer.rules, self._listens, self._opened_at = rules, listens, self.position
         if self.claim is Claim.OTHERS and self.endpointer.silent >= _STRETCH_GAP // 2:
             self._dismiss()
         self._voiced_at_open = self.endpointer.voiced
         if reply:
             self._progress, self._volume = reply, e.Volume.HELD
             self._enter(Phase.HOLDING)
-            if listens and self.claim is Claim.OURS:
+            if listens and self.claim is Claim.OURS and not self._echoes_reply():
                 self._interrupt()
         else:
             self._listen()
@@ -128,6 +113,8 @@ class TurnMachine:
 
     def finish(self) -> list[Event]:
         """End the utterance now, or the turn if there is none."""
+        if self.claim and self._echoes_reply():
+            self._dismiss()
         if self.claim is Claim.MORE:
             self._take(continues=True)
         if self.claim is Claim.OURS:
@@ -145,12 +132,18 @@ class TurnMachine:
     def ignore(self) -> None:
         """The speech that has just started belongs to another program."""
         if self.claim in (Claim.UNSCREENED, Claim.MORE):
-            self.claim = Claim.OTHERS
+            self.claim, self._stands_out = Claim.OTHERS, True
 
-    def feed(self, probability: float) -> list[Event]:
+    def feed(self, probability: float, level_db: float = 0.0) -> list[Event]:
         """Advance by one frame, which is speech with this probability."""
+        if self._is_claimed and not self.voices.admits(probability, level_db):
+            probability = 0.0
         edge = self.endpointer.feed(probability)
+        self.voices.tick(self.position)
+        if self.claim and self.endpointer.speech_end == self.position:
+            self.voices.note(level_db)
         if edge is Edge.STARTED:
+            self.voices.note(level_db)
             self._start()
         elif edge is Edge.RESUMED and self.claim is not Claim.UNSCREENED:
             self._withdraw()  # How the speech opens does not go stale. How it ends does.
@@ -189,7 +182,6 @@ class TurnMachine:
 
     def _interrupt(self) -> None:
         if self.phase in (Phase.HOLDING, Phase.SPEAKING):
-            self._barged_in = True
             self._out.append(e.Interrupted())
             self._listen()
 
@@ -197,26 +189,60 @@ class TurnMachine:
     def _in_turn(self) -> bool:
         return self._listens and self.phase is not Phase.BETWEEN and not self.muted
 
-    def _start(self) -> None:
-        self._out.append(e.Started(self.endpointer.span.start))
-        self._voiced_at_open, self._asked_at = 0, self.position
-        if self._last:
-            self.claim = Claim.MORE
-        elif self._in_turn:
-            self._take()
-        else:
-            self.claim = Claim.UNSCREENED
+    @property
+    def _is_claimed(self) -> bool:
+        return self.claim in (Claim.OURS, Claim.MORE)
 
-    def _take(self, *, continues: bool = False, remark: bool = False) -> None:
+    @property
+    def _takes_any_speech(self) -> bool:
+        return self._in_turn and not self.rules.required_name
+
+    def _start(self, *, follows_others: bool = False) -> None:
+        start = self.endpointer.span.start
+        self._out.append(e.Started(start, follows_others))
+        self.voices.begin(start)
+        self._own_voice.begin()
+        self._voiced_at_open, self._asked_at, self._joins_talk = 0, self.position, False
+        self.claim, self._stands_out = Claim.UNSCREENED, False
+        is_alone = not self._last and not self.voices.has_company
+        if self.voices.usual_db is None or (is_alone and self._takes_any_speech):
+            self._stand_out()
+
+    def _stand_out(self) -> None:
+        """The speech can be the user's, going by its level."""
+        self._stands_out = True
+        if self._last:
+            self._withdraw()
+            self.claim = Claim.MORE
+        elif self._takes_any_speech and self.endpointer.span.start >= self._opened_at:
+            self._take()
+
+    def _restart(self, at: int) -> None:
+        """Another speaker began there."""
+        self._withdraw()
+        self.voices.reject(at)
+        self._out.append(e.Dismissed())
+        self.endpointer.restart(at)
+        self._start(follows_others=True)
+        if not self._stands_out and self.voices.user_onset() is not None:
+            self._stand_out()
+        if self.endpointer.paused:
+            self._ask()
+
+    def _take(self, *, continues: bool = False, named: bool = False) -> None:
         self._withdraw()
         if continues and self._last:
             self.endpointer.extend(self._last.span)
+        is_answer = self._in_turn and self.endpointer.span.start >= self._opened_at
         self.claim, self._last = Claim.OURS, None
-        self._out.append(e.Claimed(continues, remark))
+        self._claimed = e.Claimed(continues, named and not is_answer, named)
+        self._out.append(self._claimed)
 
     def _ask(self) -> None:
+        if self._is_claimed and self._echoes_reply():
+            return self._obey(Verdict.ECHO)
         self._ticket, self._asked_at, self._is_asking = self._ticket + 1, self.position, True
-        self._out.append(e.Transcribe(self._ticket, screens=self.claim is not Claim.OURS))
+        return self._out.append(e.Transcribe(self._ticket, screens=self.claim is not Claim.OURS))
 
     def _withdraw(self) -> None:
         if self._is_asking:
@@ -226,6 +252,8 @@ class TurnMachine:
     def _dismiss(self) -> None:
         if self.claim:
             self._withdraw()
+            if self.claim is Claim.OTHERS:
+                self.voices.reject(self.position)
             self.claim = None
             self.endpointer.reset()
             self._out.append(e.Dismissed())
@@ -240,16 +268,18 @@ class TurnMachine:
             self._out.append(e.Settled())
 
     def _echoes_reply(self) -> bool:
-        span = self.endpointer.span
-        return self._is_echo(span.start, span.end)
+        return self._own_voice.explains(self.endpointer.span)
 
     def _screen(self, text: str) -> None:
-        name = self.rules.agent_name or ""
+        name, voices = self.rules.name, self.voices
         if self.muted:
             return self._screen_muted(controls.find(text, name))
-        meant = address.is_for_agent(text, name)
+        # People say "wait" to each other, so it is for the agent only from a user who is talking to nobody.
+        is_crowded = self.rules.required_name or self._joins_talk or voices.is_conversation
+        by_name_only = bool(is_crowded or (voices.is_faint and voices.has_company))
+        meant = address.is_for_agent(text, name, by_name_only=by_name_only)
         if meant and not self._echoes_reply():
-            self._take(remark=True)
+            self._take(named=True)
             if address.is_call_to_stop(text, name):
                 self._out.append(e.Cue.STOPPING)
             self._interrupt()
@@ -269,31 +299,47 @@ class TurnMachine:
             self._dismiss()
             self._out.append(e.Unmuted())
 
+    def _is_others(self, text: str = "") -> bool:
+        """Whether claimed speech is too faint. Only a lone answer gets the benefit of the doubt."""
+        if not self.voices.is_faint or self._claimed_by_words or self._is_called(text):
+            return False
+        is_unasked = self.claim is Claim.MORE or self.phase in (Phase.HOLDING, Phase.SPEAKING)
+        return self.voices.has_company or (is_unasked and not phrases.is_protest(text))
+
+    def _is_called(self, text: str) -> bool:
+        return bool(self.rules.name) and address.after_name(text, self.rules.name) is not None
+
+    @property
+    def _claimed_by_words(self) -> bool:
+        """Whether it is ours for what was said, and not only for when it came."""
+        return self.claim is Claim.OURS and (self._claimed.named or self._claimed.continues)
+
     def _is_words(self, text: str) -> bool:
         """Dismisses the speech if it is not. Words stop the reply."""
-        if self.phase is Phase.SPEAKING and self._listens:
-            verdict = interruption.judge(text, self._echoes_reply(), *self._progress())
-        elif not self._barged_in and self._echoes_reply():
-            verdict = Verdict.ECHO
+        if pace.is_noise(text):
+            verdict = Verdict.RESUME
+        elif self._is_others(text):
+            verdict = Verdict.OTHERS
+        elif self.phase is Phase.SPEAKING and self._listens:
+            verdict = interruption.judge(text, *self._progress())
         else:
-            verdict = Verdict.RESUME if pace.is_noise(text) else Verdict.STOP
+            verdict = Verdict.STOP
         if verdict is Verdict.RESUME and self._last and pace.is_hesitation(text):
-            later = self.endpointer.speech_end - self._last.span.end  # After "um", more is coming.
-            self._last = _Last(
-                replace(self._last.span, end=self.endpointer.speech_end),
-                self._last.sure_at + later,
-                self._last.until + later,
-            )
+            self._last = self._last.drawn_out(self.endpointer.speech_end)  # After "um", more is coming.
         self._obey(verdict)
         return verdict is Verdict.STOP
+
+    def _verdict_unheard(self) -> Verdict:
+        return Verdict.ECHO if self._echoes_reply() else Verdict.OTHERS if self._is_others() else Verdict.STOP
 
     def _obey(self, verdict: Verdict) -> None:
         if verdict is Verdict.STOP:
             return self._interrupt() if self._listens else None
-        if verdict is Verdict.ECHO and self.phase is Phase.SPEAKING:
-            self._echoes = [at for at in self._echoes if self.position - at < _ECHO_MEMORY] + [self.position]
-            if len(self._echoes) >= _MOST_ECHOES:
-                self._out.append(e.Echoing())
+        if verdict is Verdict.OTHERS:
+            self.claim = Claim.OTHERS
+        is_disturbing = self.phase is Phase.SPEAKING and self.endpointer.voiced >= _OWN_ONSET
+        if verdict is Verdict.ECHO and is_disturbing and self._own_voice.is_too_often(self.position):
+            self._out.append(e.Echoing())
         return self._dismiss()
 
     def _accept(self, heard: Transcript | None) -> None:
@@ -303,8 +349,12 @@ class TurnMachine:
             if name and address.is_call_to_stop(text, name):
                 self._out.append(e.Cue.STOPPING)
             return self._ask()
-        self.endpointer.hear(heard)
+        self.endpointer.hear(heard, _FAINT_WAIT if self._is_in_doubt else 0)
         return self._out.extend([e.Heard(heard.text)] if heard else [])
+
+    @property
+    def _is_in_doubt(self) -> bool:
+        return self.voices.is_faint and not self._claimed.named
 
     def _end(self, reason: e.Reason) -> None:
         endpointer = self.endpointer
@@ -313,21 +363,25 @@ class TurnMachine:
             self._interrupt()
         self._withdraw()
         waited = min(endpointer.silent, endpointer.wait or endpointer.silent)
-        self._out.append(e.Ended(reason, span.start, span.end, waited))
+        self._out.append(e.Ended(reason, span.start, span.end, waited, self._is_in_doubt))
+        self.voices.accept(is_named=self._claimed.named)
         if self.rules.agent_name and reason == "pause" and not self.rules.end_word:
-            self._last = _Last(span, span.end + sure_after, span.end + max(_CONTINUES_WITHIN, sure_after))
+            open_for = sure_after if self.rules.required_name else max(_CONTINUES_WITHIN, sure_after)
+            self._last = Last(span, span.end + sure_after, span.end + open_for)
         else:
             self._out.append(e.Settled())
-        self.claim, self._barged_in = None, False
+        self.claim = None
         endpointer.reset()
         if self.phase is Phase.LISTENING:
             self._enter(Phase.BETWEEN)
 
     def _tick(self) -> list[Event]:
         """Whatever the passing of time decides, after all that has been decided already."""
+        if self.claim:
+            self._tick_speaker()
         if self.claim in (Claim.UNSCREENED, Claim.OTHERS):
             self._tick_unclaimed()
-        if self.claim in (Claim.OURS, Claim.MORE):
+        if self._is_claimed:
             self._tick_claimed()
         if self._last and self.claim is not Claim.MORE and self.position >= self._last.until:
             self._settle()
@@ -335,9 +389,26 @@ class TurnMachine:
         out, self._out = self._out, []
         return out
 
+    def _tick_speaker(self) -> None:
+        """Notice the user's voice coming in over other speech, or right after it."""
+        endpointer, voices = self.endpointer, self.voices
+        if self._is_claimed:
+            may_be_others = self.phase is Phase.LISTENING and not self._claimed_by_words
+            if may_be_others and (at := voices.takeover(surely=True)):
+                self._restart(at)
+        elif not self._stands_out:
+            if (at := voices.user_onset()) is not None:
+                self._restart(at) if at - endpointer.span.start > _OWN_ONSET else self._stand_out()
+        elif at := voices.takeover(surely=False):
+            self._restart(at)
+        elif self.claim is Claim.OTHERS and endpointer.resumed_at > self._asked_at:
+            self._restart(max(endpointer.resumed_at, endpointer.speech_end - _FURTHEST_BACK))
+            self._joins_talk = True
+
     def _tick_unclaimed(self) -> None:
         endpointer = self.endpointer
-        if self._in_turn and endpointer.voiced - self._voiced_at_open >= _ADOPTED_AFTER:
+        goes_on = endpointer.voiced - self._voiced_at_open >= _ADOPTED_AFTER
+        if self._takes_any_speech and self._stands_out and goes_on:
             self._take()
         elif self._is_asking:
             return
@@ -350,10 +421,11 @@ class TurnMachine:
         endpointer = self.endpointer
         over_reply = self._listens and self.phase in (Phase.HOLDING, Phase.SPEAKING)
         if over_reply and endpointer.voiced >= interruption.CERTAIN_AFTER:
-            self._obey(Verdict.ECHO if self._echoes_reply() else Verdict.STOP)
+            self._obey(self._verdict_unheard())
         elif self.claim is Claim.MORE:
             if endpointer.voiced >= _JOINED_UNHEARD_AFTER and not endpointer.paused and not over_reply:
-                self._take(continues=True)
+                verdict = self._verdict_unheard()
+                self._take(continues=True) if verdict is Verdict.STOP else self._obey(verdict)
         else:
             closing = endpointer.remaining is not None and endpointer.remaining <= self.cue_lead
             if self.rules.cues and closing and self._cued_for != endpointer.speech_end:
@@ -367,14 +439,17 @@ class TurnMachine:
         is_overdue = max_wait_s is not None and waited >= count(max_wait_s)
         if self.phase is Phase.HOLDING and not self.holds(self._phase_began):
             # Speech for someone else that goes on would become the answer, so give it the time to show that.
-            if self.claim is None or waited >= _STRETCH_GAP:
+            if self.claim is None or not self._stands_out or waited >= _STRETCH_GAP:
                 self._enter(Phase.SPEAKING)
-        elif self.phase is Phase.LISTENING and is_overdue and (self.claim is None or self.muted):
+        elif (
+            self.phase is Phase.LISTENING
+            and is_overdue
+            and (self.claim in (None, Claim.OTHERS) or self.muted)
+        ):
             self._close_turn(timed_out=True)
         if self.phase is Phase.SPEAKING:
-            contested = self._listens and self.claim in (Claim.OURS, Claim.MORE)
-            if (
-                volume := interruption.volume(self.endpointer.voiced if contested else 0)
-            ) is not self._volume:
+            voiced = self.endpointer.voiced if self._listens and self._is_claimed else 0
+            volume = interruption.volume(voiced, lambda: self._own_voice.may_be_user(self.endpointer.span))
+            if volume is not self._volume:
                 self._volume = volume
                 self._out.append(volume)

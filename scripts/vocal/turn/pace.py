@@ -110,7 +110,6 @@ _REQUEST = re.compile(
     r"(can|could|would|will|may|shall|should) (i|you|we)\b|(i|we)('d| would) (like|love|prefer)\b"
     r"|(i|we) (want|need|wanna)\b|(i|we)('ll| will) (have|take)\b"
 )
-_BACKCHANNELS = _NOISES | _set("mhm mmhmm yeah right okay ok uhhuh")
 
 
 def words(text: str) -> list[str]:
@@ -124,11 +123,6 @@ def is_noise(text: str) -> bool:
 
 def is_hesitation(text: str) -> bool:
     return bool(words(text)) and _HESITATIONS.issuperset(words(text))
-
-
-def is_backchannel(text: str) -> bool:
-    """The sounds of someone who is following along."""
-    return _BACKCHANNELS.issuperset(words(text))
 
 
 def _without_lead_in(sentence: list[str]) -> list[str]:

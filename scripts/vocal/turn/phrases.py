@@ -28,9 +28,9 @@ def is_only_name(text: str, name: str) -> bool:
     return address.after_name(text, name) == ""
 
 
-def is_protest(text: str, playing: str) -> bool:
-    """Whether `text` opens with a word such as "stop" that can't be the echo of `playing`."""
-    return bool(_PROTESTS.intersection(words(text)[:1]).difference(words(playing)))
+def is_protest(text: str) -> bool:
+    """Whether `text` opens with a word such as "stop"."""
+    return bool(_PROTESTS.intersection(words(text)[:1]))
 
 
 def before_end_word(text: str, end_word: str) -> str | None:

@@ -20,9 +20,17 @@ class Rules:
     """Each transcription costs money or is final, so none is made in the gaps inside a phrase."""
     agent_name: str | None = None
     """Set where the microphone stays open between turns. Words then go out early, as more can follow."""
+    required_name: str | None = None
+    """Set where even an answer must begin with this name. The driver then needs a screener."""
+
+    @property
+    def name(self) -> str:
+        return self.agent_name or self.required_name or ""
 
     @classmethod
-    def of(cls, settings: Settings, *, billed: bool = False, stays_open: bool = False) -> "Rules":
+    def of(
+        cls, settings: Settings, *, billed: bool = False, stays_open: bool = False, screens: bool = False
+    ) -> "Rules":
         return cls(
             settings.pace,
             settings.language,
@@ -34,4 +42,5 @@ class Rules:
             settings.cues,
             billed,
             settings.agent_name if stays_open else None,
+            settings.agent_name if settings.shared_office and (stays_open or screens) else None,
         )

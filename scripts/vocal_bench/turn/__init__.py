@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from vocal_bench.turn import endings, playback, recognition, resources, session
+from vocal_bench.turn import endings, playback, recognition, resources, rooms, session
 from vocal_bench.turn.run import Run
 
 PARTS: dict[str, Callable[[Run], None]] = {
@@ -21,6 +21,11 @@ PARTS: dict[str, Callable[[Run], None]] = {
     "launch": playback.launch,
     "interruption": playback.interruption,
     "echo": playback.echo,
+    "own-voice": rooms.own_voice,
+    "talking-over": rooms.talking_over,
+    "background": rooms.background,
+    "overheard": rooms.overheard,
+    "quiet-user": rooms.quiet_user,
     "idle": resources.idle,
     "service": resources.service,
     "long-file": resources.long_file,

@@ -3,16 +3,18 @@
 import subprocess
 import sys
 import time
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import pairwise
 
 from vocal.audio.samples import SPEECH_RATE_HZ
 from vocal.errors import VocalError
 from vocal.providers import piper
 from vocal_bench import scores
+from vocal_bench.acoustics import Acoustics
 from vocal_bench.live_turn import LiveTurn
 from vocal_bench.turn.run import Clip, Run, spread
-from vocal_bench.virtual_room import Tap
+from vocal_bench.virtual_room import Tap, VirtualRoom
 
 FIRST_SENTENCE = "I found the cause of the failing test."
 REPLY = (
@@ -20,7 +22,17 @@ REPLY = (
     "out one short. I can fix that in the reader, or make the writer always end its output properly. "
     "The first is safer, because other programs write these files too. Which would you like?"
 )
-_REPLY_S = 17
+SHORT_REPLIES = (
+    "The tests pass now. Shall I commit the change, yes or no?",
+    "No, that file is not tracked. What would you like me to do with it?",
+    "I stopped the server. Wait a moment, and I will start it again.",
+    "Two checks failed, both in the parser. I can fix them next.",
+    "Okay. The branch is merged and the old one is gone.",
+)
+"""They hold the words that would do most harm if they came back as the user's."""
+REVERBERANT = Acoustics(reverb_s=0.4, drive=1.5, drift_ppm=100)
+ROOMS = ("idle", "busy", "reverberant")
+STALL_S = 0.6
 _AUDIBLE = 0.003
 _COLD_PIPER = """
 import sys
@@ -71,11 +83,22 @@ def launch(run: Run) -> None:
     evidence.table("Launch to first sound, p50", rows)
 
 
-def _is_whole(clean: str, heard: str) -> bool:
+def is_whole(clean: str, heard: str) -> bool:
     """Against the same clip heard alone: the same first and last word, and four in five overall."""
     said, got = (scores.normalizer()(text).split() for text in (clean, heard))
     errors = scores.word_errors(clean, heard)
     return (said[:1], said[-1:]) == (got[:1], got[-1:]) and errors.errors <= errors.words / 5
+
+
+@contextmanager
+def on_speakers(room: VirtualRoom, name: str) -> Iterator[None]:
+    """One of ROOMS, each with an echo at -6 dB. Any other name is headphones."""
+    with ExitStack() as stack:
+        if name in ROOMS:
+            stack.enter_context(room.acoustics(REVERBERANT) if name == "reverberant" else room.echo(-6))
+        if name == "busy":
+            stack.enter_context(room.busy())
+        yield
 
 
 def _interrupt(run: Run, room_name: str, clip: Clip, after_s: float) -> None:
@@ -90,7 +113,7 @@ def _interrupt(run: Run, room_name: str, clip: Clip, after_s: float) -> None:
         with run.room.playing(clip.samples):
             result = turn.result()
         quiet_s = speaker.sounding(_AUDIBLE)[-1] - mouth.time_of(mouth.find(clip.samples) + clip.start)
-    whole = _is_whole(clean, result["raw_text"])
+    whole = is_whole(clean, result["raw_text"])
     measures = {"quiet_ms": 1000 * max(quiet_s, 0), "stopped": result["interrupted"], "whole": whole}
     run.evidence.record(
         "vocal",
@@ -104,12 +127,9 @@ def _interrupt(run: Run, room_name: str, clip: Clip, after_s: float) -> None:
 
 
 def interruption(run: Run) -> None:
-    rooms: dict[str, AbstractContextManager[None]] = {
-        "echo at -6 dB": run.room.echo(-6),
-        "no echo": nullcontext(),
-    }
-    for name, acoustics in rooms.items():
-        with acoustics:
+    rooms = (*ROOMS, "headphones")
+    for name in rooms:
+        with on_speakers(run.room, name):
             for number, clip in enumerate(
                 run.each(f"Interrupting, {name}", spread(run.clips("commands"), 20))
             ):
@@ -128,23 +148,40 @@ def interruption(run: Run) -> None:
     )
 
 
-def echo(run: Run) -> None:
-    replies = min(run.most or 18, 18)
+def _reply_alone(run: Run, room_name: str, number: int) -> None:
     with (
-        run.room.echo(-6),
         run.room.tap("speaker") as tap,
-        run.turn("--max-wait=2", "--say", " ".join([REPLY] * replies)) as turn,
+        run.turn("--max-wait=1", "--no-cues", "--say", SHORT_REPLIES[number % len(SHORT_REPLIES)]) as turn,
     ):
-        result = turn.result(3 * _REPLY_S * replies + 30)
-        times = tap.sounding(_AUDIBLE)
-    row = {
-        "played (s)": round(times[-1] - times[0]),
-        "interrupted itself": result["interrupted"],
-        "words heard": len(result["raw_text"].split()),
-        "went half-duplex": result["half_duplex"],
-        "longest silence (s)": max(later - earlier for earlier, later in pairwise(times)),
-    }
+        result = turn.result()
+        gaps = [later - earlier for earlier, later in pairwise(tap.sounding(_AUDIBLE))]
     run.evidence.record(
-        "vocal", "playback", part="echo", interrupted=result["interrupted"], words=row["words heard"]
+        "vocal",
+        f"{room_name}-{number}",
+        part="echo",
+        room=room_name,
+        heard=result["raw_text"],
+        answered=bool(result["raw_text"] or result["interrupted"]),
+        stalled=max(gaps, default=0) > STALL_S,
+        half_duplex=result["half_duplex"],
     )
-    run.evidence.table("Playback with echo at -6 dB", [row])
+
+
+def echo(run: Run) -> None:
+    """Each reply is a new process, so the canceller starts from nothing every time."""
+    for name in ROOMS:
+        with on_speakers(run.room, name):
+            for number in run.each(f"Replies, {name}", range(run.most or 100)):
+                with run.evidence.attempt("vocal", f"{name}-{number}"):
+                    _reply_alone(run, name, number)
+    run.evidence.compare("Replies on speakers, with nobody speaking", echo_columns(run, "echo", ROOMS))
+
+
+def echo_columns(run: Run, part: str, rooms: Iterable[str]) -> dict[str, dict[str, str]]:
+    measures = {"answered itself": "answered", "stalled": "stalled", "went half-duplex": "half_duplex"}
+    return {
+        name: {
+            title: run.share("vocal", measure, part=part, room=name) for title, measure in measures.items()
+        }
+        for name in rooms
+    }

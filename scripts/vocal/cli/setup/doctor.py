@@ -29,6 +29,9 @@ class Finding:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_providers(parser, "stt", "tts")
+    parser.add_argument(
+        "--room", action="store_true", help="play a sample, and measure echo, noise and level"
+    )
     parser.add_argument("--json", action="store_true", help="print the findings as JSON")
 
 
@@ -143,6 +146,10 @@ def run(args: argparse.Namespace) -> int:
         settings = options.settings_from(args)
     except VocalError:
         return _report(checks, args.json)
+    if args.room:
+        from vocal.cli.setup import room
+
+        return _report(room.checks(settings), args.json)
     checks |= _turn_checks(settings)
     checks["ElevenLabs key"] = lambda: "set" if environment.elevenlabs_api_key() else "not set (optional)"
     checks["service"] = lambda: _service(settings)

@@ -1,0 +1,68 @@
+"""A session's turns in a simulated room, with the real detector, cancellers and recogniser."""
+
+import functools
+from collections.abc import Generator
+from itertools import pairwise
+
+from vocal.audio.samples import SPEECH_RATE_HZ, Audio, Samples, join, resampled
+from vocal.providers.base import Synthesizer, Transcriber
+from vocal.session.driver import Driver
+from vocal.session.recognition import Ears
+from vocal.session.result import Turn
+from vocal.session.speaking import Speech
+from vocal.text.clauses import clauses
+from vocal.turn.rules import Rules
+from vocal_bench.simulated_room import SimulatedRoom
+
+
+class Recorded:
+    """A voice that makes each text once."""
+
+    def __init__(self, voice: Synthesizer) -> None:
+        self.say = functools.cache(lambda text: join(resampled(voice.stream(text), SPEECH_RATE_HZ)))
+
+    def stream(self, text: str) -> Generator[Audio, None, None]:
+        yield Audio(self.say(text), SPEECH_RATE_HZ)
+
+
+class Sitting(Driver):
+    def __init__(
+        self, room: SimulatedRoom, engine: Transcriber, voice: Synthesizer, rules: Rules | None = None
+    ) -> None:
+        rules = rules or Rules(agent_name="Claude", max_wait_s=2, cues=True)
+        super().__init__(room, rules, Ears(engine), screener=engine)
+        self.room, self._voice = room, voice
+
+    def __enter__(self) -> "Sitting":
+        return self
+
+    def reply(self, text: str = "") -> Turn:
+        self.room.sounding.clear()
+        if not text:
+            return self.turn()
+        self.room.speaker.hold()
+        return self.turn(Speech(list(clauses(text)), self._voice, self.room.speaker))
+
+    def between(self, seconds: float) -> list[Turn]:
+        """What is delivered while the agent works."""
+        until_s, turns = self.room.now_s + seconds, []
+        while self.room.now_s < until_s or self.is_hearing:
+            if turn := self.step():
+                turns.append(turn)
+        return turns
+
+    def answer(self, samples: Samples, after_s: float, reply: str = "") -> Turn:
+        """The whole of what the agent is given for a turn, with any continuation."""
+        self.room.say(samples, after_s)
+        until_s = self.room.now_s + after_s + len(samples) / SPEECH_RATE_HZ + 2
+        turn = self.reply(reply)
+        for more in self.between(until_s - self.room.now_s):
+            turn.text = more.text if more.arrived == "continuation" else f"{turn.text} {more.text}".strip()
+        self.settle()
+        return turn
+
+    @property
+    def longest_gap_s(self) -> float:
+        """In the sound of the latest reply."""
+        gaps = (later - earlier for earlier, later in pairwise(self.room.sounding))
+        return max(gaps, default=0) / SPEECH_RATE_HZ
