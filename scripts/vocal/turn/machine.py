@@ -36,6 +36,7 @@ _FAINT_WAIT = count(1.5)
 """Faint words may be someone else's, so the user gets this long to speak up."""
 _OWN_ONSET = count(0.2)
 """The soft start of a word. Speech before that is someone else's."""
+_DISTURBS_AFTER = count(0.45)
 _FURTHEST_BACK = count(2.5)
 Progress = Callable[[], tuple[str, str]]
 """The words of the reply that have been played, and those that have not."""
@@ -337,7 +338,7 @@ class TurnMachine:
             return self._interrupt() if self._listens else None
         if verdict is Verdict.OTHERS:
             self.claim = Claim.OTHERS
-        is_disturbing = self.phase is Phase.SPEAKING and self.endpointer.voiced >= _OWN_ONSET
+        is_disturbing = self.phase is Phase.SPEAKING and self.endpointer.voiced >= _DISTURBS_AFTER
         if verdict is Verdict.ECHO and is_disturbing and self._own_voice.is_too_often(self.position):
             self._out.append(e.Echoing())
         return self._dismiss()

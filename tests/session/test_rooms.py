@@ -1,0 +1,112 @@
+"""Hard rooms, simulated, with the real detector, cancellers and Whisper."""
+
+import pytest
+
+from support.acoustics import Reader
+from support.voice import script
+from vocal.audio.samples import count, join, silence
+from vocal.audio.speaker import Speaker
+from vocal.turn.pace import words
+from vocal.turn.rules import Rules
+from vocal_bench.acoustics import Acoustics, at_level
+from vocal_bench.simulated_room import SimulatedRoom
+from vocal_bench.sitting import Recorded, Sitting
+
+QUESTION = "No, wait. That deletes the whole folder. Shall I run it, yes or no?"
+REPLY = "The parser drops the last line of the file, so the count comes out one short every time."
+ORDER = "Please run the whole test suite again."
+VOICE = Recorded(Reader())
+
+
+def television(level_db):
+    news = "The council met on Monday to discuss the harbour. Heavy rain is expected along the coast tonight."
+    return at_level(VOICE.say(news), level_db)
+
+
+@pytest.mark.parametrize(
+    ("acoustics", "underrun_every_s"),
+    [(Acoustics(seed=1), 0.7), (Acoustics(0, reverb_s=0.7, drive=3, drift_ppm=300, seed=2), 1.5)],
+    ids=["busy", "busy and reverberant"],
+)
+def test_it_never_answers_itself(whisper, acoustics, underrun_every_s):
+    with Sitting(SimulatedRoom(acoustics, underrun_every_s=underrun_every_s), whisper, VOICE) as sitting:
+        turns = [sitting.reply(QUESTION) for _ in range(2)]
+    assert [(turn.text, turn.unspoken) for turn in turns] == [("", "")] * 2
+
+
+def test_not_even_with_no_canceller_at_all(whisper, monkeypatch):
+    monkeypatch.setattr("vocal.audio.echo.EchoFilter._suppress", lambda self, heard, delay: heard)
+    with Sitting(SimulatedRoom(Acoustics(reverb_s=0.4, drive=2)), whisper, VOICE) as sitting:
+        turn = sitting.reply(QUESTION)
+    assert (turn.text, turn.unspoken) == ("", "")
+
+
+def test_nor_when_the_headphones_are_pulled_out(whisper):
+    with Sitting(SimulatedRoom(), whisper, VOICE) as sitting:
+        sitting.reply("The tests pass.")
+        sitting.room.change(Acoustics(reverb_s=0.3))
+        turn = sitting.reply(QUESTION)
+    assert (turn.text, turn.unspoken) == ("", "")
+
+
+def test_half_duplex_ends_by_itself(whisper, spoken):
+    with Sitting(SimulatedRoom(Acoustics()), whisper, VOICE) as sitting:
+        sitting.echo.give_up("a test")
+        assert sitting.reply("The tests pass.").half_duplex
+        sitting.between(30)
+        turn = sitting.answer(spoken(ORDER), 1.5, REPLY)
+    assert turn.interrupted and not turn.half_duplex
+
+
+def test_other_devices_start_afresh(whisper, spoken):
+    with Sitting(SimulatedRoom(Acoustics()), whisper, VOICE) as sitting:
+        sitting.answer(spoken(ORDER), 1.5, REPLY)
+        assert sitting.echo.path.delay and sitting.machine.voices.usual_db
+        sitting.room.speaker = Speaker(16_000)
+        sitting.between(0.1)
+        assert sitting.echo.path.delay is None and sitting.machine.voices.usual_db is None
+
+
+@pytest.mark.parametrize("said", ["Stop.", "Use the other branch instead."])
+def test_an_interruption_in_reverberation(whisper, spoken, said):
+    with Sitting(SimulatedRoom(Acoustics(reverb_s=0.4, drive=1.5)), whisper, VOICE) as sitting:
+        turn = sitting.answer(spoken(said), 2, REPLY)
+    assert turn.interrupted and words(turn.text) == words(said)
+
+
+@pytest.mark.parametrize("said", ["Makes sense.", "I see.", "Got it."])
+def test_the_reply_goes_on_for_a_listener_who_follows_along(whisper, spoken, said):
+    with Sitting(SimulatedRoom(Acoustics()), whisper, VOICE) as sitting:
+        turn = sitting.answer(spoken(said), 1.5, REPLY)
+    assert (turn.text, turn.spoken) == ("", REPLY)
+
+
+def test_a_television_adds_no_word_and_does_not_prolong_a_first_turn(whisper, spoken):
+    with Sitting(SimulatedRoom(), whisper, VOICE, Rules(max_wait_s=3)) as sitting:
+        sitting.room.say(at_level(spoken(ORDER), -20), 0.5)
+        sitting.room.say(television(-38), 1.5)
+        turn = sitting.reply()
+        assert sitting.room.position < count(0.5 + 1.6) + len(spoken(ORDER))
+    assert words(turn.text) == words(ORDER)
+
+
+def test_a_remark_gets_through_a_television(whisper, spoken):
+    with Sitting(SimulatedRoom(), whisper, VOICE) as sitting:
+        sitting.answer(at_level(spoken(ORDER), -20), 0.3)
+        sitting.room.say(television(-35))
+        sitting.room.say(at_level(spoken("Claude, use the other branch."), -20), 2)
+        (remark,) = sitting.between(8)
+    assert words(remark.text)[1:] == words("use the other branch")
+
+
+def test_a_user_who_drops_their_voice_is_still_heard(whisper, spoken):
+    with Sitting(SimulatedRoom(), whisper, VOICE) as sitting:
+        heard = [sitting.answer(at_level(spoken(ORDER), level_db), 0.3).text for level_db in (-23, -43)]
+    assert [words(text) for text in heard] == [words(ORDER)] * 2
+
+
+def test_a_shared_office_with_no_session(whisper):
+    sound = join([silence(count(0.3)), script("Delete the old branch.", 1, "Claude, run the tests.")])
+    with Sitting(SimulatedRoom(), whisper, VOICE, Rules(required_name="Claude", max_wait_s=8)) as sitting:
+        turn = sitting.answer(sound, 0)
+    assert (words(turn.text)[1:], turn.arrived) == (words("run the tests"), "answer")
