@@ -19,6 +19,7 @@ START_S = 5.0
 """Bluetooth devices can take seconds to deliver their first block."""
 _CLOSE_S = 0.3
 _NOUNS = {"input": "microphone", "output": "speaker"}
+IN_BROWSER = "Over SSH or in a container, use your browser's: run `vocal session start --link browser`."
 _VIRTUAL_CHANNELS = 32
 _hung: list[threading.Thread] = []
 
@@ -63,7 +64,7 @@ def _frozen() -> UnavailableError:
 def _unreachable(error: Exception) -> NoDeviceError:
     return NoDeviceError(
         f"PortAudio can't reach the sound system: {error}.",
-        "Check that the sound server runs (`pactl info`), and what ~/.asoundrc points to.",
+        "Check that the sound server runs (`pactl info`), and what ~/.asoundrc points to. " + IN_BROWSER,
     )
 
 
@@ -77,7 +78,8 @@ def _portaudio() -> Any:
     except OSError as error:
         raise NoDeviceError(
             f"PortAudio is not available: {error}.",
-            "Install it: `sudo apt install libportaudio2 libasound2-plugins` (Fedora, Arch: portaudio).",
+            "Install it: `sudo apt install libportaudio2 libasound2-plugins` (Fedora, Arch: portaudio). "
+            + IN_BROWSER,
         ) from error
     except Exception as error:
         raise _unreachable(error) from error
@@ -129,7 +131,7 @@ def find(direction: Direction, wanted: str | None) -> Device:
         hint = (
             "" if environment.is_mac() else " With PulseAudio, PipeWire or WSL, install libasound2-plugins."
         )
-        raise NoDeviceError(f"There is no {noun}.", f"Connect one; over SSH there is none.{hint}")
+        raise NoDeviceError(f"There is no {noun}.", f"Connect one.{hint} {IN_BROWSER}")
     choices = "; ".join(f"{device.index} {device.name}" for device in found or devices)
     problem = f"No {noun} is the default" if wanted is None else f"No one {noun} matches {wanted}"
     raise UnavailableError(f"{problem}.", f"Set {direction}Device to one of: {choices}.")

@@ -4,6 +4,7 @@ The host does not take a hook's output for the user's words, so a hook only says
 and names the command that fetches them. An agent that is not in vocal mode always gets an empty answer.
 """
 
+import dataclasses
 import logging
 import re
 from collections.abc import Callable
@@ -132,6 +133,7 @@ class Hooks:
         who = "A subagent" if event.get("agent_id") else session.settings.agent_name
         who = f"In {agent.project}, {who}" if len(session.agents) > 1 else who
         question = dialogs.permission(request, who, session.settings.agent_name)
+        question = dataclasses.replace(question, written=f"{who} wants to use {tools.in_full(name, given)}")
         if not (answer := asking.ask(session, agent, question, is_unwanted)):
             return None
         said, turn = answer

@@ -110,6 +110,12 @@ def request(name: str, given: Mapping[str, Any], cwd: str, pronunciations: Mappi
     return _exactly(f"use {_tool_name(name)} with", details, destroys=destroys)
 
 
+def in_full(name: str, given: Mapping[str, Any]) -> str:
+    """For the screen: the tool's name, then all of its input."""
+    texts = {key: value if isinstance(value, str) else json.dumps(value) for key, value in given.items()}
+    return "\n\n".join([name, *(f"{key}:\n{text}" for key, text in texts.items())])
+
+
 def activity(name: str, given: Mapping[str, Any], pronunciations: Mapping[str, str]) -> str:
     """A short answer to "what are you doing?"."""
     if name in _FILE_TOOLS:

@@ -33,6 +33,8 @@ class Agent:
     busy_until: float = 0.0
     intercept: Callable[[Turn], bool] | None = field(default=None, repr=False)
     """Set while it has a question open. Says whether it has taken an utterance as its answer."""
+    question: str = ""
+    """That question in full, as it is written."""
 
     @property
     def is_working(self) -> bool:

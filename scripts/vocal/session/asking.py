@@ -33,6 +33,8 @@ class Question(Generic[T]):
     """Gets an answer, and whether it began after the whole question was read. None is doubt."""
     is_guarded: bool = True
     """The answer can approve something, so only the local recogniser hears it, with no names restored."""
+    written: str = ""
+    """For the screen, where `words` leave something out."""
 
 
 @dataclass(frozen=True)
@@ -125,7 +127,7 @@ class _Asking(Generic[T]):
             stage.wait(lambda: not agent.intercept or self._is_unwanted())
             if self._is_unwanted():
                 return None
-            agent.intercept = self._intercept
+            agent.intercept, agent.question = self._intercept, self._question.written or self._question.words
         try:
             while not self._is_unwanted():
                 with stage.floor(session.settings.queue_wait_s):
@@ -147,7 +149,7 @@ class _Asking(Generic[T]):
                         self._check_inbox()
             return None
         finally:
-            agent.intercept = None
+            agent.intercept, agent.question = None, ""
 
 
 def ask(session: Session, agent: Agent, question: Question[T], is_unwanted: Callable[[], bool]) -> T | None:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from vocal.audio.samples import count, silence
 from vocal.errors import UsageError, VocalError
 from vocal.session import choices, inbox
+from vocal.session.links.browser import BrowserLink
 from vocal.session.links.device import DeviceLink
 from vocal.session.owner import Owner
 from vocal.session.server import Call, Handler
@@ -53,7 +54,9 @@ class Resident:
         call.on_enter = self._stage.driver.end_turn
         agent = session.join(**request["agent"])
         vocab = [*request["vocab"], *self._vocab]
-        session.converse(Order(agent, settings, words, request["say"], request["listens"], vocab), call)
+        is_careful = request.get("is_careful", False)
+        order = Order(agent, settings, words, request["say"], request["listens"], vocab, is_careful)
+        session.converse(order, call)
 
     def _use_devices(self, settings: Settings) -> None:
         link, wanted = self._stage.link, (settings.input_device, settings.output_device)
@@ -77,21 +80,30 @@ class Resident:
 
     def _status(self, call: Call) -> Json:
         session, stage = self._session, self._stage
-        is_open = stage.microphone_is_open and not stage.failure
+        browser = stage.link if isinstance(stage.link, BrowserLink) else None
+        awaits_page = bool(browser and not browser.stream)
+        is_open = stage.microphone_is_open and not stage.failure and not awaits_page
         return {
             "microphone": "open" if is_open else "closed",
             "muted": stage.driver.machine.muted or not stage.microphone_is_open,
             "owner": self._owner.pid,
             "name": session.settings.agent_name,
-            "link": "device",
+            "link": "browser" if browser else "device",
+            "awaits_page": awaits_page,
             "projects": [agent.project for agent in list(session.agents.values())],
             "waiting": len(session.inbox.entries),
             "open_s": round(time.monotonic() - self._began_at),
             "problem": stage.failure and stage.failure.message,
         }
 
-    def run(self) -> None:
-        self._session.run(self._tick)
+    def run(self, tick: Callable[[], None] = lambda: None) -> None:
+        """`tick` is called after each block of sound, with the lock held."""
+
+        def each_block() -> None:
+            tick()
+            self._tick()
+
+        self._session.run(each_block)
 
     def _tick(self) -> None:
         now, session = time.monotonic(), self._session

@@ -60,6 +60,7 @@ class Order:
     reply: str = ""
     listens: bool = True
     vocab: Sequence[str] = ()
+    is_careful: bool = False
 
 
 def rules_for(settings: Settings) -> Rules:
@@ -81,6 +82,8 @@ class Session:
         self.last_word_at = self._sounded_at = time.monotonic()
         self.floor_holder: Agent | None = None
         """Who gets the next words, unless they name another project."""
+        self.on_reply: Callable[[Order, Turn | None], None] = lambda order, played: None
+        """Called when a reply arrives, and again with the turn that says how much of it was spoken."""
         self._control: Control | None = None
         """What the user asked of the session in the turn that has just ended."""
         if inbox.were_words_lost():
@@ -121,11 +124,13 @@ class Session:
         with stage.lock:
             agent.acts(0)
             agent.doing = Agent.doing
-        rules = rules_for(settings)
+        if order.words:
+            self.on_reply(order, None)
+        rules = between = dataclasses.replace(rules_for(settings), is_careful=order.is_careful)
         while not caller.is_gone:
             with stage.floor(settings.queue_wait_s, speaks=bool(order.words)):
                 self.settings, self.screener, stage.driver.screener = settings, screener, screener
-                stage.between_turns(rules_for(settings), ears)
+                stage.between_turns(between, ears)
                 if turn := self._rounds(order, rules, ears, caller):
                     return self._hand_over(order, turn, caller)
             rules = dataclasses.replace(rules, cues=False)
@@ -208,6 +213,7 @@ class Session:
                 self._rest(agent, turn)
         if order.words:
             floor.record_said(order.words)
+            self.on_reply(order, played)
         if caller.hand_over(turn, names):
             with stage.lock:
                 self.inbox.delivered(names)

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
+from vocal.audio.microphone import Block
 from vocal.audio.samples import Samples
 from vocal.errors import VocalError
 from vocal.providers.base import Synthesizer, Transcriber
@@ -66,6 +67,7 @@ class Stage:
         self.is_running = self.microphone_is_open = True
         self.failure: VocalError | None = None
         """Set while the devices are lost and could not be reopened."""
+        self.latest_block: Block | None = None
         self.is_taken = False
         self.waiting_to_speak = 0
         self._between = rules, ears
@@ -87,6 +89,7 @@ class Stage:
                 with self.lock:
                     if block:
                         self.driver.take(block)
+                        self.latest_block = block
                     self._advance()
                     tick()
         finally:

@@ -36,6 +36,8 @@ class Endpointer:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self.position = 0
+        self.is_held = False
+        """The user holds a talk button: their speech is for the agent, and no pause ends it."""
         self.reset()
 
     def reset(self) -> None:
@@ -59,7 +61,7 @@ class Endpointer:
     @property
     def remaining(self) -> int | None:
         """Samples until the utterance ends if the silence holds."""
-        return None if self.wait is None or self._run else self.wait - self.silent
+        return None if self.wait is None or self._run or self.is_held else self.wait - self.silent
 
     @property
     def span(self) -> Span:
@@ -119,7 +121,7 @@ class Endpointer:
             (span.end - span.start) / SPEECH_RATE_HZ,
             span.longest_pause / SPEECH_RATE_HZ,
         )
-        if rules.agent_name:
+        if rules.agent_name and not rules.is_careful:
             return pace.short_wait_s(rules.pace, talk), pace.sure_after_s(rules.pace, talk)
         return pace.wait_s(chosen, talk), 0
 

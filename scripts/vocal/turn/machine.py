@@ -202,7 +202,7 @@ class TurnMachine:
         self._voiced_at_open, self._asked_at = 0, self.position
         if self._last:
             self.claim = Claim.MORE
-        elif self._in_turn:
+        elif self._in_turn or self.endpointer.is_held:
             self._take()
         else:
             self.claim = Claim.UNSCREENED

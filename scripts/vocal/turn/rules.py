@@ -20,6 +20,8 @@ class Rules:
     """Each transcription costs money or is final, so none is made in the gaps inside a phrase."""
     agent_name: str | None = None
     """Set where the microphone stays open between turns. Words then go out early, as more can follow."""
+    is_careful: bool = False
+    """Nothing can hold the agent back once it has the words, so they wait until the user is surely done."""
 
     @classmethod
     def of(cls, settings: Settings, *, billed: bool = False, stays_open: bool = False) -> "Rules":

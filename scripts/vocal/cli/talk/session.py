@@ -9,29 +9,48 @@ import sys
 
 from vocal import launch
 from vocal.cli import options
-from vocal.errors import UnavailableError
+from vocal.cli.ranges import whole_number
+from vocal.errors import UnavailableError, UsageError
+from vocal.page import address
 from vocal.session import choices, client, inbox, wire
 from vocal.session.wire import Json
 
 _START_S = 180.0
 
 
+def _add_port(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--port",
+        type=whole_number(0, 65535),
+        help="the page's port (default 8766, or a free one if that is taken)",
+    )
+
+
+def add_choices(parser: argparse.ArgumentParser) -> None:
+    """The flags that `start` reads, but for --owner."""
+    add = parser.add_argument
+    add("--link", choices=("device", "browser"), help="this machine's devices (the default), or a browser's")
+    _add_port(parser)
+    add("--name", dest="agent_name", metavar="WORD", help="what addresses the agent (default Claude)")
+    options.add_turn(parser)
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    actions = parser.add_subparsers(dest="action", required=True, metavar="start|status|mute|unmute|stop")
+    actions = parser.add_subparsers(
+        dest="action", required=True, metavar="start|status|page|mute|unmute|stop"
+    )
     start = actions.add_parser("start", help="open the microphone, unless a session has it already")
-    add = start.add_argument
-    add(
+    start.add_argument(
         "--owner",
         type=int,
         metavar="PID",
         help="end with this process (default: the agent's host or the shell)",
     )
-    add("--link", choices=("device",), default="device", help="where the sound comes from and goes")
-    add("--name", dest="agent_name", metavar="WORD", help="what addresses the agent (default Claude)")
-    options.add_turn(start)
+    add_choices(start)
     actions.add_parser("status", help="say whether the microphone is open").add_argument(
         "--json", action="store_true", help="print JSON"
     )
+    _add_port(actions.add_parser("page", help="print the address of the session's page"))
     actions.add_parser("mute", help="close the microphone, and keep the session")
     actions.add_parser("unmute", help="open the microphone again")
     actions.add_parser("stop", help="end the session")
@@ -55,6 +74,8 @@ def describe(found: Json) -> str:
         return f"A session (pid {found['pid']}) has the microphone and is frozen: run `vocal session stop`."
     if found["problem"]:
         state = f"It waits for its devices to come back: {found['problem']}"
+    elif found.get("awaits_page"):
+        state = "It waits for a browser to open its page and press Start."
     elif found["microphone"] == "closed":
         state = "It is muted, and the microphone is closed."
     elif found["muted"]:
@@ -90,7 +111,8 @@ def _spawn(orders: Json) -> None:
         raise client.rebuilt(*failure)
 
 
-def _start(args: argparse.Namespace) -> None:
+def start(args: argparse.Namespace, agent: Json) -> Json:
+    """Open a session unless one is open, and join it. Gives its status."""
     from vocal.providers import registry
     from vocal.providers.base import LocalModel
     from vocal.session import owner
@@ -114,11 +136,28 @@ def _start(args: argparse.Namespace) -> None:
                     "owner": pid,
                     "choices": chosen,
                     "vocab": options.vocab(args),
-                    "agent": client.identity(args.repo),
+                    "agent": agent,
+                    "link": args.link,
+                    "port": args.port,
                 }
             )
-    client.request("join", agent=client.identity(args.repo))
+    return client.request("join", agent=agent)
+
+
+def directions(port: int | None = None) -> str:
+    return address.directions(**client.request("page", port=port))
+
+
+def _start(args: argparse.Namespace) -> None:
+    link = start(args, client.identity(args.repo))["link"]
+    if args.link not in (None, link):
+        raise UsageError(
+            f"A session is open already, on the {link} link.",
+            "Run `vocal session stop`, then start it again.",
+        )
     print(describe(status()))
+    if link == "browser":
+        print(directions())
 
 
 def _stop() -> None:
@@ -139,6 +178,8 @@ def run(args: argparse.Namespace) -> None:
         serve_session.run(json.load(sys.stdin))
     elif args.action == "start":
         _start(args)
+    elif args.action == "page":
+        print(directions(args.port))
     elif args.action == "stop":
         _stop()
     elif args.action == "status":

@@ -1,0 +1,113 @@
+"""The open tabs of the page. All of them show the session, and at most one has its sound.
+
+A tab sends `{"take": NAME}` to have the sound, then the blocks of `links/browser.py`. It may also send
+`{"resume": NAME}`, `{"release": true}`, `{"microphone": BOOL}` and `{"hold": BOOL}`. It is sent whatever has
+changed of `view`, `lines` and `level`, at least once a second, and `{"ended": true}` last.
+"""
+
+import asyncio
+import json
+import time
+from contextlib import suppress
+
+from starlette.concurrency import run_in_threadpool
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from vocal.errors import VocalError
+from vocal.page.access import PROTOCOL
+from vocal.page.board import Board
+from vocal.session.wire import Json
+
+_LOOK_EVERY_S = 0.08
+_BEAT_S = 1.0
+_GOING_AWAY = 1001
+"""The code with which a browser closes the sockets of a tab that is closed or reloaded."""
+_NOT_UNDERSTOOD = 1003
+
+
+class Tabs:
+    def __init__(self, board: Board) -> None:
+        self.count = 0
+        self.is_ending = False
+        self._board, self._link = board, board.link
+        self._sounding: WebSocket | None = None
+        self._holding: WebSocket | None = None
+
+    async def serve(self, tab: WebSocket) -> None:
+        await tab.accept(PROTOCOL)
+        self.count += 1
+        showing = asyncio.ensure_future(self._show(tab))
+        try:
+            with suppress(WebSocketDisconnect, RuntimeError):  # Starlette's error for a closed socket.
+                await self._take_from(tab)
+        finally:
+            self.count -= 1
+            showing.cancel()
+            if self._sounding is tab:
+                self._sounding = None
+            if self._holding is tab:
+                await self._hold(tab, False)
+
+    async def _take_from(self, tab: WebSocket) -> None:
+        try:
+            while (message := await tab.receive())["type"] != "websocket.disconnect":
+                if (frame := message.get("bytes")) is None:
+                    await self._obey(tab, json.loads(message["text"]))
+                elif self._link and self._sounding is tab:
+                    await tab.send_bytes(self._link.exchange(frame))
+        except (ValueError, RecursionError, VocalError):
+            return await tab.close(_NOT_UNDERSTOOD)
+        return self._release(tab) if message["code"] == _GOING_AWAY else None
+
+    async def _obey(self, tab: WebSocket, order: object) -> None:
+        match order:
+            case {"take": str(stream)} if self._link:
+                self._sounding = tab
+                self._link.attach(stream)
+            case {"resume": str(stream)} if self._link:
+                # A tab that was cut off does not take the sound from one that has taken it since.
+                if self._link.stream in (None, stream):
+                    self._sounding = tab
+                    self._link.attach(stream)
+                else:
+                    await tab.send_json({"displaced": True})
+            case {"release": True}:
+                self._release(tab)
+            case {"microphone": bool(is_open)}:
+                await run_in_threadpool(self._set_microphone, is_open)
+            case {"hold": bool(is_held)} if not self._link:
+                await self._hold(tab, is_held)
+            case _:
+                raise ValueError("It is no order.")
+
+    def _set_microphone(self, is_open: bool) -> None:
+        with suppress(VocalError):  # The view goes on showing it as it is.
+            self._board.set_microphone(is_open)
+
+    async def _hold(self, tab: WebSocket, is_held: bool) -> None:
+        self._holding = tab if is_held else None
+        await run_in_threadpool(self._board.hold, is_held)
+
+    def _release(self, tab: WebSocket) -> None:
+        if self._link and self._sounding is tab:
+            self._sounding = None
+            self._link.detach()
+
+    async def _show(self, tab: WebSocket) -> None:
+        shown: Json = {}
+        revision, sent_at = 0, 0.0
+        with suppress(WebSocketDisconnect, RuntimeError):
+            while True:
+                is_last = self.is_ending
+                sound = "here" if self._sounding is tab else "elsewhere" if self._sounding else "nowhere"
+                now: Json = {"view": self._board.view() | {"sound": sound}}
+                now |= {} if sound == "here" else {"level": self._board.level}
+                news: Json = {name: value for name, value in now.items() if shown.get(name) != value}
+                if lines := self._board.lines_since(revision):
+                    news["lines"], revision = lines, max(line["revision"] for line in lines)
+                if news or is_last or time.monotonic() - sent_at > _BEAT_S:
+                    await tab.send_text(json.dumps(news | ({"ended": True} if is_last else {})))
+                    shown, sent_at = now, time.monotonic()
+                if is_last:
+                    return await tab.close()
+                await asyncio.sleep(_LOOK_EVERY_S)
