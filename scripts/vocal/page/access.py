@@ -1,4 +1,4 @@
-"""Whoever reaches the page's socket can speak to the agent and approve its tools, so only the paired page may.
+"""Whoever reaches the socket can speak to the agent and approve its tools, so only the paired page may.
 
 The token travels in the address's fragment and then in a header, neither of which a server or a proxy logs.
 """

@@ -1,4 +1,4 @@
-"""What the page shows of a session, and what its buttons do to it. The conversation is kept in memory alone."""
+"""What the page shows of a session, and what its buttons do. The conversation is kept in memory alone."""
 
 import itertools
 import time
@@ -91,7 +91,7 @@ class Board:
             self.hold(piece.is_held)
 
     def hold(self, is_held: bool) -> None:
-        """While the talk button is down, all speech is for the agent and no pause ends it. Letting go does."""
+        """While the button is down, all speech is for the agent and no pause ends it. Letting go does."""
         driver = self._stage.driver
         with self._stage.lock:
             endpointer = driver.machine.endpointer

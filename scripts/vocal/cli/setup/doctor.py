@@ -6,6 +6,7 @@ import json
 import shutil
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 
 from vocal import environment, paths
@@ -105,13 +106,19 @@ def _turn_checks(settings: Settings) -> dict[str, Callable[[], str]]:
     """The chosen providers, and no others."""
     from vocal.service import client
 
-    return {
+    checks = {
         "voice": lambda: client.synthesizer(settings).check(),
         "recognition": lambda: registry.transcriber(settings).check(),
         "speech detection": _detector,
         "speaker": lambda: _speaker(settings),
         "microphone": lambda: _microphone(settings),
     }
+    with suppress(VocalError, OSError):  # The checks of the session and of its folder report these.
+        if session.status().get("link") == "browser":
+            checks |= dict.fromkeys(
+                ("speaker", "microphone"), lambda: "the browser's, through the session's page"
+            )
+    return checks
 
 
 def _report(checks: dict[str, Callable[[], str]], as_json: bool) -> int:

@@ -129,7 +129,7 @@ class BrowserLink:
         return ANSWER.pack(number) + to_pcm16(speech + cues)
 
     def read(self) -> Block | None:
-        """None while the page is waited for. With no page, an empty block: there is nothing to catch up on."""
+        """None while the page is waited for. With no page, an empty block, as nothing is on its way."""
         with self._changed:
             if not self._changed.wait_for(lambda: self._pieces, 0.05):
                 if self.stream is None:
