@@ -83,7 +83,7 @@ def test_a_whole_conversation_on_speakers_through_a_slow_and_uneven_tunnel(remot
     with (
         room.tap("speaker") as tap,
         subprocess.Popen(
-            [paths.SKILL_DIR / "hooks/session.sh", "permission"],
+            ["sh", paths.SKILL_DIR / "hooks/session.sh", "permission"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         ) as hook,

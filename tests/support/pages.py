@@ -20,6 +20,9 @@ def browser(name, room):
         if name == "firefox":
             opened = firefox.launch(playwright, room)
         else:
+            # Chromium does not take a sink's monitor for a microphone.
+            room.pactl("load-module", "module-remap-source", "master=mouth.monitor", "source_name=microphone")
+            room.pactl("set-default-source", "microphone")
             opened = playwright.chromium.launch(
                 executable_path=needs.program("chromium", "chromium"),
                 env=os.environ | room.environment,

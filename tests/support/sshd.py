@@ -63,7 +63,8 @@ def forwarding(line, folder):
     }
     # Since OpenSSH 9.8 it is several programs.
     for option, name in (("SshdSessionPath", "sshd-session"), ("SshdAuthPath", "sshd-auth")):
-        options |= {option: found for found in UNPACKED.glob(f"usr/lib*/openssh/{name}")}
+        for found in UNPACKED.glob(f"usr/lib*/openssh/{name}"):
+            options[option] = found
     (folder / "sshd_config").write_text("".join(f"{name} {value}\n" for name, value in options.items()))
     (folder / "known_hosts").write_text(f"[127.0.0.1]:{port} {(folder / 'host.pub').read_text()}")
     libraries = {"LD_LIBRARY_PATH": ":".join(map(str, UNPACKED.glob("usr/lib/*-linux-gnu")))}

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 
 class Tunnel:
-    """Use it in a `with`. Each direction is late by `delay_s`, give or take `jitter_s`, and keeps its order."""
+    """Use it in a `with`. Each direction is late by `delay_s`, give or take `jitter_s`, in order."""
 
     def __init__(self, far_port, delay_s=0.0, jitter_s=0.0):
         self.carried_bytes = 0
