@@ -2,21 +2,19 @@
 # /// script
 # requires-python = ">=3.11,<3.14"
 # dependencies = [
-#     "anthropic>=2.25,<3",
 #     "av>=14,<19",
 #     "cryptography<49; sys_platform == 'darwin' and platform_machine == 'x86_64'",
 #     "ctranslate2>=4.6,<5",
-#     "elevenlabs>=2.85,<3",
 #     "faster-whisper>=1.2.1,<1.3",
 #     "filelock>=3.16,<5",
 #     "httpx>=0.28,<1",
 #     "huggingface-hub>=1.1,<3",
 #     "jellyfish>=1.1,<2",
 #     "markdown-it-py>=4,<5",
+#     "mcp>=2.4,<3",
 #     "mlx-whisper>=0.4.3,<0.5; sys_platform == 'darwin' and platform_machine == 'arm64'",
 #     "numpy>=2,<3",
 #     "onnxruntime>=1.19,<2",
-#     "openai>=3.76,<4",
 #     "piper-tts>=1.8,<2",
 #     "platformdirs>=4,<5",
 #     "psutil>=6,<8",

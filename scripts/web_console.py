@@ -3,9 +3,7 @@
 # requires-python = ">=3.11,<3.14"
 # dependencies = [
 #     "av>=14,<19",
-#     "cryptography<49; sys_platform == 'darwin' and platform_machine == 'x86_64'",
 #     "ctranslate2>=4.6,<5",
-#     "elevenlabs>=2.85,<3",
 #     "faster-whisper>=1.2.1,<1.3",
 #     "filelock>=3.16,<5",
 #     "httpx>=0.28,<1",

@@ -14,6 +14,7 @@ from support.voice import script
 from vocal import __version__, launch, paths
 from vocal.audio import files
 from vocal.audio.samples import Audio
+from vocal.providers import sdks
 
 ROOT = paths.SKILL_DIR
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
@@ -50,10 +51,13 @@ def test_headers_agree_with_the_project(path):
     assert header(path)["requires-python"] == project["requires-python"]
 
 
-def test_the_launcher_has_every_dependency_and_a_voice_has_no_whisper():
-    assert bounds(header(ROOT / "scripts/vocal_cli.py")["dependencies"]) >= bounds(
-        PROJECT["project"]["dependencies"]
-    )
+def test_the_launcher_has_every_dependency_but_the_cloud_sdks_and_a_voice_has_no_whisper():
+    launcher, package = header(ROOT / "scripts/vocal_cli.py"), PROJECT["project"]
+    on_demand = {wanted[0] for wanted in sdks.REQUIREMENTS.values()}
+    assert bounds(package["dependencies"]) - bounds(launcher["dependencies"]) == on_demand
+    assert {one for wanted in sdks.REQUIREMENTS.values() for one in wanted} <= set(package["dependencies"])
+    # With a version there, a marketplace install would get no update until that changed.
+    assert "version" not in json.loads((ROOT / ".claude-plugin/plugin.json").read_text())
     assert "whisper" not in str(header(ROOT / "scripts/tts_elevenlabs.py"))
     assert PROJECT["project"]["version"] == __version__
 

@@ -12,6 +12,9 @@ from vocal.errors import UnavailableError, UsageError
 COMMANDS = {
     "converse": ("vocal.cli.talk.converse", "speak, then listen for one turn"),
     "session": ("vocal.cli.talk.session", "keep the microphone open across turns"),
+    "mcp": ("vocal.cli.hosts.mcp", "serve spoken turns to any agent over MCP"),
+    "install": ("vocal.cli.hosts.install", "add vocal to an agent host"),
+    "uninstall": ("vocal.cli.hosts.install", "take vocal out of an agent host, or of all"),
     "say": ("vocal.cli.talk.say", "speak Markdown as a person would"),
     "transcribe": ("vocal.cli.speech.transcribe", "turn recordings into text or subtitles"),
     "console": ("vocal.cli.setup.console", "tune vocal in a browser"),

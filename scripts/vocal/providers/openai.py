@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 from vocal import environment
 from vocal.audio import files
@@ -29,6 +29,8 @@ NOTICE_HEADER = "Vocal-Notice"
 _MAX_JSON_BYTES = 8_000_000
 _MAX_PROMPT_CHARS = 600
 """Whisper keeps only the last 224 tokens of a prompt, and our most important terms come first."""
+_RETIRED, _SUCCESSOR = "whisper-1", "gpt-transcribe"
+"""OpenAI's own server drops the first on 26 February 2027. Compatible servers know only that name."""
 _CONTAINERS = (b"RIFF", b"ID3", b"OggS", b"fLaC")
 
 
@@ -216,7 +218,8 @@ class OpenAITranscriber:
 
     @property
     def model_id(self) -> str:
-        return self._settings.openai_stt_model
+        chosen, host = self._settings.openai_stt_model, urlsplit(self._server.base_url).hostname or ""
+        return _SUCCESSOR if chosen == _RETIRED and f".{host}".endswith(".api.openai.com") else chosen
 
     def load(self) -> None:
         """The server holds the model."""
@@ -228,10 +231,12 @@ class OpenAITranscriber:
     def transcribe(
         self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False
     ) -> Transcript:
-        fields = [("model", self.model_id), ("response_format", "verbose_json" if timestamps else "json")]
+        # The successor gives no timestamps, so subtitles keep the old model for as long as it lasts.
+        model = self._settings.openai_stt_model if timestamps else self.model_id
+        fields = [("model", model), ("response_format", "verbose_json" if timestamps else "json")]
         language = None if self._settings.language == "auto" else self._settings.language
         if language:
-            fields.append(("language", language))
+            fields.append(("languages[]" if model == _SUCCESSOR and not self._is_ours else "language", language))
         if prompt := ", ".join(terms):
             if len(prompt) > _MAX_PROMPT_CHARS and not self._is_ours:
                 prompt = prompt[: _MAX_PROMPT_CHARS + 2].rpartition(", ")[0]

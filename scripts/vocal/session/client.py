@@ -69,6 +69,11 @@ class Connection:
         with suppress(OSError):
             self._lines.read()
 
+    def hang_up(self) -> None:
+        """From another thread: nobody waits for the answer any longer."""
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
+
     def drop_session(self) -> None:
         """Free the microphone from a session that has failed."""
         end(self._record, patience_s=0)

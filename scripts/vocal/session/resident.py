@@ -33,6 +33,7 @@ class Resident:
         self.handlers: dict[str, Handler] = {
             "converse": self._converse,
             "join": self._join,
+            "leave": self._part,
             "status": self._status,
             "knows": lambda call: {"knows": call.request["key"] in session.agents},
             "mute": lambda call: self._set_microphone(call, False),
@@ -41,6 +42,12 @@ class Resident:
 
     def _join(self, call: Call) -> Json:
         self._session.join(**call.request["agent"])
+        return self._status(call)
+
+    def _part(self, call: Call) -> Json:
+        with self._stage.lock:
+            if agent := self._session.agents.get(call.request["key"]):
+                self._session.leave(agent)
         return self._status(call)
 
     def _converse(self, call: Call) -> None:

@@ -3,6 +3,7 @@
 import argparse
 import errno
 import json
+import os
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -87,6 +88,13 @@ def _session() -> str:
     return session.describe(found)
 
 
+def _in_sandbox() -> str:
+    raise UnavailableError(
+        "This runs inside Claude Code's sandbox, which shuts out the sound devices and the session.",
+        "In a terminal, run `vocal install claude --outside-sandbox`. See references/hosts.md.",
+    )
+
+
 def _runtime_folder() -> str:
     folder = paths.runtime_dir()
     try:
@@ -123,6 +131,8 @@ def _turn_checks(settings: Settings) -> dict[str, Callable[[], str]]:
 
 def _report(checks: dict[str, Callable[[], str]], as_json: bool) -> int:
     findings = []
+    if os.environ.get("SANDBOX_RUNTIME"):  # The other checks would fail with fixes that can't help.
+        checks = {"sandbox": _in_sandbox}
     for name, check in checks.items():
         findings.append(finding := _try(name, check))
         if not as_json:

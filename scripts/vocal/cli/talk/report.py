@@ -44,13 +44,17 @@ def notes(turn: Turn) -> list[str]:
     return found + turn.notes
 
 
+def text(turn: Turn) -> str:
+    marker = _MARKERS[turn.outcome]
+    return f"[voice-{marker}]" + (f"\n{turn.text}" if marker == "input" else "")
+
+
+def failure_text(message: str, fix: str, heard: str = "") -> str:
+    return f"[voice-error]\n{message} {fix}" + (f"\nHeard so far: {heard}" if heard else "")
+
+
 def result(turn: Turn, to_json: bool) -> None:
-    if to_json:
-        print(json.dumps(as_json(turn)))
-    else:
-        print(f"[voice-{_MARKERS[turn.outcome]}]")
-        if _MARKERS[turn.outcome] == "input":
-            print(turn.text)
+    print(json.dumps(as_json(turn)) if to_json else text(turn))
     sys.stdout.flush()
     # Plain stdout is the transcript alone. An agent sees these lines too.
     for note in [] if to_json else notes(turn):
@@ -62,7 +66,6 @@ def failure(error: VocalError, to_json: bool) -> int:
     if to_json:
         print(json.dumps(as_json(turn) | {"outcome": "error", "error": error.message, "fix": error.fix}))
     else:
-        so_far = f"\nHeard so far: {turn.text}" if turn.text else ""
-        print(f"[voice-error]\n{error.message} {error.fix}{so_far}")
+        print(failure_text(error.message, error.fix, turn.text))
     sys.stdout.flush()
     return runner.report(error)

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from vocal import environment
 from vocal.errors import RemoteError
-from vocal.providers import remote
+from vocal.providers import remote, sdks
 from vocal.providers.elevenlabs import refusals
 from vocal.providers.elevenlabs.refusals import NAME, Refusal
 from vocal.settings import Settings
@@ -44,6 +44,7 @@ class Account:
     def client(self) -> "BaseElevenLabs":
         key = self.key()
         if not self._client or self._client[0] != key:
+            sdks.require("elevenlabs")
             import httpx
 
             # `ElevenLabs` adds only helpers that we don't use, and takes three times as long to import.
@@ -60,6 +61,7 @@ class Account:
     def explained(self) -> Iterator[None]:
         """Turn the SDK's failures into ours, which hold no header."""
         key = self.key()
+        sdks.require("elevenlabs")
         import httpx
         from elevenlabs.core import ApiError, ParsingError
 

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 from vocal import environment
 from vocal.errors import RemoteError, VocalError
-from vocal.providers import remote
+from vocal.providers import remote, sdks
 from vocal.providers.llm.base import Client, Endpoint, Message
 from vocal.providers.llm.reply import Reply
 from vocal.settings import Settings
@@ -78,10 +78,12 @@ class Model:
         """Import the SDK, which takes seconds. Nothing is sent."""
         with self._loading:
             if self._client is None and self._settings.llm_protocol == "anthropic_messages":
+                sdks.require("anthropic")
                 from vocal.providers.llm.anthropic_messages import AnthropicMessages
 
                 self._client = AnthropicMessages(self.endpoint)
             elif self._client is None:
+                sdks.require("openai")
                 from vocal.providers.llm.openai_chat import OpenAIChat
 
                 self._client = OpenAIChat(self.endpoint)

@@ -1,0 +1,1 @@
+"""Adding vocal to an agent host, and taking it out again."""
