@@ -130,3 +130,14 @@ def live(room, service, monkeypatch):
         monkeypatch.setenv(name, value)
     yield (commands := Live(room))
     commands.vocal("session", "stop")
+
+
+@pytest.fixture
+def warm(service, monkeypatch):
+    """Commands use the warm service, and have no audio device. Any session is ended after the test."""
+    from support import commands
+
+    for name, value in (service.environment | {"PULSE_SERVER": "unix:/dev/null"}).items():
+        monkeypatch.setenv(name, value)
+    yield
+    commands.vocal("session", "stop")

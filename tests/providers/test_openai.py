@@ -257,3 +257,20 @@ def test_a_transcription_has_the_documented_fields(server):
     )
     assert 10 < len(sent := request["prompt"].split(", ")) < 100 and sent == terms[: len(sent)]
     np.testing.assert_allclose(files.read(io.BytesIO(request["file"])), tone(1), atol=1e-3)
+
+
+def test_openais_own_server_gets_the_successor_of_whisper_1(server, monkeypatch):
+    local_url, send = os.environ["VOCAL_OPENAI_BASE_URL"], remote.request
+    monkeypatch.setenv("VOCAL_OPENAI_BASE_URL", "https://api.openai.com/v1")
+    monkeypatch.setattr(
+        remote,
+        "request",
+        lambda method, url, *more, **options: send(method, local_url + "/audio/transcriptions", *more, **options),
+    )
+    for _ in range(2):
+        server.fail("stt", JSONResponse({"text": "Hello."}))
+    hear()
+    hear(timestamps=True)
+    plain, timed = server.seen("stt")
+    assert (plain["model"], plain["response_format"], timed["model"]) == ("gpt-transcribe", "json", "whisper-1")
+    assert "language" not in plain and "languages[]" in plain

@@ -21,6 +21,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from vocal import page as page_files
 from vocal import progress
 from vocal.console import tasks
 from vocal.console.access import MAX_JSON_BYTES, refusal, rules
@@ -135,6 +136,7 @@ def create(profile: str | None, token: str | None, explain: Explain) -> ASGIApp:
     console = _Console(profile, explain)
     routes = [
         Route("/", lambda request: FileResponse(STATIC_DIR / "index.html")),
+        Mount("/static/page", StaticFiles(directory=page_files.STATIC_DIR)),
         Mount("/static", StaticFiles(directory=STATIC_DIR)),
         Route("/api/preferences", console.json("draft:read")),
         Route("/api/preferences", console.json("draft:save"), methods=["POST"]),

@@ -121,6 +121,7 @@ def hold(call: Call, socket: WebSocket) -> None:
         "firstAudio": time.monotonic() - heard_at,
     }
     latency_ms = {part: round(1000 * seconds) for part, seconds in parts_s.items()}
-    page.tell("result", outcome=turn.outcome, text=turn.text, latencyMs=latency_ms)
+    reach = {"spoken": turn.spoken, "unspoken": turn.unspoken}
+    page.tell("result", outcome=turn.outcome, text=turn.text, latencyMs=latency_ms, **reach)
     list(reply)
     return None

@@ -60,7 +60,12 @@ def command(*words: str) -> list[Change]:
     def make() -> None:
         # From the home folder, so that a project's own configuration plays no part.
         done = subprocess.run(
-            words, cwd=Path.home(), stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=_COMMAND_S
+            words,
+            cwd=Path.home(),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=_COMMAND_S,
         )
         if done.returncode:
             said = (done.stderr or done.stdout).strip()[-500:]

@@ -32,7 +32,7 @@ def _plain(text: str) -> str:
 
 
 def get(text: str, keys: Sequence[str]) -> Any:
-    """None if it is not there. Raises ValueError unless the text is an object, as is each step to the value."""
+    """None if it is not there. Raises ValueError unless each step to the value is an object."""
     plain = _plain(text)
     value = json.loads(plain) if plain.strip() else {}
     for depth, key in enumerate(keys):

@@ -236,7 +236,9 @@ class OpenAITranscriber:
         fields = [("model", model), ("response_format", "verbose_json" if timestamps else "json")]
         language = None if self._settings.language == "auto" else self._settings.language
         if language:
-            fields.append(("languages[]" if model == _SUCCESSOR and not self._is_ours else "language", language))
+            fields.append(
+                ("languages[]" if model == _SUCCESSOR and not self._is_ours else "language", language)
+            )
         if prompt := ", ".join(terms):
             if len(prompt) > _MAX_PROMPT_CHARS and not self._is_ours:
                 prompt = prompt[: _MAX_PROMPT_CHARS + 2].rpartition(", ")[0]

@@ -13,7 +13,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     if parser.get_default("command") == "install":
         add("host", choices=hosts.HOSTS)
-        add("--outside-sandbox", action="store_true", help="let vocal's turns run outside Claude Code's sandbox")
+        add(
+            "--outside-sandbox",
+            action="store_true",
+            help="let vocal's turns run outside Claude Code's sandbox",
+        )
     else:
         add("host", choices=hosts.HOSTS, nargs="?", help="default: all of them")
     add("--dry-run", action="store_true", help="print the changes, and make none")
@@ -35,7 +39,10 @@ def _install(args: argparse.Namespace) -> int:
     if not planned:
         print(f"vocal is installed in {args.host} already.")
     elif not args.dry_run:
-        print(f"Start {args.host} again, and " + ("type /vocal." if is_skill else 'ask it to "talk with me by voice".'))
+        print(
+            f"Start {args.host} again, and "
+            + ("type /vocal." if is_skill else 'ask it to "talk with me by voice".')
+        )
     return 0
 
 

@@ -60,7 +60,9 @@ class _Tools:
             errand.cancel()
             self._errand = None
 
-    async def converse(self, context: Context[Any, Any], say: str = "", listen: bool = True) -> CallToolResult:
+    async def converse(
+        self, context: Context[Any, Any], say: str = "", listen: bool = True
+    ) -> CallToolResult:
         if len(say) > MAX_SAY_CHARS or not (say.strip() or listen):
             problem = f"Give up to {MAX_SAY_CHARS:,} characters to say, or listen."
             return _result(report.failure_text(problem, "Change the call."))
@@ -70,7 +72,10 @@ class _Tools:
             self._drop_errand()
         began_at, told_at = time.monotonic(), 0.0
         try:
-            while self._latest_call is call and (waited_s := time.monotonic() - began_at) < self._args.call_limit:
+            while (
+                self._latest_call is call
+                and (waited_s := time.monotonic() - began_at) < self._args.call_limit
+            ):
                 if not self._errand or self._errand.is_over.is_set():
                     lapsed = self._errand.turn if self._errand else None
                     self._errand, say = turns.Errand(self._args, say, listen, lapsed), ""
@@ -101,6 +106,9 @@ def run(args: argparse.Namespace) -> None:
     tools = _Tools(args)
     server = MCPServer("vocal", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
     harmless = ToolAnnotations(destructive_hint=False, open_world_hint=False)
-    for tool, description in ((tools.converse, CONVERSE), (tools.end, "End the talk, and close the microphone.")):
+    for tool, description in (
+        (tools.converse, CONVERSE),
+        (tools.end, "End the talk, and close the microphone."),
+    ):
         server.add_tool(tool, description=description, annotations=harmless, structured_output=False)
     server.run()

@@ -58,7 +58,9 @@ class Errand:
     def is_empty(self) -> bool:
         """It has ended with nothing to tell, so a later call should listen anew."""
         turn = self.turn
-        return bool(turn and turn.outcome == "silence" and not (turn.failure or turn.unspoken or self._directions))
+        return bool(
+            turn and turn.outcome == "silence" and not (turn.failure or turn.unspoken or self._directions)
+        )
 
     def take(self) -> str | None:
         """The result, at most once."""
@@ -81,7 +83,10 @@ class Errand:
 
     def _offer(self, turn: Turn, *, lapses: bool) -> bool:
         with self._lock:
-            turn.unspoken, turn.interrupted = turn.unspoken or self._unspoken, turn.interrupted or bool(self._unspoken)
+            turn.unspoken, turn.interrupted = (
+                turn.unspoken or self._unspoken,
+                turn.interrupted or bool(self._unspoken),
+            )
             self.turn, self._is_offered = turn, not self._is_cancelled
         self._decided.wait(_OFFER_S if lapses else None)
         with self._lock:

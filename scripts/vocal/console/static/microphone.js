@@ -22,8 +22,6 @@ async function stream() {
 
 const release = (source) => source.getTracks().forEach((track) => track.stop());
 
-export const askPermission = async () => release(await stream());
-
 export async function open(context, meter, { onBlock, onLost }) {
   await context.audioWorklet.addModule("/static/capture.js");
   const source = await stream();

@@ -1,13 +1,13 @@
-// A whole turn: the server's speech is played here, and the microphone is streamed to it.
+// A whole turn, with the sound and the panel of the session's page.
 
 import { Problem, socket, unreachable, watched } from "./api.js";
 import { $, attempt, el, hint, tell } from "./dom.js";
-import * as microphone from "./microphone.js";
+import { Conversation, Glance } from "./page/panel.js";
+import { HEARD_RATE_HZ, peak, PLAYED_SAMPLES, Sound } from "./page/sound.js";
 import * as player from "./player.js";
 import * as state from "./state.js";
 
-const PCM_RATE_HZ = 24000;
-const AHEAD_S = 0.08; // Speech comes as it is due, so a late piece would leave a gap.
+const DRAINED_BLOCKS = 15;
 const PARTS = { endpointing: "Waiting out your pause", stt: "Finishing the transcript", firstAudio: "First sound of the reply" };
 const OUTCOMES = {
   speech: "The turn is over.",
@@ -15,7 +15,7 @@ const OUTCOMES = {
   stop: "That phrase would end the conversation.",
   truncated: "The limit on a turn's length cut you off.",
 };
-let cancel;
+let cancel, glance, conversation;
 
 function drawLatency(latencyMs) {
   const totalMs = Object.values(latencyMs).reduce((sum, part) => sum + part);
@@ -29,65 +29,72 @@ function drawLatency(latencyMs) {
   );
 }
 
-// Plays pieces end to end. `drained` resolves when the last one has.
-function speaker(context) {
-  let endsAt = 0;
+// The server answers the microphone block for block, and then sends the words said back all at once.
+function speaker(sound) {
+  let rest = new Int16Array();
   return {
-    drained: Promise.resolve(),
-    write(bytes) {
-      const pcm = new Int16Array(bytes);
-      const buffer = context.createBuffer(1, pcm.length, PCM_RATE_HZ);
-      buffer.copyToChannel(Float32Array.from(pcm, (sample) => sample / 32768), 0);
-      const source = new AudioBufferSourceNode(context, { buffer });
-      source.connect(context.destination);
-      if (endsAt < context.currentTime) endsAt = context.currentTime + AHEAD_S;
-      source.start(endsAt);
-      endsAt += buffer.duration;
-      this.drained = new Promise((resolve) => (source.onended = resolve));
+    written: 0, // It starts at the number of the first block that is sent.
+    write(bytes, isLate) {
+      rest = Int16Array.from([...rest, ...new Int16Array(bytes)]);
+      for (; rest.length >= PLAYED_SAMPLES; rest = rest.subarray(PLAYED_SAMPLES)) {
+        const samples = rest.slice(0, PLAYED_SAMPLES);
+        sound.play({ number: ++this.written, samples: isLate || samples.some(Boolean) ? samples : undefined, isLate });
+      }
     },
   };
 }
 
 // Resolves with a line about how the turn ended.
-function converse(context, line, signal) {
-  const output = speaker(context);
-  let result, closeMicrophone;
+function converse(sound, line, signal) {
+  const output = speaker(sound);
+  const prompt = { id: "prompt", who: "agent", name: "vocal", text: state.value("sampleText") };
+  let result, isSending, onDrained;
+  let quietBlocks = 0;
   const stopListening = () => {
-    closeMicrophone?.();
+    isSending = false;
+    sound.closeMicrophone();
+    glance.level(0);
     if (document.activeElement === $("turn-end")) $("turn-start").focus();
     $("turn-end").hidden = true;
   };
-  const end = () => {
+  const end = (sound.onLost = () => {
     stopListening();
     line.send("end");
+  });
+  sound.onBlock = ({ number, played, samples }) => {
+    quietBlocks = played ? 0 : quietBlocks + 1;
+    if (quietBlocks > DRAINED_BLOCKS) onDrained?.();
+    if (!isSending || line.readyState !== WebSocket.OPEN) return;
+    output.written ||= number;
+    line.send(samples);
+    glance.level(peak(samples), 0.03);
   };
-  const onBlock = (block) => {
-    if (line.readyState === WebSocket.OPEN) line.send(block);
+  const show = (name, title) => {
+    glance.show(name, title);
+    tell($("turn-note"), "");
   };
-  const openMicrophone = async () => {
-    closeMicrophone = await microphone.open(context, $("turn-level"), { onBlock, onLost: end });
-    if (signal.aborted || result) stopListening();
-  };
-  let opening;
   const events = {
-    async speak() {
-      await (opening ??= openMicrophone());
-      tell($("turn-note"), "Speaking…");
+    speak() {
+      isSending = true;
+      conversation.put(prompt);
+      show("speaking", "Speaking");
     },
-    async listen() {
-      await (opening ??= openMicrophone());
-      if (signal.aborted || result) return;
-      tell($("turn-note"), "Listening. Go ahead.");
+    listen() {
+      if (!sound.isListening) return;
+      isSending = true;
+      show("listening", "Listening");
       Object.assign($("turn-end"), { hidden: false, onclick: end });
     },
-    hearing: () => tell($("turn-note"), "Hearing you…"),
-    heard: ({ text }) => ($("turn-words").textContent = text),
+    hearing: () => show("hearing", "Hearing you"),
+    heard: ({ text }) => conversation.put({ id: "answer", who: "you", text }),
     result(message) {
       result = message;
       stopListening();
-      tell($("turn-note"), "Saying it back…");
-      $("turn-words").textContent = result.text;
-      if (result.latencyMs) drawLatency(result.latencyMs);
+      if (!result.text) return;
+      show("speaking", "Saying it back");
+      if (result.unspoken) conversation.put({ ...prompt, spoken: result.spoken, unspoken: result.unspoken });
+      events.heard(result);
+      drawLatency(result.latencyMs);
     },
     error({ error, fix }) {
       throw new Problem(error, fix);
@@ -98,15 +105,17 @@ function converse(context, line, signal) {
       stopListening();
       resolve("The turn was cancelled.");
     });
-    line.onopen = () => line.send(JSON.stringify({ say: state.value("sampleText"), rateHz: context.sampleRate, settings: state.changes }));
-    line.onclose = () => (result ? output.drained.then(() => resolve(OUTCOMES[result.outcome])) : reject(unreachable()));
-    line.onmessage = async ({ data }) => {
+    line.onopen = () => line.send(JSON.stringify({ say: prompt.text, rateHz: HEARD_RATE_HZ, settings: state.changes }));
+    line.onclose = () => {
+      if (!result) return reject(unreachable());
+      quietBlocks = 0;
+      onDrained = () => resolve(OUTCOMES[result.outcome]);
+    };
+    line.onmessage = ({ data }) => {
       try {
-        if (typeof data === "string") {
-          const message = JSON.parse(data);
-          return await events[message.event](message);
-        }
-        output.write(data);
+        if (typeof data !== "string") return output.write(data, Boolean(result));
+        const message = JSON.parse(data);
+        events[message.event](message);
       } catch (error) {
         reject(error);
       }
@@ -116,28 +125,37 @@ function converse(context, line, signal) {
 
 async function hold() {
   const controller = new AbortController();
-  const context = new AudioContext();
+  const sound = new Sound({ onBlock() {}, onLost() {} });
   let line;
   cancel = () => controller.abort();
   player.stop();
   $("turn-start").textContent = "Cancel";
-  $("turn-words").textContent = "";
+  conversation.clear();
   $("latency").replaceChildren();
   try {
-    await microphone.askPermission();
+    await sound.openMicrophone();
+    await sound.start();
     if (controller.signal.aborted) return "The turn was cancelled.";
     line = socket("turn");
-    return await converse(context, line, controller.signal);
+    return await converse(sound, line, controller.signal);
   } finally {
     controller.abort();
     cancel = undefined;
     if (line) line.onmessage = null;
     line?.close();
-    context.close();
-    $("turn-start").textContent = "Start a turn";
+    sound.close();
+    rest();
   }
 }
 
+function rest() {
+  glance.show("resting", "Ready", "The microphone is closed.");
+  $("turn-start").textContent = "Start a turn";
+}
+
 export function start() {
+  glance = new Glance($("turn-glance"));
+  conversation = new Conversation($("turn-words"));
+  rest();
   $("turn-start").onclick = () => (cancel ? cancel() : attempt($("turn-note"), "Getting ready…", () => watched(hold)));
 }

@@ -55,7 +55,7 @@ export class Sound {
     if (own !== this.#switches) return release(stream);
     this.closeMicrophone();
     this.#stream = stream;
-    stream.getTracks()[0].onended = this.onLost;
+    stream.getTracks()[0].onended = () => this.onLost();
     this.#source = this.#context.createMediaStreamSource(stream);
     if (this.#node) this.#source.connect(this.#node);
   }

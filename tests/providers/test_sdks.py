@@ -1,0 +1,15 @@
+import os
+import subprocess
+
+from support.elevenlabs_server import ElevenLabsServer
+from support.quick_engines import Hummer, Stopwatch
+from vocal import paths
+
+
+def test_the_launcher_fetches_an_sdk_when_its_provider_is_first_used(tmp_path):
+    command = [paths.SKILL_DIR / "bin/vocal", "speakers", "--tts", "elevenlabs"]
+    with ElevenLabsServer(Hummer(), Stopwatch()) as server:
+        variables = os.environ | server.environment | {"XDG_CACHE_HOME": str(tmp_path)}
+        first, second = (subprocess.run(command, env=variables, capture_output=True, text=True) for _ in range(2))
+    assert first.returncode == 0 and first.stdout == second.stdout, first.stderr
+    assert "Fetching the elevenlabs library" in first.stderr and "Fetching" not in second.stderr
