@@ -70,7 +70,9 @@ async def test_a_long_turn_outlasts_the_limit_and_the_session_ends_with_the_host
             await when(lambda: page.state == "listening")
             # With the short wait, the start would come by itself.
             page.say(script("Delete the old branch and", 1.2, "keep the notes."))
-            assert words(await settled(client)) == words("[voice-input] Delete the old branch and keep the notes")
+            assert words(await settled(client)) == words(
+                "[voice-input] Delete the old branch and keep the notes"
+            )
 
             # The host takes its time over the next call, and the answer ends meanwhile.
             assert (await call(client, say=REPLY)).startswith("[voice-pending]")

@@ -24,14 +24,24 @@ def paired(warm):
 
 def test_only_the_paired_page_gets_in(paired):
     port, token = paired
-    for given, origin in [("wrong", "own"), (token, None), (token, "null"), (token, f"http://127.0.0.1:{port + 1}")]:
+    for given, origin in [
+        ("wrong", "own"),
+        (token, None),
+        (token, "null"),
+        (token, f"http://127.0.0.1:{port + 1}"),
+    ]:
         with pytest.raises(InvalidStatus):
             far_end.socket(port, given, origin)
     with httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False) as client:
         assert "frame-ancestors 'none'" in client.get("/").headers["content-security-policy"]
         assert client.get("/paired", params={"token": token}).status_code == 401
         client.headers["Authorization"] = f"Bearer {token}"
-        for host, status in [("localhost:9", 204), ("[::1]:9", 204), ("rebound.test", 403), ("a@localhost", 403)]:
+        for host, status in [
+            ("localhost:9", 204),
+            ("[::1]:9", 204),
+            ("rebound.test", 403),
+            ("a@localhost", 403),
+        ]:
             assert client.get("/paired", headers={"Host": host}).status_code == status
     for nonsense in ("{", "[]", '{"microphone": 1}', b"short", bytes(5000)):
         with far_end.socket(port, token) as tab, pytest.raises(ConnectionClosed):

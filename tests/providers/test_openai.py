@@ -1,6 +1,7 @@
 """The OpenAI-compatible providers against the ways in which other servers differ and fail."""
 
 import io
+import os
 import time
 import traceback
 from email.utils import formatdate
@@ -265,12 +266,18 @@ def test_openais_own_server_gets_the_successor_of_whisper_1(server, monkeypatch)
     monkeypatch.setattr(
         remote,
         "request",
-        lambda method, url, *more, **options: send(method, local_url + "/audio/transcriptions", *more, **options),
+        lambda method, url, *more, **options: send(
+            method, local_url + "/audio/transcriptions", *more, **options
+        ),
     )
     for _ in range(2):
         server.fail("stt", JSONResponse({"text": "Hello."}))
     hear()
     hear(timestamps=True)
     plain, timed = server.seen("stt")
-    assert (plain["model"], plain["response_format"], timed["model"]) == ("gpt-transcribe", "json", "whisper-1")
+    assert (plain["model"], plain["response_format"], timed["model"]) == (
+        "gpt-transcribe",
+        "json",
+        "whisper-1",
+    )
     assert "language" not in plain and "languages[]" in plain

@@ -18,7 +18,11 @@ _URL = f"http://127.0.0.1:{PORT}"
 _OPENCODE = {
     "model": "scripted/model",
     "provider": {
-        "scripted": {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": _URL}, "models": {"model": {}}}
+        "scripted": {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": _URL},
+            "models": {"model": {}},
+        }
     },
 }
 VARIABLES = {
@@ -68,7 +72,9 @@ def _events(path, tool, given, number):
             {"type": "response.completed", "response": {"id": name}},
         ]
     if path.endswith("/completions"):
-        calls = [{"index": 0, "id": name, "type": "function", "function": {"arguments": arguments, **(tool or {})}}]
+        calls = [
+            {"index": 0, "id": name, "type": "function", "function": {"arguments": arguments, **(tool or {})}}
+        ]
         delta, reason = ({"tool_calls": calls}, "tool_calls") if tool else ({"content": "Done."}, "stop")
         return [{"choices": [{"index": 0, "delta": delta, "finish_reason": reason}]}]
     part = {"functionCall": {"args": given, **tool}} if tool else {"text": "Done."}
@@ -93,9 +99,13 @@ def main():
                 self.wfile.write(f"data: {json.dumps(event)}\n\n".encode())
 
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
-    threading.Thread(target=ThreadingHTTPServer(("127.0.0.1", PORT), Model).serve_forever, daemon=True).start()
+    threading.Thread(
+        target=ThreadingHTTPServer(("127.0.0.1", PORT), Model).serve_forever, daemon=True
+    ).start()
     variables = os.environ | {"PWD": os.path.realpath(".")}
-    subprocess.run(COMMANDS[sys.argv[1]], env=variables, stdin=subprocess.DEVNULL, stdout=sys.stderr, timeout=90)
+    subprocess.run(
+        COMMANDS[sys.argv[1]], env=variables, stdin=subprocess.DEVNULL, stdout=sys.stderr, timeout=90
+    )
     print(json.dumps(results))
 
 
