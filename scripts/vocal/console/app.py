@@ -21,6 +21,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from vocal import page as page_files
 from vocal import progress
 from vocal.console import tasks
 from vocal.console.access import MAX_JSON_BYTES, refusal, rules
@@ -150,6 +151,7 @@ def create(profile: str | None, token: str | None, explain: Explain, doctor: Doc
     console = _Console(profile, reworded)
     routes = [
         Route("/", lambda request: FileResponse(STATIC_DIR / "index.html")),
+        Mount("/static/page", StaticFiles(directory=page_files.STATIC_DIR)),
         Mount("/static", StaticFiles(directory=STATIC_DIR)),
         Route("/api/preferences", console.json("draft:read")),
         Route("/api/preferences", console.json("draft:save"), methods=["POST"]),

@@ -13,8 +13,9 @@ _FLAG = (
 )
 _PROGRAM = r"(?:\"(?P<quoted>/[^\"$`\\!\n]*)\"|(?P<bare>/[\w./@+-]*))"
 _FLAGS = rf"(?: (?:{_FLAG}))*"
+_LINK = rf"(?: --link[ =]browser{_FLAGS})?"
 _TURN = rf"converse{_FLAGS}(?P<says> --say - <<'{DELIMITER}')?"
-_FIRST_LINE = re.compile(rf"{_PROGRAM} (?:session stop|session start{_FLAGS}|{_TURN}) *", re.ASCII)
+_FIRST_LINE = re.compile(rf"{_PROGRAM} (?:session stop|session start{_FLAGS}{_LINK}|{_TURN}) *", re.ASCII)
 _SPEAKS = re.compile(rf"vocal\"? converse\b.*<<\s*['\"]?{DELIMITER}\b")
 
 

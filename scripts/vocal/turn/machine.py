@@ -206,7 +206,10 @@ class TurnMachine:
         self._voiced_at_open, self._asked_at, self._joins_talk = 0, self.position, False
         self.claim, self._stands_out = Claim.UNSCREENED, False
         is_alone = not self._last and not self.voices.has_company
-        if self.voices.usual_db is None or (is_alone and self._takes_any_speech):
+        if self.endpointer.is_held and not self._last:
+            self._stands_out = True
+            self._take()
+        elif self.voices.usual_db is None or (is_alone and self._takes_any_speech):
             self._stand_out()
 
     def _stand_out(self) -> None:

@@ -22,6 +22,8 @@ class Rules:
     """Set where the microphone stays open between turns. Words then go out early, as more can follow."""
     required_name: str | None = None
     """Set where even an answer must begin with this name. The driver then needs a screener."""
+    is_careful: bool = False
+    """Nothing can hold the agent back once it has the words, so they wait until the user is surely done."""
 
     @property
     def name(self) -> str:

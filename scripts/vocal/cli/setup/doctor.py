@@ -3,9 +3,11 @@
 import argparse
 import errno
 import json
+import os
 import shutil
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 
 from vocal import environment, paths
@@ -90,6 +92,13 @@ def _session() -> str:
     return session.describe(found)
 
 
+def _in_sandbox() -> str:
+    raise UnavailableError(
+        "This runs inside Claude Code's sandbox, which shuts out the sound devices and the session.",
+        "In a terminal, run `vocal install claude --outside-sandbox`. See references/hosts.md.",
+    )
+
+
 def _runtime_folder() -> str:
     folder = paths.runtime_dir()
     try:
@@ -109,17 +118,25 @@ def _turn_checks(settings: Settings) -> dict[str, Callable[[], str]]:
     """The chosen providers, and no others."""
     from vocal.service import client
 
-    return {
+    checks = {
         "voice": lambda: client.synthesizer(settings).check(),
         "recognition": lambda: registry.transcriber(settings).check(),
         "speech detection": _detector,
         "speaker": lambda: _speaker(settings),
         "microphone": lambda: _microphone(settings),
     }
+    with suppress(VocalError, OSError):  # The checks of the session and of its folder report these.
+        if session.status().get("link") == "browser":
+            checks |= dict.fromkeys(
+                ("speaker", "microphone"), lambda: "the browser's, through the session's page"
+            )
+    return checks
 
 
 def _report(checks: dict[str, Callable[[], str]], as_json: bool) -> int:
     findings = []
+    if os.environ.get("SANDBOX_RUNTIME"):  # The other checks would fail with fixes that can't help.
+        checks = {"sandbox": _in_sandbox}
     for name, check in checks.items():
         findings.append(finding := _try(name, check))
         if not as_json:
