@@ -1,4 +1,4 @@
-"""A stand-in for the page that needs no browser or sound server. It is the session's clock, so load can't upset it."""
+"""A stand-in for the page with no browser. It is the session's clock, so load can't upset it."""
 
 import json
 import queue
