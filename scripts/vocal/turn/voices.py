@@ -24,9 +24,10 @@ _ANOTHER_DB = 8.0
 """The least difference in level that is taken for another person."""
 _ALONE_DB = 11.0
 """The same where nobody else has been heard."""
-_TRAILING_DB = 13.0
-_KEPT_ALONE, _HEARD_ALONE, _HEARD_IN_COMPANY = 12, 24, 9
-"""Frames of soft speech after a loud one. People trail off for up to 12, and seldom murmur for 24."""
+_SOFT_DB = 10.0
+"""Nearly every word has a frame that is less than this under the speaker's stressed syllables."""
+_KEPT_ALONE, _HEARD_ALONE, _HEARD_IN_COMPANY = 12, 32, 9
+"""Frames of soft speech after a loud one. People trail off for up to 12, and seldom murmur for 32."""
 
 
 @dataclass(frozen=True)
@@ -78,10 +79,10 @@ class Voices:
         is_enough = sum(other.voiced for other in faint) >= _COMPANY_AFTER
         return median(other.level_db for other in faint) if is_enough else None
 
-    def _bar_db(self, user_db: float, lowest_db: float) -> float:
+    def _bar_db(self, user_db: float) -> float:
         """What a frame must reach to be the user's: over the peaks of the others, and under their own."""
         company_db = self._company_db(user_db)
-        return min(max(user_db - lowest_db, -200 if company_db is None else company_db + 7), user_db - 6)
+        return min(max(user_db - _SOFT_DB, -200 if company_db is None else company_db + 7), user_db - 6)
 
     @property
     def has_company(self) -> bool:
@@ -108,7 +109,7 @@ class Voices:
     def user_onset(self) -> int | None:
         """Where a syllable at the user's level has just begun."""
         return self._onset(
-            -200 if self.usual_db is None else self._bar_db(self.usual_db, 10), _SYLLABLE, _WORD
+            -200 if self.usual_db is None else self._bar_db(self.usual_db), _SYLLABLE, _WORD
         )
 
     def takeover(self, *, surely: bool) -> int | None:
@@ -141,7 +142,7 @@ class Voices:
         if probability < SPEECH_OFF:
             self.withholds = self.withholds and (self.leaves_out or not self._trails)
             self._trails = not self._soft
-        elif level_db >= self._bar_db(user_db, _TRAILING_DB):
+        elif level_db >= self._bar_db(user_db):
             self._soft, self._trails, self.withholds, self.leaves_out = [], True, False, False
         else:
             self._soft.append(level_db)
