@@ -42,7 +42,11 @@ def test_an_answer_amid_faint_talk_starts_and_ends_with_the_user(company):
     ended = talk.machine.position
     talk.say("Run it again.", 6, FAR)
     (utterance,) = talk.ended
-    assert utterance.began == began and utterance.at - ended < count(0.4 if company else 1.1) and not utterance.is_faint
+    assert (
+        utterance.began == began
+        and utterance.at - ended < count(0.4 if company else 1.1)
+        and not utterance.is_faint
+    )
 
 
 def test_a_lowered_voice_is_heard_alone_and_learnt_but_its_first_yes_is_in_doubt():

@@ -31,6 +31,7 @@ _MARGIN = 12.0
 _DISTORTION = 0.02
 """The share of its power that a loudspeaker may spread over all frequencies."""
 _FOREIGN_SHARE = 0.04
+_EXCITED = 1e-3
 _TONE_BINS = 3
 
 
@@ -59,8 +60,9 @@ def _gains(heard: Samples, expected: Samples, quantile: float) -> Samples:
     )
     strongest = np.argpartition(expected, -(most := max(heard.shape[1] // 12, 1)), axis=1)[:, -most:]
     ratios = np.take_along_axis(heard / (expected + 1e-12), strongest, axis=1)
-    is_excited = expected.max(axis=1) > 1e-3
-    gains: Samples = np.repeat(np.quantile(ratios, quantile, axis=1) * is_excited, width)
+    measured, is_excited = np.quantile(ratios, quantile, axis=1), expected.max(axis=1) > _EXCITED
+    usual = np.median(measured[is_excited]) if is_excited.any() else 0
+    gains: Samples = np.repeat(np.where(is_excited, measured, usual), width)
     return gains
 
 
@@ -76,7 +78,7 @@ def beyond_echo(path: EchoPath, start: int, end: int) -> int | None:
     delays = found | path.delays_since(start)
     if not delays:
         return None
-    is_steady = bool(found) and path.delay is not None and max(delays) - min(delays) <= 1
+    is_steady = bool(found) and path.is_known and max(delays) - min(delays) <= 1
     earliest, latest = (min(delays) - 1, max(delays)) if is_steady else (min(delays) - 3, max(delays) + _SLIP)
     heard = _spectrogram(path.heard_between(start - _CONTEXT, end))
     played = _spectrogram(path.played_between(start - _CONTEXT - latest, end - earliest))
@@ -89,7 +91,7 @@ def beyond_echo(path: EchoPath, start: int, end: int) -> int | None:
     fits = [_gains(heard, delayed(delay), 0.6) for delay in delays]
     fits += [_gains(heard[_CONTEXT + _LEAD :], delayed(delay)[_CONTEXT + _LEAD :], 0.5) for delay in found]
     gains = np.max(fits, axis=0)
-    floor = 40 * np.quantile(heard, 0.1, axis=0)
+    floor = 40 * np.quantile(heard[max(_CONTEXT - start, 0) :], 0.1, axis=0)
     expected = functools.reduce(
         np.maximum, (delayed(delay, ringing)[_CONTEXT:] for delay in range(earliest, latest + 1))
     )

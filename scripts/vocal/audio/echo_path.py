@@ -46,6 +46,11 @@ class EchoPath:
         """Enough has played to say that there is no echo: headphones."""
         return self.delay is None and self._sounded >= _SEARCH
 
+    @property
+    def is_known(self) -> bool:
+        """There is an echo, and enough has played to say how loud it is."""
+        return self.delay is not None and self._sounded >= _SEARCH + self.delay
+
     def delays_since(self, position: int) -> set[int]:
         earlier = {delay for ended, delay in self._moves if ended >= position}
         return earlier if self.delay is None else earlier | {self.delay}

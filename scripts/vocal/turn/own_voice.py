@@ -13,7 +13,8 @@ from vocal.turn.endpoint import Span
 
 BeyondEcho = Callable[[int, int], int | None]
 """The samples between two positions that our echo can't account for. None where there is no echo."""
-_LIKELY, _CONFIRMED = count(0.04), count(0.08)
+_LIKELY, _CONFIRMED, _BEYOND_DOUBT = count(0.04), count(0.08), count(0.3)
+"""Short of the last, a later look has more sound to go by, and may take back what an earlier one found."""
 _MOST_ECHOES = 6
 _ECHO_MEMORY = count(15)
 
@@ -28,9 +29,9 @@ class OwnVoice:
         self._beyond = self._looked_until = 0
 
     def _look(self, span: Span) -> None:
-        if self._beyond < _CONFIRMED and span.end > self._looked_until:
+        if self._beyond < _BEYOND_DOUBT and span.end > self._looked_until:
             beyond = self._beyond_echo(span.start, span.end)
-            self._beyond, self._looked_until = _CONFIRMED if beyond is None else beyond, span.end
+            self._beyond, self._looked_until = _BEYOND_DOUBT if beyond is None else beyond, span.end
 
     def may_be_user(self, span: Span) -> bool:
         """Enough to hold the reply for. Looking is costly, so it gets rarer as a doubt goes on."""

@@ -108,9 +108,7 @@ class Voices:
 
     def user_onset(self) -> int | None:
         """Where a syllable at the user's level has just begun."""
-        return self._onset(
-            -200 if self.usual_db is None else self._bar_db(self.usual_db), _SYLLABLE, _WORD
-        )
+        return self._onset(-200 if self.usual_db is None else self._bar_db(self.usual_db), _SYLLABLE, _WORD)
 
     def takeover(self, *, surely: bool) -> int | None:
         """Where a much louder voice has just come in over the one that began the present speech."""
