@@ -19,9 +19,10 @@ from vocal.errors import VocalError
 from vocal.providers import registry
 from vocal.service import record
 from vocal_bench import scores
+from vocal_bench.acoustics import speech_level_db
 from vocal_bench.evidence import Series
 from vocal_bench.live_turn import LiveTurn
-from vocal_bench.turn.playback import REPLY
+from vocal_bench.turn.playback import REPLY, on_speakers
 from vocal_bench.turn.run import Run
 
 PROMPT = "The tests pass. What should we work on next?"
@@ -105,6 +106,19 @@ class _Trial:
             raise fault("The reply went on over the user.")
         return ending
 
+    def on_speakers(self, room_name: str) -> str:
+        with on_speakers(self._run.room, room_name):
+            return self.talk_over() if self._while_speaking else self.plain()
+
+    def beside_talk(self) -> str:
+        """Another voice starts during the answer. Played backwards, it shares no word with it."""
+        with self._run.turn("--say", PROMPT) as turn:
+            turn.wait_for_listening(HANG_S)
+            with self._run.room.playing(self._answer):
+                time.sleep(0.5 + self._moment)
+                with self._run.room.background(self._answer[::-1], speech_level_db(self._answer) - 18):
+                    return self._ending(turn)
+
     def signal_command(self, number: int) -> str:
         with self._run.turn(*["--say", REPLY] * self._while_speaking) as turn:
             time.sleep(0.1 + 3 * self._moment)
@@ -127,6 +141,9 @@ _OTHER_TURNS: dict[str, Callable[[_Trial], str]] = {
     "command gets SIGTERM": lambda trial: trial.signal_command(signal.SIGTERM),
     "sound stalls for 3 s": lambda trial: trial.stall(3),
     "command gets SIGKILL": lambda trial: trial.signal_command(signal.SIGKILL),
+    "speakers in a reverberant room": lambda trial: trial.on_speakers("reverberant"),
+    "speakers beside a build": lambda trial: trial.on_speakers("busy"),
+    "others talk": _Trial.beside_talk,
 }
 
 

@@ -6,6 +6,7 @@ from support.acoustics import Reader
 from support.voice import script
 from vocal.audio.samples import count, join, silence
 from vocal.audio.speaker import Speaker
+from vocal.turn import consent
 from vocal.turn.pace import words
 from vocal.turn.rules import Rules
 from vocal_bench.acoustics import Acoustics, at_level
@@ -103,6 +104,16 @@ def test_a_user_who_drops_their_voice_is_still_heard(whisper, spoken):
     with Sitting(SimulatedRoom(), whisper, VOICE) as sitting:
         heard = [sitting.answer(at_level(spoken(ORDER), level_db), 0.3).text for level_db in (-23, -43)]
     assert [words(text) for text in heard] == [words(ORDER)] * 2
+
+
+def test_a_yes_from_across_the_room_approves_nothing(whisper, spoken):
+    with Sitting(SimulatedRoom(), whisper, VOICE) as sitting:
+        sitting.answer(at_level(spoken(ORDER), -23), 0.3)
+        far, near = (sitting.answer(at_level(spoken("Yes."), level_db), 0.3) for level_db in (-38, -23))
+    assert [consent.of(turn.text, "Claude", turn.confidence) for turn in (far, near)] == [
+        None,
+        consent.Consent.YES,
+    ]
 
 
 def test_a_shared_office_with_no_session(whisper):
