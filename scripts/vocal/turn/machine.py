@@ -14,10 +14,10 @@ from vocal.turn import events as e
 from vocal.turn.endpoint import Edge, Endpointer
 from vocal.turn.events import Event
 from vocal.turn.interruption import Verdict
-from vocal.turn.own_voice import BeyondEcho, OwnVoice
+from vocal.turn.origin import Origin
+from vocal.turn.own_voice import BeyondEcho
 from vocal.turn.rules import Rules
 from vocal.turn.states import Claim, Last, Phase
-from vocal.turn.voices import Voices
 
 _CONTINUES_WITHIN = count(4.0)
 _JOINED_UNHEARD_AFTER = count(1.3)
@@ -32,12 +32,6 @@ _LONGEST_COURTESY = count(2.0)
 """How long speech that may be for someone else holds the agent back."""
 _ANSWER_LIMIT = count(30)
 """A transcription that takes longer counts as failed."""
-_FAINT_WAIT = count(1.5)
-"""Faint words may be someone else's, so the user gets this long to speak up."""
-_OWN_ONSET = count(0.2)
-"""The soft start of a word. Speech before that is someone else's."""
-_DISTURBS_AFTER = count(0.45)
-_FURTHEST_BACK = count(2.5)
 Progress = Callable[[], tuple[str, str]]
 """The words of the reply that have been played, and those that have not."""
 
@@ -45,14 +39,14 @@ Progress = Callable[[], tuple[str, str]]
 class TurnMachine:
     def __init__(self, rules: Rules, beyond_echo: BeyondEcho = lambda start, end: None) -> None:
         self.endpointer = Endpointer(rules)
-        self.voices = Voices()
+        self.origin = Origin(self.endpointer, beyond_echo)
+        self.voices = self.origin.voices
         self.phase = Phase.BETWEEN
         self.claim: Claim | None = None
         self.muted = False
         """Nothing is for the agent until the user says "unmute"."""
         self.cue_lead = 0
         """How long before the end of a turn its cue is ordered, so that it adds nothing to the wait."""
-        self._own_voice = OwnVoice(beyond_echo)
         self._out: list[Event] = []
         self._progress: Progress = lambda: ("", "")
         self._last: Last | None = None
@@ -61,9 +55,6 @@ class TurnMachine:
         self._opened_at = self._phase_began = self._voiced_at_open = self._cued_for = 0
         self._ticket = self._asked_at = 0
         self._is_asking = False
-        self._claimed = e.Claimed()
-        self._stands_out = self._joins_talk = False
-        """Whether the present speech has reached the user's level, and whether it goes on from other talk."""
 
     @property
     def rules(self) -> Rules:
@@ -77,8 +68,7 @@ class TurnMachine:
         """Whether an action that the agent has wanted since that position must still wait."""
         if self._is_claimed or (self._last and self.position < self._last.sure_at):
             return True
-        is_background = not self._stands_out and self.endpointer.voiced > _OWN_ONSET
-        may_be_call = self.claim is Claim.UNSCREENED and not self.muted and not is_background
+        may_be_call = self.claim is Claim.UNSCREENED and not self.muted and not self.origin.is_background
         return may_be_call and self.position - since < _LONGEST_COURTESY
 
     def open(self, rules: Rules, reply: Progress | None = None, *, listens: bool = True) -> list[Event]:
@@ -90,7 +80,7 @@ class TurnMachine:
         if reply:
             self._progress, self._volume = reply, e.Volume.HELD
             self._enter(Phase.HOLDING)
-            if listens and self.claim is Claim.OURS and not self._echoes_reply():
+            if listens and self.claim is Claim.OURS and not self.origin.is_echo:
                 self._interrupt()
         else:
             self._listen()
@@ -114,7 +104,7 @@ class TurnMachine:
 
     def finish(self) -> list[Event]:
         """End the utterance now, or the turn if there is none."""
-        if self.claim and self._echoes_reply():
+        if self.claim and self.origin.is_echo:
             self._dismiss()
         if self.claim is Claim.MORE:
             self._take(continues=True)
@@ -133,7 +123,7 @@ class TurnMachine:
     def ignore(self) -> None:
         """The speech that has just started belongs to another program."""
         if self.claim in (Claim.UNSCREENED, Claim.MORE):
-            self.claim, self._stands_out = Claim.OTHERS, True
+            self.claim, self.origin.stands_out = Claim.OTHERS, True
 
     def feed(self, probability: float, level_db: float = 0.0) -> list[Event]:
         """Advance by one frame, which is speech with this probability."""
@@ -199,19 +189,15 @@ class TurnMachine:
         return self._in_turn and not self.rules.required_name
 
     def _start(self, *, follows_others: bool = False) -> None:
-        start = self.endpointer.span.start
-        self._out.append(e.Started(start, follows_others))
-        self.voices.begin(start)
-        self._own_voice.begin()
-        self._voiced_at_open, self._asked_at, self._joins_talk = 0, self.position, False
-        self.claim, self._stands_out = Claim.UNSCREENED, False
+        self._out.append(e.Started(self.endpointer.span.start, follows_others))
+        self.origin.begin()
+        self.claim, self._voiced_at_open, self._asked_at = Claim.UNSCREENED, 0, self.position
         is_alone = not self._last and not self.voices.has_company
         if self.voices.usual_db is None or (is_alone and self._takes_any_speech):
             self._stand_out()
 
     def _stand_out(self) -> None:
-        """The speech can be the user's, going by its level."""
-        self._stands_out = True
+        self.origin.stands_out = True
         if self._last:
             self._withdraw()
             self.claim = Claim.MORE
@@ -225,7 +211,7 @@ class TurnMachine:
         self._out.append(e.Dismissed())
         self.endpointer.restart(at)
         self._start(follows_others=True)
-        if not self._stands_out and self.voices.user_onset() is not None:
+        if not self.origin.stands_out and self.voices.user_onset() is not None:
             self._stand_out()
         if self.endpointer.paused:
             self._ask()
@@ -236,11 +222,11 @@ class TurnMachine:
             self.endpointer.extend(self._last.span)
         is_answer = self._in_turn and self.endpointer.span.start >= self._opened_at
         self.claim, self._last = Claim.OURS, None
-        self._claimed = e.Claimed(continues, named and not is_answer, named)
-        self._out.append(self._claimed)
+        self.origin.claimed = e.Claimed(continues, named and not is_answer, named)
+        self._out.append(self.origin.claimed)
 
     def _ask(self) -> None:
-        if self._is_claimed and self._echoes_reply():
+        if self._is_claimed and self.origin.is_echo:
             return self._obey(Verdict.ECHO)
         self._ticket, self._asked_at, self._is_asking = self._ticket + 1, self.position, True
         return self._out.append(e.Transcribe(self._ticket, screens=self.claim is not Claim.OURS))
@@ -268,18 +254,11 @@ class TurnMachine:
             self._last = None
             self._out.append(e.Settled())
 
-    def _echoes_reply(self) -> bool:
-        return self._own_voice.explains(self.endpointer.span)
-
     def _screen(self, text: str) -> None:
-        name, voices = self.rules.name, self.voices
+        name = self.rules.name
         if self.muted:
             return self._screen_muted(controls.find(text, name))
-        # People say "wait" to each other, so it is for the agent only from a user who is talking to nobody.
-        is_crowded = self.rules.required_name or self._joins_talk or voices.is_conversation
-        by_name_only = bool(is_crowded or (voices.is_faint and voices.has_company))
-        meant = address.is_for_agent(text, name, by_name_only=by_name_only)
-        if meant and not self._echoes_reply():
+        if meant := self.origin.is_for_agent(text):
             self._take(named=True)
             if address.is_call_to_stop(text, name):
                 self._out.append(e.Cue.STOPPING)
@@ -293,34 +272,23 @@ class TurnMachine:
         return None
 
     def _screen_muted(self, control: controls.Control | None) -> None:
-        if control is not controls.Control.UNMUTE or self._echoes_reply():
+        if control is not controls.Control.UNMUTE or self.origin.is_echo:
             self.claim = Claim.OTHERS
         elif self.endpointer.paused:
             self.muted = False
             self._dismiss()
             self._out.append(e.Unmuted())
 
-    def _is_others(self, text: str = "") -> bool:
-        """Whether claimed speech is too faint. Only a lone answer gets the benefit of the doubt."""
-        if not self.voices.is_faint or self._claimed_by_words or self._is_called(text):
-            return False
-        is_unasked = self.claim is Claim.MORE or self.phase in (Phase.HOLDING, Phase.SPEAKING)
-        return self.voices.has_company or (is_unasked and not phrases.is_protest(text))
-
-    def _is_called(self, text: str) -> bool:
-        return bool(self.rules.name) and address.after_name(text, self.rules.name) is not None
-
-    @property
-    def _claimed_by_words(self) -> bool:
-        """Whether it is ours for what was said, and not only for when it came."""
-        return self.claim is Claim.OURS and (self._claimed.named or self._claimed.continues)
+    def _objection(self, text: str = "") -> Verdict | None:
+        is_answer = self.claim is Claim.OURS and self.phase not in (Phase.HOLDING, Phase.SPEAKING)
+        return self.origin.objection(text, is_answer=is_answer)
 
     def _is_words(self, text: str) -> bool:
         """Dismisses the speech if it is not. Words stop the reply."""
         if pace.is_noise(text):
             verdict = Verdict.RESUME
-        elif self._is_others(text):
-            verdict = Verdict.OTHERS
+        elif objection := self._objection(text):
+            verdict = objection
         elif self.phase is Phase.SPEAKING and self._listens:
             verdict = interruption.judge(text, *self._progress())
         else:
@@ -330,16 +298,13 @@ class TurnMachine:
         self._obey(verdict)
         return verdict is Verdict.STOP
 
-    def _verdict_unheard(self) -> Verdict:
-        return Verdict.ECHO if self._echoes_reply() else Verdict.OTHERS if self._is_others() else Verdict.STOP
-
     def _obey(self, verdict: Verdict) -> None:
         if verdict is Verdict.STOP:
             return self._interrupt() if self._listens else None
         if verdict is Verdict.OTHERS:
             self.claim = Claim.OTHERS
-        is_disturbing = self.phase is Phase.SPEAKING and self.endpointer.voiced >= _DISTURBS_AFTER
-        if verdict is Verdict.ECHO and is_disturbing and self._own_voice.is_too_often(self.position):
+        disturbs = verdict is Verdict.ECHO and self.phase is Phase.SPEAKING
+        if disturbs and self.origin.own_voice.is_too_often(self.endpointer.span):
             self._out.append(e.Echoing())
         return self._dismiss()
 
@@ -350,12 +315,8 @@ class TurnMachine:
             if name and address.is_call_to_stop(text, name):
                 self._out.append(e.Cue.STOPPING)
             return self._ask()
-        self.endpointer.hear(heard, _FAINT_WAIT if self._is_in_doubt else 0)
+        self.endpointer.hear(heard, self.origin.least_wait)
         return self._out.extend([e.Heard(heard.text)] if heard else [])
-
-    @property
-    def _is_in_doubt(self) -> bool:
-        return self.voices.is_faint and not self._claimed.named
 
     def _end(self, reason: e.Reason) -> None:
         endpointer = self.endpointer
@@ -364,8 +325,8 @@ class TurnMachine:
             self._interrupt()
         self._withdraw()
         waited = min(endpointer.silent, endpointer.wait or endpointer.silent)
-        self._out.append(e.Ended(reason, span.start, span.end, waited, self._is_in_doubt))
-        self.voices.accept(is_named=self._claimed.named)
+        self._out.append(e.Ended(reason, span.start, span.end, waited, self.origin.is_in_doubt))
+        self.voices.accept(is_named=self.origin.claimed.named)
         if self.rules.agent_name and reason == "pause" and not self.rules.end_word:
             open_for = sure_after if self.rules.required_name else max(_CONTINUES_WITHIN, sure_after)
             self._last = Last(span, span.end + sure_after, span.end + open_for)
@@ -392,24 +353,22 @@ class TurnMachine:
 
     def _tick_speaker(self) -> None:
         """Notice the user's voice coming in over other speech, or right after it."""
-        endpointer, voices = self.endpointer, self.voices
-        if self._is_claimed:
-            may_be_others = self.phase is Phase.LISTENING and not self._claimed_by_words
-            if may_be_others and (at := voices.takeover(surely=True)):
-                self._restart(at)
-        elif not self._stands_out:
-            if (at := voices.user_onset()) is not None:
-                self._restart(at) if at - endpointer.span.start > _OWN_ONSET else self._stand_out()
-        elif at := voices.takeover(surely=False):
+        origin = self.origin
+        if not origin.stands_out and not self._is_claimed:
+            if (at := self.voices.user_onset()) is not None:
+                self._restart(at) if origin.follows_other_speech(at) else self._stand_out()
+        elif self._is_claimed and self.phase is not Phase.LISTENING:
+            return
+        elif at := origin.louder_voice(is_claimed=self._is_claimed):
             self._restart(at)
-        elif self.claim is Claim.OTHERS and endpointer.resumed_at > self._asked_at:
-            self._restart(max(endpointer.resumed_at, endpointer.speech_end - _FURTHEST_BACK))
-            self._joins_talk = True
+        elif self.claim is Claim.OTHERS and (at := origin.next_phrase(self._asked_at)):
+            self._restart(at)
+            origin.joins_talk = True
 
     def _tick_unclaimed(self) -> None:
         endpointer = self.endpointer
         goes_on = endpointer.voiced - self._voiced_at_open >= _ADOPTED_AFTER
-        if self._takes_any_speech and self._stands_out and goes_on:
+        if self._takes_any_speech and self.origin.stands_out and goes_on:
             self._take()
         elif self._is_asking:
             return
@@ -422,10 +381,10 @@ class TurnMachine:
         endpointer = self.endpointer
         over_reply = self._listens and self.phase in (Phase.HOLDING, Phase.SPEAKING)
         if over_reply and endpointer.voiced >= interruption.CERTAIN_AFTER:
-            self._obey(self._verdict_unheard())
+            self._obey(self._objection() or Verdict.STOP)
         elif self.claim is Claim.MORE:
             if endpointer.voiced >= _JOINED_UNHEARD_AFTER and not endpointer.paused and not over_reply:
-                verdict = self._verdict_unheard()
+                verdict = self._objection() or Verdict.STOP
                 self._take(continues=True) if verdict is Verdict.STOP else self._obey(verdict)
         else:
             closing = endpointer.remaining is not None and endpointer.remaining <= self.cue_lead
@@ -440,7 +399,7 @@ class TurnMachine:
         is_overdue = max_wait_s is not None and waited >= count(max_wait_s)
         if self.phase is Phase.HOLDING and not self.holds(self._phase_began):
             # Speech for someone else that goes on would become the answer, so give it the time to show that.
-            if self.claim is None or not self._stands_out or waited >= _STRETCH_GAP:
+            if self.claim is None or not self.origin.stands_out or waited >= _STRETCH_GAP:
                 self._enter(Phase.SPEAKING)
         elif (
             self.phase is Phase.LISTENING
@@ -450,7 +409,7 @@ class TurnMachine:
             self._close_turn(timed_out=True)
         if self.phase is Phase.SPEAKING:
             voiced = self.endpointer.voiced if self._listens and self._is_claimed else 0
-            volume = interruption.volume(voiced, lambda: self._own_voice.may_be_user(self.endpointer.span))
+            volume = interruption.volume(voiced, self.origin.may_be_user)
             if volume is not self._volume:
                 self._volume = volume
                 self._out.append(volume)

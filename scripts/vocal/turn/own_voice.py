@@ -15,6 +15,7 @@ BeyondEcho = Callable[[int, int], int | None]
 """The samples between two positions that our echo can't account for. None where there is no echo."""
 _LIKELY, _CONFIRMED, _BEYOND_DOUBT = count(0.04), count(0.08), count(0.3)
 """Short of the last, a later look has more sound to go by, and may take back what an earlier one found."""
+_DISTURBS_AFTER = count(0.45)
 _MOST_ECHOES = 6
 _ECHO_MEMORY = count(15)
 
@@ -44,7 +45,9 @@ class OwnVoice:
         self._look(span)
         return self._beyond < _CONFIRMED
 
-    def is_too_often(self, position: int) -> bool:
-        """Count one more echo that has disturbed a reply."""
-        self._echoes.append(position)
-        return len(self._echoes) == _MOST_ECHOES and position - self._echoes[0] < _ECHO_MEMORY
+    def is_too_often(self, echo: Span) -> bool:
+        """Count one more echo that has lowered a reply. A short one is hardly noticed."""
+        if echo.end - echo.start < _DISTURBS_AFTER:
+            return False
+        self._echoes.append(echo.end)
+        return len(self._echoes) == _MOST_ECHOES and echo.end - self._echoes[0] < _ECHO_MEMORY
