@@ -13,7 +13,9 @@ from vocal.turn.endpoint import Span
 
 BeyondEcho = Callable[[int, int], int | None]
 """The samples between two positions that our echo can't account for. None where there is no echo."""
-_LIKELY, _CONFIRMED = count(0.04), count(0.08)
+_LIKELY, _CONFIRMED, _BEYOND_DOUBT = count(0.04), count(0.08), count(0.3)
+"""Short of the last, a later look has more sound to go by, and may take back what an earlier one found."""
+_DISTURBS_AFTER = count(0.45)
 _MOST_ECHOES = 6
 _ECHO_MEMORY = count(15)
 
@@ -28,9 +30,9 @@ class OwnVoice:
         self._beyond = self._looked_until = 0
 
     def _look(self, span: Span) -> None:
-        if self._beyond < _CONFIRMED and span.end > self._looked_until:
+        if self._beyond < _BEYOND_DOUBT and span.end > self._looked_until:
             beyond = self._beyond_echo(span.start, span.end)
-            self._beyond, self._looked_until = _CONFIRMED if beyond is None else beyond, span.end
+            self._beyond, self._looked_until = _BEYOND_DOUBT if beyond is None else beyond, span.end
 
     def may_be_user(self, span: Span) -> bool:
         """Enough to hold the reply for. Looking is costly, so it gets rarer as a doubt goes on."""
@@ -43,7 +45,9 @@ class OwnVoice:
         self._look(span)
         return self._beyond < _CONFIRMED
 
-    def is_too_often(self, position: int) -> bool:
-        """Count one more echo that has disturbed a reply."""
-        self._echoes.append(position)
-        return len(self._echoes) == _MOST_ECHOES and position - self._echoes[0] < _ECHO_MEMORY
+    def is_too_often(self, echo: Span) -> bool:
+        """Count one more echo that has lowered a reply. A short one is hardly noticed."""
+        if echo.end - echo.start < _DISTURBS_AFTER:
+            return False
+        self._echoes.append(echo.end)
+        return len(self._echoes) == _MOST_ECHOES and echo.end - self._echoes[0] < _ECHO_MEMORY
