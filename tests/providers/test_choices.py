@@ -9,7 +9,7 @@ from support.elevenlabs_server import ElevenLabsServer
 from support.quick_engines import Hummer, Stopwatch
 from vocal import settings
 from vocal.errors import VocalError
-from vocal.providers import choices, languages
+from vocal.providers import choices, language_codes
 from vocal.settings import preferences, profiles
 
 
@@ -25,7 +25,7 @@ def refusal(**changes):
 
 
 def test_the_languages_are_whispers():
-    assert languages.names().keys() == set(_LANGUAGE_CODES)
+    assert language_codes.names().keys() == set(_LANGUAGE_CODES)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from typing import Any
 
 from vocal import settings as all_settings
 from vocal.errors import VocalError
-from vocal.providers import choices, languages, registry
+from vocal.providers import choices, language_codes, registry
 from vocal.providers.registry import Kind
 from vocal.settings import Settings, overrides, preferences
 from vocal.settings import values as v
@@ -120,7 +120,7 @@ def read(call: Call) -> dict[str, Any]:
         "stored": in_file,
         "stronger": {key: source for key, source in overrides.stronger(settings).items() if key in EDITABLE},
         "controls": {key: _control(KEYS[key]) for key in EDITABLE},
-        "languages": languages.names(),
+        "languages": language_codes.names(),
     }
 
 

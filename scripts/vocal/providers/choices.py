@@ -50,9 +50,9 @@ def _providers(settings: Settings, online: bool) -> None:
 
 
 def _language(settings: Settings, online: bool) -> None:
-    from vocal.providers import languages, local
+    from vocal.providers import language_codes, local
 
-    languages.require_known(settings.language, by_whisper=settings.stt_provider == "local")
+    language_codes.require_known(settings.language, by_whisper=settings.stt_provider == "local")
     if settings.stt_provider == "local" and (whisper := local.transcriber(settings)).model_id.endswith(".en"):
         whisper.spoken_language(["en"])
 
