@@ -188,7 +188,7 @@ def test_play_record_and_replay(visit, browser, speech, size):
     expect(hearing).to_contain_text("Recording.")
     with browser.speaking():
         expect(meter).not_to_have_js_property("value", 0)
-    expect(meter).to_have_js_property("value", 0)  # The speech has come and gone.
+        expect(meter).to_have_js_property("value", 0)  # The speech has come and gone.
     press(hearing, "Stop")
     expect(page.locator("#transcript")).to_contain_text(re.compile("open the second file", re.I), **SLOW)
 

@@ -17,7 +17,8 @@ class Browser:
     def __init__(self, name, playwright, stack, speech, options):
         self.name, self._speech, self._launched = name, speech, {}
         self._playwright, self._stack, self._options = playwright, stack, options
-        self._room = stack.enter_context(needs.virtual_room()) if name == "firefox" else None
+        # With no hiss, as in Chromium, so that the level meter shows when the speech has ended.
+        self._room = stack.enter_context(needs.virtual_room(quiet_hiss=False)) if name == "firefox" else None
 
     def _launch(self, microphone):
         if self._room:
