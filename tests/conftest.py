@@ -130,3 +130,23 @@ def live(room, service, monkeypatch):
         monkeypatch.setenv(name, value)
     yield (commands := Live(room))
     commands.vocal("session", "stop")
+
+
+@pytest.fixture
+def desk(request, tmp_path):
+    """A support.desk.Desk. Parametrize it indirectly to give it settings."""
+    from support.desk import Desk
+
+    with Desk(tmp_path, **getattr(request, "param", {})) as opened:
+        yield opened
+
+
+@pytest.fixture
+def warm(service, monkeypatch):
+    """Commands use the warm service, and have no audio device. Any session is ended after the test."""
+    from support import commands
+
+    for name, value in (service.environment | {"PULSE_SERVER": "unix:/dev/null"}).items():
+        monkeypatch.setenv(name, value)
+    yield
+    commands.vocal("session", "stop")

@@ -67,19 +67,21 @@ from support.voice import script
 from vocal import progress, settings
 from vocal.audio import files
 from vocal.audio.samples import Audio, peak, to_pcm16
-from vocal.cli import options, runner
+from vocal.cli import runner
+from vocal.cli.setup import doctor
 from vocal.console import access, app
 from vocal.console.loaded import engines
 from vocal.providers import catalogue, registry
 from vocal.providers.base import Transcript
 from vocal.settings import preferences
+from vocal.turn import pace
 
 HERE = "127.0.0.1:8765"
 SOCKET = f"ws://{HERE}/api/turn"
 
 
 def connect(token=None):
-    return TestClient(app.create(None, token, runner.explain), base_url=f"http://{HERE}")
+    return TestClient(app.create(None, token, runner.explain, doctor.checks_for), base_url=f"http://{HERE}")
 
 
 @pytest.fixture
@@ -128,7 +130,7 @@ def test_a_save_reaches_the_commands_and_a_reset_keeps_other_keys(client):
         ('{"localRate": NaN}', "localRate"),
         ('{"ttsProvider": "nobody"}', "nobody"),
         ('{"elevenlabsBaseUrl": "http://127.0.0.1:1"}', "can't set"),
-        ('{"sampleText": "\\ud800"}', "JSON"),
+        ('{"sampleText": "\\ud800"}', "surrogate"),
         ("[1]", "JSON"),
         ("{", "JSON"),
     ],
@@ -164,6 +166,14 @@ def test_a_stronger_variable_is_pointed_out(client, monkeypatch):
     }
 
 
+def test_servers_and_keys_get_no_control_and_other_settings_get_one_of_their_kind(client):
+    controls = client.get("/api/preferences").json()["controls"]
+    assert not [key for key in controls if re.search("Url|KeyVariable|allowHttp|shareRepo", key)]
+    kinds = {key: controls[key]["kind"] for key in ("agentName", "sessionIdle", "workingSound", "pace")}
+    assert list(kinds.values()) == ["text", "number", "switch", "choice"]
+    assert controls["pace"]["choices"] == ["quick", "normal", "patient"]
+
+
 def test_the_command_line_gives_the_same_settings(client):
     text = '-it\'s $HOME; `true` "x"\nnext'
     changes = {
@@ -174,11 +184,14 @@ def test_the_command_line_gives_the_same_settings(client):
         "cues": False,
     }
     lines = client.post("/api/commands", json={"settings": changes}).json()
-    variable, _, _, _, name, *flags = shlex.split(lines["turn"])
+    *variables, _, _, _, name = shlex.split(lines["turn"].partition(" --say")[0])
+    flags = shlex.split(lines["turn"])[len(variables) + 4 :]
     args = runner.parser_for("vocal.cli.talk.converse").parse_args(flags)
-    assert (variable, name.rpartition("/")[2]) == ("VOCAL_CUES=False", "converse.py")
-    assert (args.say, args.rate, args.end_word, options.vocab(args)) == (text, 200, "-over", ("a b", "c"))
-    assert shlex.split(lines["speak"])[4:] == [f"--text={text}", "--rate=200"]
+    assert variables == ["VOCAL_VOCABULARY=a b,c", "VOCAL_CUES=False"] and name.endswith("/converse.py")
+    assert (args.say, args.rate, args.end_word) == (text, 200, "-over")
+    rate, _, _, _, _, command, *flags = shlex.split(lines["speak"])
+    assert (rate, command) == ("VOCAL_LOCAL_RATE=200", "say")
+    assert runner.parser_for("vocal.cli.talk.say").parse_args(flags).text == [text]
 
 
 @pytest.mark.parametrize(
@@ -333,11 +346,17 @@ def test_long_work_shows_its_progress_and_holds_up_nothing(job, monkeypatch):
 def test_replay_shows_who_cuts_in_and_redraws_without_recognition(client, monkeypatch):
     recording = wav(0.3, "The build is broken.", 1.35, "Can you fix it?", 0.3)
     answer = upload(client, "replay", recording).json()
-    quick, _, patient = answer["lanes"]
+    quick, normal, patient = answer["lanes"]
     assert quick["cutOff"] and "fix" not in quick["text"]
     assert answer["speech"][0][1] < quick["endedS"] < answer["speech"][1][0]
     assert not patient["cutOff"] and "broken" in patient["text"] and "fix it" in patient["text"]
     assert answer["recommended"] == "patient"
+    # A session sends the first words early, and holds the agent back for longer than the pause lasts.
+    first, last = normal["session"]
+    assert first["sendsS"] < first["untilS"] < first["actsS"] and last["untilS"] is None
+    assert first["untilS"] == pytest.approx(answer["speech"][1][0], abs=0.1)
+    assert last["actsS"] - last["fromS"] == pytest.approx(pace.SURE_AFTER_S["normal"], abs=0.01)
+    assert quick["session"][-1]["actsS"] < quick["session"][-1]["untilS"]
     monkeypatch.setattr(type(registry.transcriber(settings.load())), "transcribe", None)
     fixed = upload(client, "replay", recording, trailingSilence=3).json()["lanes"][3]
     assert fixed["endedS"] - fixed["speechEndS"] == pytest.approx(3, abs=0.05)
@@ -377,6 +396,15 @@ def test_a_turn_can_be_ended_by_hand(client):
         while (result := page.receive_json())["event"] != "result":
             pass
         assert result["outcome"] == "stop" and page.receive_bytes()
+
+
+@pytest.mark.live
+def test_the_hosts_microphone_is_opened_only_on_request(room):
+    with running(env=room.environment) as console:
+        for listen, is_ok in ((False, None), (True, True)):
+            answer = httpx.post(f"{console.url}/api/doctor", json={"listen": listen}, timeout=60).json()
+            found = {check["name"]: check["ok"] for check in answer["checks"]}
+            assert (found["speaker"], found["microphone"]) == (True, is_ok)
 
 
 @pytest.mark.live

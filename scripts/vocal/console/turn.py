@@ -18,9 +18,8 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from vocal.audio.samples import resampled, to_pcm16
 from vocal.audio.speaker import RATE_HZ
-from vocal.console.draft import Call
+from vocal.console.draft import MAX_SAMPLE_CHARS, Call
 from vocal.console.loaded import engines
-from vocal.console.voice import MAX_SAMPLE_CHARS
 from vocal.errors import UnavailableError, VocalError
 from vocal.providers import registry
 from vocal.providers.base import Synthesizer
@@ -121,6 +120,7 @@ def hold(call: Call, socket: WebSocket) -> None:
         "firstAudio": time.monotonic() - heard_at,
     }
     latency_ms = {part: round(1000 * seconds) for part, seconds in parts_s.items()}
-    page.tell("result", outcome=turn.outcome, text=turn.text, latencyMs=latency_ms)
+    reach = {"spoken": turn.spoken, "unspoken": turn.unspoken}
+    page.tell("result", outcome=turn.outcome, text=turn.text, latencyMs=latency_ms, **reach)
     list(reply)
     return None

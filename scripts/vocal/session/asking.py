@@ -33,6 +33,8 @@ class Question(Generic[T]):
     """Gets an answer, and whether it began after the whole question was read. None is doubt."""
     is_guarded: bool = True
     """The answer can approve something, so only the local recogniser hears it, with no names restored."""
+    written: str = ""
+    """For the screen, where `words` leave something out."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,8 @@ class _Asking(Generic[T]):
         self._is_unwanted: Callable[[], bool] = lambda: is_unwanted() or not session.stage.is_running
         self._name = session.settings.agent_name
         self._heard: Turn | None = None
-        self._is_fair = self._was_read = self._is_listening = self._wants_reading = False
+        self._is_fair = self._has_answered = False
+        self._was_read = self._is_listening = self._wants_reading = False
 
     def _intercept(self, turn: Turn) -> bool:
         control = controls.find(turn.raw_text, self._name)
@@ -68,11 +71,13 @@ class _Asking(Generic[T]):
                 consent.Consent.CONFIRMED,
             )
             return self._wants_reading
-        if turn.arrived == "continuation" and self._heard:
-            self._heard = turn
+        if turn.arrived == "continuation" and self._has_answered:
+            self._heard, self._is_fair = turn, self._is_fair and turn.sounded_at is None
             return True
-        if turn.arrived != "answer" or (turn.interrupted and not turn.spoken and not self._was_read):
+        if turn.arrived != "answer" or (turn.interrupted and turn.sounded_at is None):
+            self._has_answered = False
             return False  # It began before the question did.
+        self._has_answered = True
         self._heard = turn
         self._is_fair = not turn.overlapped and (self._was_read or not turn.unspoken)
         return True
@@ -125,7 +130,7 @@ class _Asking(Generic[T]):
             stage.wait(lambda: not agent.intercept or self._is_unwanted())
             if self._is_unwanted():
                 return None
-            agent.intercept = self._intercept
+            agent.intercept, agent.question = self._intercept, self._question.written or self._question.words
         try:
             while not self._is_unwanted():
                 with stage.floor(session.settings.queue_wait_s):
@@ -147,7 +152,7 @@ class _Asking(Generic[T]):
                         self._check_inbox()
             return None
         finally:
-            agent.intercept = None
+            agent.intercept, agent.question = None, ""
 
 
 def ask(session: Session, agent: Agent, question: Question[T], is_unwanted: Callable[[], bool]) -> T | None:

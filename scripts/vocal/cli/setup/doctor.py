@@ -3,13 +3,16 @@
 import argparse
 import errno
 import json
+import os
 import shutil
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 
 from vocal import environment, paths
 from vocal.cli import options, runner
+from vocal.cli.setup import timing
 from vocal.cli.talk import session
 from vocal.errors import UnavailableError, VocalError
 from vocal.providers import registry
@@ -29,6 +32,9 @@ class Finding:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_providers(parser, "stt", "tts")
+    parser.add_argument(
+        "--room", action="store_true", help="play a sample, and measure echo, noise and level"
+    )
     parser.add_argument("--json", action="store_true", help="print the findings as JSON")
 
 
@@ -86,6 +92,13 @@ def _session() -> str:
     return session.describe(found)
 
 
+def _in_sandbox() -> str:
+    raise UnavailableError(
+        "This runs inside Claude Code's sandbox, which shuts out the sound devices and the session.",
+        "In a terminal, run `vocal install claude --outside-sandbox`. See references/hosts.md.",
+    )
+
+
 def _runtime_folder() -> str:
     folder = paths.runtime_dir()
     try:
@@ -105,17 +118,25 @@ def _turn_checks(settings: Settings) -> dict[str, Callable[[], str]]:
     """The chosen providers, and no others."""
     from vocal.service import client
 
-    return {
+    checks = {
         "voice": lambda: client.synthesizer(settings).check(),
         "recognition": lambda: registry.transcriber(settings).check(),
         "speech detection": _detector,
         "speaker": lambda: _speaker(settings),
         "microphone": lambda: _microphone(settings),
     }
+    with suppress(VocalError, OSError):  # The checks of the session and of its folder report these.
+        if session.status().get("link") == "browser":
+            checks |= dict.fromkeys(
+                ("speaker", "microphone"), lambda: "the browser's, through the session's page"
+            )
+    return checks
 
 
 def _report(checks: dict[str, Callable[[], str]], as_json: bool) -> int:
     findings = []
+    if os.environ.get("SANDBOX_RUNTIME"):  # The other checks would fail with fixes that can't help.
+        checks = {"sandbox": _in_sandbox}
     for name, check in checks.items():
         findings.append(finding := _try(name, check))
         if not as_json:
@@ -143,8 +164,19 @@ def run(args: argparse.Namespace) -> int:
         settings = options.settings_from(args)
     except VocalError:
         return _report(checks, args.json)
-    checks |= _turn_checks(settings)
+    if args.room:
+        from vocal.cli.setup import room
+
+        return _report(room.checks(settings), args.json)
+    checks |= checks_for(settings)
+    checks["recognition speed"] = lambda: timing.recognition(settings)
+    return _report(checks, args.json)
+
+
+def checks_for(settings: Settings) -> dict[str, Callable[[], str]]:
+    """Each gives a line, or raises with the fix. The console's Status runs them too."""
+    checks = _turn_checks(settings)
     checks["ElevenLabs key"] = lambda: "set" if environment.elevenlabs_api_key() else "not set (optional)"
     checks["service"] = lambda: _service(settings)
     checks |= {"runtime folder": _runtime_folder, "session": _session}
-    return _report(checks, args.json)
+    return checks
