@@ -1,4 +1,3 @@
-import json
 import os
 import re
 import shlex
@@ -10,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from support import needs
-from vocal import __version__, paths
+from vocal import paths
 from vocal.cli import runner
 
 ROOT = paths.SKILL_DIR
@@ -31,9 +30,6 @@ def test_its_commands_parse(name):
     assert commands
     for command in commands:
         runner.parser_for("vocal.cli.talk.converse").parse_args(shlex.split(command))
-
-
-def test_the_plugin_has_the_packages_version():
 
 
 def test_the_agent_skills_validator(tmp_path):

@@ -1,4 +1,4 @@
-"""A stand-in for the page that needs no browser or sound server. It is the session's clock, so load can't upset it."""
+"""A stand-in for the page, which needs no browser or sound server."""
 
 import json
 import queue
