@@ -133,6 +133,15 @@ def live(room, service, monkeypatch):
 
 
 @pytest.fixture
+def desk(request, tmp_path):
+    """A support.desk.Desk. Parametrize it indirectly to give it settings."""
+    from support.desk import Desk
+
+    with Desk(tmp_path, **getattr(request, "param", {})) as opened:
+        yield opened
+
+
+@pytest.fixture
 def warm(service, monkeypatch):
     """Commands use the warm service, and have no audio device. Any session is ended after the test."""
     from support import commands
@@ -141,12 +150,3 @@ def warm(service, monkeypatch):
         monkeypatch.setenv(name, value)
     yield
     commands.vocal("session", "stop")
-
-
-@pytest.fixture
-def desk(request, tmp_path):
-    """A support.desk.Desk. Parametrize it indirectly to give it settings."""
-    from support.desk import Desk
-
-    with Desk(tmp_path, **getattr(request, "param", {})) as opened:
-        yield opened

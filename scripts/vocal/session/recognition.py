@@ -5,7 +5,6 @@ Sound stays in memory, and goes to no engine but the local screener until the tu
 
 import functools
 import logging
-import re
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,7 +14,8 @@ from vocal.audio.samples import Samples, count, join, silence
 from vocal.audio.vad import FRAME
 from vocal.errors import UnavailableError
 from vocal.providers.base import LiveTranscription, Transcriber, Transcript
-from vocal.session import dictation
+from vocal.session import dictation, rehearing
+from vocal.vocabulary import Vocabulary, sentences
 
 log = logging.getLogger(__name__)
 PRE_ROLL_S = 0.5
@@ -23,6 +23,9 @@ _PRE_ROLL = count(PRE_ROLL_S) // FRAME
 _LONG_PRE_ROLL = count(1.2) // FRAME
 _LONGEST_GAP = count(0.8) // FRAME
 """Frames of a pause that reach the transcriber. More would only cost time and invite invention."""
+_ONSET = count(0.16) // FRAME
+"""Frames that are kept before the user's first loud one, where other talk comes right before it."""
+_RECENT = count(4) // FRAME
 _SCREENED = count(5) // FRAME
 FINISH_LIMIT_S = 120.0
 
@@ -44,6 +47,19 @@ class Ears:
     def terms(self) -> Sequence[str]:
         return self._names().terms if self._names else ()
 
+    def _vocabulary(self) -> Vocabulary | None:
+        names = self._names() if self._names else None
+        return names if isinstance(names, Vocabulary) else None
+
+    def begin(self, first_terms: Sequence[str]) -> LiveTranscription:
+        words = self._vocabulary()
+        transcriber = rehearing.with_names(self.transcriber, words) if words else self.transcriber
+        return dictation.begin(transcriber, (*first_terms, *self.terms()))
+
+    def candidates(self, text: str) -> dict[str, list[str]]:
+        words = self._vocabulary()
+        return words.open_doubts(text) if words else {}
+
     def restore(self, sentence: str) -> str:
         return self._names().restore(sentence) if self._names and sentence else sentence
 
@@ -54,9 +70,8 @@ class _Utterance:
     def __init__(self, frames: list[Samples], ears: Ears, first_terms: Sequence[str]) -> None:
         self.frames = frames
         self.restore = functools.cache(ears.restore)
-        self._begin: Callable[[], LiveTranscription] = lambda: dictation.begin(
-            ears.transcriber, (*first_terms, *ears.terms())
-        )
+        self.candidates = ears.candidates
+        self._begin = functools.partial(ears.begin, first_terms)
         self._transcription: LiveTranscription | None = None
         self._sent = 0
 
@@ -68,7 +83,7 @@ class _Utterance:
         return self._transcription
 
     def restored(self, text: str) -> str:
-        return " ".join(map(self.restore, re.split(r"(?<=[.!?]) ", text)))
+        return "".join(map(self.restore, sentences(text)))
 
     def close(self) -> None:
         if self._transcription:
@@ -88,6 +103,8 @@ class Recognition:
         self._side = ThreadPoolExecutor(1, "names")
         self._screening = ThreadPoolExecutor(1, "screen")
         self._gap: deque[Samples] = deque(maxlen=_LONG_PRE_ROLL)
+        self._recent: deque[Samples] = deque(maxlen=_RECENT)
+        self._left_out = 0
         self._frames: list[Samples] | None = None
         """Of the speech that is under way."""
         self._claimed: _Utterance | None = None
@@ -103,13 +120,23 @@ class Recognition:
     def _later(self, worker: ThreadPoolExecutor, job: Callable[[], object]) -> None:
         worker.submit(job).add_done_callback(_log_failure)
 
-    def start(self, *, masked: bool) -> None:
-        """`masked` says that an echo canceller may have hidden the first sounds, so more is kept."""
-        self._frames = []
-        self._gap = deque(self._gap, _LONG_PRE_ROLL if masked else _PRE_ROLL)
+    def start(self, *, masked: bool, since: int | None = None) -> None:
+        """`masked` says that an echo canceller may have hidden the first sounds, so more is kept.
 
-    def keep(self, frame: Samples, *, paused: bool) -> None:
+        `since` counts the samples from the start to now, where what came before it is someone else's.
+        """
+        if since is None:
+            self._frames = list(self._gap)[-(_LONG_PRE_ROLL if masked else _PRE_ROLL) :]
+        else:
+            self._frames = list(self._recent)[-(since // FRAME + _ONSET * (1 + masked)) :]
+        self._gap = deque(maxlen=_LONGEST_GAP)
+
+    def keep(self, frame: Samples, *, paused: bool, is_others: bool = False) -> None:
         self._gap.append(frame)
+        self._recent.append(frame)
+        self._left_out = self._left_out + 1 if is_others else 0
+        if self._left_out > _ONSET and len(self._gap) > _ONSET:
+            self._gap[-1 - _ONSET] = silence(FRAME)
         if self._frames is None or paused:
             return
         self._frames += self._gap
@@ -164,6 +191,10 @@ class Recognition:
     def restored(self, text: str) -> str:
         assert self._claimed
         return self._side.submit(self._claimed.restored, text).result()
+
+    def candidates(self, text: str) -> dict[str, list[str]]:
+        assert self._claimed
+        return self._claimed.candidates(text)
 
     def end(self) -> None:
         """Keep the utterance until `settle`, in case it is continued."""

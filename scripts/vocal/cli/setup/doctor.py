@@ -12,6 +12,7 @@ from dataclasses import asdict, dataclass
 
 from vocal import environment, paths
 from vocal.cli import options, runner
+from vocal.cli.setup import timing
 from vocal.cli.talk import session
 from vocal.errors import UnavailableError, VocalError
 from vocal.providers import registry
@@ -31,6 +32,9 @@ class Finding:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_providers(parser, "stt", "tts")
+    parser.add_argument(
+        "--room", action="store_true", help="play a sample, and measure echo, noise and level"
+    )
     parser.add_argument("--json", action="store_true", help="print the findings as JSON")
 
 
@@ -160,8 +164,19 @@ def run(args: argparse.Namespace) -> int:
         settings = options.settings_from(args)
     except VocalError:
         return _report(checks, args.json)
-    checks |= _turn_checks(settings)
+    if args.room:
+        from vocal.cli.setup import room
+
+        return _report(room.checks(settings), args.json)
+    checks |= checks_for(settings)
+    checks["recognition speed"] = lambda: timing.recognition(settings)
+    return _report(checks, args.json)
+
+
+def checks_for(settings: Settings) -> dict[str, Callable[[], str]]:
+    """Each gives a line, or raises with the fix. The console's Status runs them too."""
+    checks = _turn_checks(settings)
     checks["ElevenLabs key"] = lambda: "set" if environment.elevenlabs_api_key() else "not set (optional)"
     checks["service"] = lambda: _service(settings)
     checks |= {"runtime folder": _runtime_folder, "session": _session}
-    return _report(checks, args.json)
+    return checks

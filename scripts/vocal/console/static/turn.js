@@ -1,10 +1,12 @@
 // A whole turn, with the sound and the panel of the session's page.
 
 import { Problem, socket, unreachable, watched } from "./api.js";
-import { $, attempt, el, hint, tell } from "./dom.js";
+import { $, attempt, CANCELLED, el, hint, onStartOrCancel, tell } from "./dom.js";
+import * as downloads from "./downloads.js";
 import { Conversation, Glance } from "./page/panel.js";
 import { HEARD_RATE_HZ, peak, PLAYED_SAMPLES, Sound } from "./page/sound.js";
 import * as player from "./player.js";
+import { forgetErrors } from "./results.js";
 import * as state from "./state.js";
 
 const DRAINED_BLOCKS = 15;
@@ -127,17 +129,21 @@ async function hold() {
   const controller = new AbortController();
   const sound = new Sound({ onBlock() {}, onLost() {} });
   let line;
-  cancel = () => controller.abort();
-  player.stop();
+  cancel = () => controller.abort(CANCELLED);
+  player.stop().addEventListener("abort", cancel);
   $("turn-start").textContent = "Cancel";
   conversation.clear();
   $("latency").replaceChildren();
   try {
+    await downloads.ensure("tts stt", state.changes, $("turn-note"), controller.signal);
     await sound.openMicrophone();
     await sound.start();
     if (controller.signal.aborted) return "The turn was cancelled.";
     line = socket("turn");
     return await converse(sound, line, controller.signal);
+  } catch (error) {
+    if (error !== CANCELLED) throw error;
+    return "The turn was cancelled.";
   } finally {
     controller.abort();
     cancel = undefined;
@@ -157,5 +163,7 @@ export function start() {
   glance = new Glance($("turn-glance"));
   conversation = new Conversation($("turn-words"));
   rest();
-  $("turn-start").onclick = () => (cancel ? cancel() : attempt($("turn-note"), "Getting ready…", () => watched(hold)));
+  const begin = () => attempt($("turn-note"), "Getting ready…", () => watched(hold));
+  onStartOrCancel($("turn-start"), () => cancel, begin, () => cancel());
+  forgetErrors($("turn-note"), () => [state.changes, state.saved.preferences]);
 }

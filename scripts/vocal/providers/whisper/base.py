@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import threading
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,10 +15,12 @@ from vocal.audio.samples import Samples, count, silence
 from vocal.errors import UnavailableError, UsageError
 from vocal.providers import models
 from vocal.providers.base import Transcript, Weights
+from vocal.providers.languages import require_known
 from vocal.providers.whisper import languages, prompt
 from vocal.providers.whisper.passes import Passes
-from vocal.providers.whisper.window import Model, Stretch
+from vocal.providers.whisper.window import Model, Request, Stretch
 
+_SENTENCE_TOKENS = 14
 _SIZES = re.compile(r"(tiny|base|small|medium)(\.en)?|large(-v[23])?|large-v3-turbo")
 
 
@@ -84,9 +87,9 @@ class Whisper(ABC):
         """The folder to load, downloading and converting the first time."""
         if self.language not in ("en", "auto"):
             # Found out here, before anyone has spoken.
-            from faster_whisper.tokenizer import _LANGUAGE_CODES
-
-            self.spoken_language(["en"] if self._name.endswith(".en") else _LANGUAGE_CODES)
+            require_known(self.language, by_whisper=True)
+            if self._name.endswith(".en"):
+                self.spoken_language(["en"])
         if self._folder and self.is_native(read_config(self._folder)):
             return self._folder
         return models.install(self.cache_name, self._build)
@@ -144,6 +147,16 @@ class Whisper(ABC):
         stretch, language = self._listen(samples)
         hint = prompt.for_terms(terms, stretch.model.count_tokens)
         return [sum(found.logprobs) for found in stretch.follow(language, hint, texts)]
+
+    def time_sentence_s(self) -> float:
+        """How long a short sentence takes. The work is the same for any sound, so none is needed."""
+        self.load()
+        assert self._loaded
+        started_s = time.perf_counter()
+        stretch = Stretch(self._loaded, silence(count(4)))
+        goes_on = [self._loaded.tokenizer("en").eot]
+        self._loaded.decode(stretch.encoded, Request("en", "", _SENTENCE_TOKENS, barred=goes_on))
+        return time.perf_counter() - started_s
 
     def check(self) -> str:
         self.transcribe(silence(count(0.5)))
