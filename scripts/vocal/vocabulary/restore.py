@@ -16,6 +16,7 @@ from vocal.vocabulary.shell import tools
 
 _GLUED = re.compile(r"\b[A-Za-z]++(?:-[A-Za-z]++)*+(?:\.[a-z]+)?\b")
 _RUN_TOGETHER = re.compile(r"([Oo]pen)(\w+\.\w+)|([a-z-]{8,})(class|function|method)")
+_OPENS_FILE = re.compile(r" ?Open([A-Z][a-z]+) \w+\.[a-z]+\b")
 _PRIVATE_USE = range(0xE000, 0xF900)
 _LIKENESS = 0.82
 """How alike a misheard name must sound, from 0 to 1."""
@@ -81,6 +82,8 @@ def _with_names(text: str, lexicon: Lexicon) -> str:
 
 def unglued(text: str, lexicon: Lexicon) -> str:
     """A recogniser that starts a name in camel case, or with a hyphen, may take its neighbours into it."""
+    if (opening := _OPENS_FILE.match(text)) and not lexicon.spelled(sounds.key(f"open{opening[1]}")):
+        text = f"{text[: opening.start(1)]} {text[opening.start(1) :]}"
     return _GLUED.sub(lambda found: _apart(found[0], lexicon), text)
 
 

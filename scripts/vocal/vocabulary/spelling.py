@@ -18,7 +18,7 @@ _LETTER = rf"(?:(?:capital|double) )?(?:(?:{_NATO})|[a-z](?: (?:as in|for) (?:{_
 _ITEM = rf"(?:{_LETTER}|(?:{'|'.join(_SIGNS)}|\d+|(?-i:[A-Z]{{2,}}))\b)"
 _BETWEEN = r"(?:[,.]? |[-.,])"
 _RUN = re.compile(rf"(?<![\w'’-]){_ITEM}(?:{_BETWEEN}{_ITEM}){{0,60}}", re.IGNORECASE)
-CUE = r"(?:(?:(?:that|it)['’]s |(?:that|it|which) is )?spel(?:led|t)(?: as)?|that['’]s|that is)"
+CUE = r"(?:(?:(?:that|it)['’]s |(?:that|it|which) is )?spel(?:led|t)(?: as)?|that['’]s|that is|that says)"
 _CUED = re.compile(rf"[,.;:]? ?\(?\b({CUE})[,:]? $", re.IGNORECASE)
 _STYLE = re.compile(
     r"\b(?:(camel|snake|pascal|kebab|constant)[ -]?case|all[ -]?(caps))(?:[,:]? |-|(?-i:(?=[A-Z])))",
@@ -102,6 +102,8 @@ def _run_edit(text: str, run: re.Match[str], lexicon: Lexicon) -> Edit | None:
     ):
         return None
     lead = before[: cue.start()] if cue else before.rstrip(",:( ")
+    if cue and cue[1].endswith("says") and re.search(r"\b[Ss]\w+$", lead) and spelt[0] != "s":
+        spelt = "s" + spelt  # "That's S" sounds just like "that says".
     least = 0.2 if says_spelt and singles > 1 else 0.3 if cue and singles > 3 else 0.55
     if (word := _spelt_word(lead, spelt, least)) and word[0].lower() not in grammar.SMALL_WORDS:
         start = run.start() - len(before) + len(lead) - len(word[0])

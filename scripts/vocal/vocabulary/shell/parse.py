@@ -22,6 +22,7 @@ from vocal.vocabulary.shell.typed import Kind, Piece
 _BEAM = 4
 _BEAM_COST = 1.2
 _MOST_PIECES = 40
+_CLEAR_LEAD = 0.2
 _FREE_COST = 0.9
 _SPLIT_COST = 0.3
 _SIGNS = {
@@ -245,7 +246,10 @@ class Parser:
             return steps
         least, price = (0.5, 1.9) if self.loose else (0.7, 4.0)
         for end in self._guessed_ends(at, 3):
-            for likeness, key in sounds.like(letters[at:end].replace("-", ""), known, least)[:2]:
+            near = sounds.like(letters[at:end].replace("-", ""), known, 0.5)[:2]
+            if not self.loose and len(near) > 1 and near[0][0] - near[1][0] < _CLEAR_LEAD:
+                continue  # "Stas" may be status or stash, and only the audio can tell.
+            for likeness, key in (pair for pair in near if pair[0] >= least):
                 steps.append((0.2 + price * (1 - likeness), end, piece(known[key], key, True)))
         return steps
 
