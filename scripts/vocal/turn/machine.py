@@ -194,7 +194,7 @@ class TurnMachine:
         self.claim, self._voiced_at_open, self._asked_at = Claim.UNSCREENED, 0, self.position
         is_alone = not self._last and not self.voices.has_company
         if self.endpointer.is_held and not self._last:
-            self._stands_out = True
+            self.origin.stands_out = True
             self._take()
         elif self.voices.usual_db is None or (is_alone and self._takes_any_speech):
             self._stand_out()
