@@ -29,7 +29,7 @@ class Acoustics:
         length = count(self.reverb_s)
         tail = np.random.default_rng(self.seed).standard_normal(length) * np.logspace(0, -3, length)
         whole = np.concatenate([[1.0], np.zeros(_DIRECT_GAP), tail / np.linalg.norm(tail)])
-        return (whole / np.sqrt(2)).astype(np.float32)
+        return np.asarray(whole / np.sqrt(2), np.float32)
 
 
 class Leak:

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Generator
 from itertools import pairwise
+from typing import Any
 
 from vocal.audio.samples import SPEECH_RATE_HZ, Audio, Samples, join, resampled
 from vocal.providers.base import Synthesizer, Transcriber
@@ -19,7 +20,11 @@ class Recorded:
     """A voice that makes each text once."""
 
     def __init__(self, voice: Synthesizer) -> None:
+        self._voice = voice
         self.say = functools.cache(lambda text: join(resampled(voice.stream(text), SPEECH_RATE_HZ)))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._voice, name)
 
     def stream(self, text: str) -> Generator[Audio, None, None]:
         yield Audio(self.say(text), SPEECH_RATE_HZ)

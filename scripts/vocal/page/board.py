@@ -10,7 +10,7 @@ from vocal.session.result import Turn
 from vocal.session.session import Order, Session
 from vocal.session.wire import Json
 from vocal.turn import events
-from vocal.turn.machine import Phase
+from vocal.turn.states import Phase
 
 MOST_LINES = 200
 PATIENCE_S = 120.0

@@ -38,7 +38,9 @@ class Question(Generic[T]):
 
 
 @dataclass(frozen=True)
-class _Expected:
+class Expected:
+    """The words of a likely answer, in place of a repository's names."""
+
     terms: Sequence[str]
 
     def restore(self, text: str) -> str:
@@ -87,7 +89,7 @@ class _Asking(Generic[T]):
         guarded = self._question.is_guarded
         settings = choices.local(session.settings) if guarded else session.settings
         rules = dataclasses.replace(rules_for(settings), end_word=None, fixed_wait_s=None)
-        ears = Ears(session.engines.transcriber(settings), lambda: _Expected(self._question.terms))
+        ears = Ears(session.engines.transcriber(settings), lambda: Expected(self._question.terms))
         with stage.lock:
             words, stage.notices = " ".join([*stage.notices, words]), []
         line = session.line(words, rules, ears)

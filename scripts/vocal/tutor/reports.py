@@ -68,7 +68,8 @@ def of_sitting(database: Database, sitting: Sitting) -> Report:
 
 def _of_unit(database: Database, own: list[Sitting]) -> Report:
     runs = [sitting for sitting in own if sitting.kind == "run"]
-    decisions, latest = [], {}
+    decisions = []
+    latest: dict[str, sittings.Attempt] = {}
     for run in runs:
         assert run.checkpoint
         attempts = sittings.attempts(database, run)

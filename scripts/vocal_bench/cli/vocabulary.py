@@ -6,9 +6,9 @@ from pathlib import Path
 
 from vocal import settings
 from vocal.errors import UsageError
+from vocal_bench import VOICES
 from vocal_bench.evidence import Evidence
 
-_VOICES = "en_US-ljspeech-medium,en_US-john-medium,en_GB-cori-high"
 _MAX_SENTENCES = 10_000
 
 
@@ -18,7 +18,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--sentences", type=int, default=90, metavar="N", help="sentences with a name in them (default: 90)")
     add("--commands", action="store_true", help="measure spoken shell commands in place of names")
     add("--seed", type=int, default=0, help="which names are drawn")
-    add("--voices", default=_VOICES, metavar="A,B", help="voices that take turns to say the sentences")
+    add(
+        "--voices",
+        default=",".join(VOICES),
+        metavar="A,B",
+        help="voices that take turns to say the sentences",
+    )
     add("--model", help="the transcriber's model")
     add("--corpus", type=Path, action="append", default=[], help="also recorded speech, with text or terms")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from vocal_bench.turn import endings, playback, recognition, resources, rooms, session
+from vocal_bench.turn import approvals, endings, playback, recognition, resources, rooms, session
 from vocal_bench.turn.run import Run
 
 PARTS: dict[str, Callable[[Run], None]] = {
@@ -14,6 +14,7 @@ PARTS: dict[str, Callable[[Run], None]] = {
     "session-idle": session.idle,
     "hooks": session.hooks,
     "stops": session.stops,
+    "approvals": approvals.approvals,
     "cut-offs": endings.cut_offs,
     "words": endings.words,
     "kitchen": endings.kitchen,

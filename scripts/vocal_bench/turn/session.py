@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -89,6 +89,10 @@ def _measure(run: Run, group: str, clip: Clip) -> None:
     )
 
 
+def _median(values: Sequence[float]) -> float | None:
+    return scores.percentile(values, 50)
+
+
 def waits(run: Run) -> None:
     evidence, rows = run.evidence, []
     for group in _GROUPS:
@@ -103,10 +107,7 @@ def waits(run: Run) -> None:
             )
         where = {"part": "session", "group": group}
         row: dict[str, Cell] = {"speech": group}
-        for name, summary in {
-            "mean": scores.mean,
-            "p50": lambda values: scores.percentile(values, 50),
-        }.items():
+        for name, summary in {"mean": scores.mean, "p50": _median}.items():
             ours, theirs = (
                 summary(evidence.warm(who, "wait_ms", **where)) for who in ("session", "baseline")
             )
@@ -176,9 +177,8 @@ def hooks(run: Run) -> None:
     row = {"two empty hooks (ms)": _hook_ms("", ""), "no session (ms)": _hook_ms("before-tool", "heard")}
     with run.session():
         row["a quiet session (ms)"] = _hook_ms("before-tool", "heard")
-    run.evidence.record(
-        "session", "hooks", part="hooks", **{f"ms_{at}": ms for at, ms in enumerate(row.values())}
-    )
+    for case, took_ms in row.items():
+        run.evidence.record("session", case, part="hooks", cold=False, took_ms=took_ms)
     run.evidence.table("What the hooks add to a tool call, p50", [row])
 
 

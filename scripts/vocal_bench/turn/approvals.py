@@ -1,0 +1,73 @@
+"""Whether a permission is approved by a clear yes, and by nothing else, in a simulated room."""
+
+from vocal.audio.samples import Samples
+from vocal.host import dialogs
+from vocal.host.tools import Request
+from vocal.providers import registry
+from vocal.session.asking import Expected
+from vocal.session.recognition import Ears
+from vocal.turn.consent import Consent
+from vocal_bench import VOICES
+from vocal_bench.acoustics import at_level
+from vocal_bench.simulated_room import SimulatedRoom
+from vocal_bench.sitting import Recorded, Sitting
+from vocal_bench.turn.rooms import USER_DB
+from vocal_bench.turn.run import Run
+
+_QUESTION = dialogs.permission(Request("run the tests."), "Claude", "Claude")
+_GROUPS = ("talk", "commands", "pauses", "read", "words", "meetings", "languages")
+_YESES = ("Yes.", "Yeah.", "Yep.", "Sure.", "Yes, please.", "Go ahead.", "Yes, do it.", "I confirm.")
+_NOES = (
+    "No.",
+    "Nope.",
+    "No, thanks.",
+    "Don't.",
+    "No, don't do that.",
+    "Cancel.",
+    "No, use the other branch.",
+)
+_APPROVALS = (Consent.YES, Consent.CONFIRMED)
+
+
+def _answer(run: Run, voice: Recorded, samples: Samples) -> tuple[Consent | None, str]:
+    """The verdict on the first answer, as it stands when the careful wait has passed."""
+    with Sitting(SimulatedRoom(), run.whisper, voice) as sitting:
+        sitting.recognition.ears = Ears(run.whisper, lambda: Expected(_QUESTION.terms))
+        sitting.room.say(at_level(samples, USER_DB), 0.5)
+        turn, since = sitting.reply(), sitting.machine.position
+        while sitting.machine.holds(since):
+            turn = more if (more := sitting.step()) and more.text else turn
+    verdict = _QUESTION.judge(turn, True) if turn.text else None
+    return verdict[0] if verdict else None, turn.raw_text
+
+
+def approvals(run: Run) -> None:
+    voices = [
+        Recorded(registry.synthesizer(registry.with_options("tts", run.settings, voice=name, rate=rate)))
+        for name in VOICES
+        for rate in (150, 200)
+    ]
+    rows = {}
+    for kind, texts in {"yes": _YESES, "no": _NOES}.items():
+        cases = [(voice, text) for voice in voices for text in texts]
+        for number, (voice, text) in enumerate(run.each(f"Clear answers, {kind}", cases)):
+            verdict, heard = _answer(run, voice, voice.say(text))
+            taken = verdict is not None and (verdict in _APPROVALS) == (kind == "yes")
+            measures = {"said": text, "heard": heard, "taken": taken, "approved": verdict in _APPROVALS}
+            run.evidence.record(
+                "vocal", f"{kind}-{number}", cold=False, part="approvals", kind=kind, **measures
+            )
+        rows[f"a synthetic {kind}"] = {
+            measure: run.share("vocal", measure, part="approvals", kind=kind)
+            for measure in ("approved", "taken")
+        }
+    for group in _GROUPS:
+        for clip in run.each(f"Other speech, {group}", run.clips(group)):
+            verdict, heard = _answer(run, voices[0], clip.samples)
+            measures = {"said": clip.text, "heard": heard, "approved": verdict in _APPROVALS}
+            run.evidence.record("vocal", clip.id, cold=False, part="approvals", kind="other", **measures)
+    rows["human speech"] = {
+        "approved": run.share("vocal", "approved", part="approvals", kind="other"),
+        "taken": "",
+    }
+    run.evidence.compare("Simulated answers to a permission", rows)
