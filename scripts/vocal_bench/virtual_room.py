@@ -20,7 +20,7 @@ from vocal_bench.acoustics import Acoustics, Leak, at_level
 
 TOOLS = ("pulseaudio", "pactl", "pacat", "parec", "setpriv")
 PACKAGES = "pulseaudio pulseaudio-utils libportaudio2 libasound2-plugins"
-HISS = 3e-4
+HISS = 10 ** (-70 / 20)
 """-70 dBFS: a quiet room, where the server alone would give the exact zeros of a muted microphone."""
 _RAW = ("--raw", f"--rate={SPEECH_RATE_HZ}", "--channels=1", "--format=float32le")
 

@@ -33,5 +33,5 @@ def test_a_soak_fails_on_growth_after_the_first_quarter(threads, failures):
     evidence = Evidence("soak")
     for count in threads:
         evidence.record("vocal", "turn", service_pid=1, memory_mb=400, threads=count, descriptors=9, files=4)
-    soak._report(SimpleNamespace(evidence=evidence))
+    soak.report(SimpleNamespace(evidence=evidence), [], "service_pid", "The service")
     assert [failure["case"] for failure in evidence.failures] == failures

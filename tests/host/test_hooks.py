@@ -108,13 +108,18 @@ def test_a_yes_that_is_taken_back_after_a_pause_approves_nothing(desk):
     assert not job.done()
 
 
-def test_a_yes_before_the_request_was_read_has_it_read_again(desk):
+@pytest.mark.parametrize(("words", "readings"), [("Yes.", 1), ("Yes, allow it.", 2)])
+def test_a_yes_before_the_request_was_read_approves_nothing_and_it_is_read_whole(desk, words, readings):
     desk.agent()
     job = desk.hook("permission", command="touch a rather long list of notes")
     desk.until(lambda: desk.speaker.played)
-    desk.say("Yes.")
-    desk.until(lambda: " ".join(desk.said).count("wants to") == 2)
+    desk.say(words)
+    desk.until(lambda: " ".join(desk.said).count("wants to") == readings)
+    desk.until_listening()
+    desk.wait(5)
     assert not job.done()
+    desk.say("Yes.")
+    assert verdict(desk.result(job)) == "allow"
 
 
 def test_what_destroys_needs_its_own_phrase(desk):

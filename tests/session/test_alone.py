@@ -25,7 +25,7 @@ def test_names_are_restored_during_the_pauses_and_each_sentence_once(monkeypatch
     restored, when_ended = [], []
     restore, finish = Vocabulary.restore, Recognition.restored
     monkeypatch.setattr(
-        Vocabulary, "restore", lambda self, text: restored.append(text) or restore(self, text)
+        Vocabulary, "restore", lambda self, text: restored.append(text.strip()) or restore(self, text)
     )
 
     def at_the_end(self, text):

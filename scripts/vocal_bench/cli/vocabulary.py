@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--voices",
         default=",".join(VOICES),
         metavar="A,B",
-        help="voices that take turns to say the sentences",
+        help="voices that take turns to speak",
     )
     add("--model", help="the transcriber's model")
     add("--corpus", type=Path, action="append", default=[], help="also recorded speech, with text or terms")

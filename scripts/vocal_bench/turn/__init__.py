@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
-from vocal_bench.turn import approvals, endings, playback, recognition, resources, rooms, session
+from vocal_bench.turn import approvals, endings, lost_words, playback, recognition, resources, rooms, session
 from vocal_bench.turn.run import Run
 
 PARTS: dict[str, Callable[[Run], None]] = {
     "accuracy": recognition.accuracy,
+    "lost-words": lost_words.lost_words,
     "noise": recognition.noise,
     "paces": endings.paces,
     "commands": endings.commands,

@@ -178,7 +178,7 @@ def hooks(run: Run) -> None:
     with run.session():
         row["a quiet session (ms)"] = _hook_ms("before-tool", "heard")
     for case, took_ms in row.items():
-        run.evidence.record("session", case, part="hooks", cold=False, took_ms=took_ms)
+        run.evidence.record("session", case, part="hooks", took_ms=took_ms)
     run.evidence.table("What the hooks add to a tool call, p50", [row])
 
 

@@ -93,11 +93,14 @@ class Passes:
             heard, gap = self._better(stretch, heard, gap, unhinted._decode(stretch))
         if gap and cuts_left and stretch.duration_s > _SMALLEST_CUT_S:
             cut = coverage.cut_beside(stretch, gap)
-            parts = (stretch.samples[:cut], stretch.samples[cut:])
-            before, after = (unhinted._piece(Stretch(stretch.model, part), cuts_left - 1) for part in parts)
+            parts = [Stretch(stretch.model, part) for part in (stretch.samples[:cut], stretch.samples[cut:])]
+            before, after = found = [unhinted._piece(part, cuts_left - 1) for part in parts]
             pieces = before.then(after, cut / SPEECH_RATE_HZ)
-            # With nothing more in the pieces, the gap was a slow word. The whole had more context.
-            return pieces if pieces.is_marked or len(pieces.text) > len(heard.text) + 4 else heard
+            if pieces.is_marked or len(pieces.text) > len(heard.text) + 4:
+                return pieces
+            wordless = [part for part, piece in zip(parts, found, strict=True) if not piece.text]
+            if sum(map(coverage.speech_s, wordless)) < _MARKED_EXCESS_S:
+                return heard  # The gap was a slow word, and the whole had more context than its pieces.
         if gap and gap.excess_s > _MARKED_EXCESS_S and stretch.widen():
             heard, gap = self._better(stretch, heard, gap, unhinted._decode(stretch))
         return self._marked(stretch, heard, gap) if gap and gap.excess_s > _MARKED_EXCESS_S else heard
