@@ -58,8 +58,10 @@ def test_claude_codes_validator(tmp_path, home):
     (plugin / "skills/vocal").mkdir(parents=True)
     (plugin / "skills/vocal/SKILL.md").write_text(SKILL)
     for manifest in ("plugin.json", "marketplace.json"):
-        command = [*offline, claude, "plugin", "validate", "--strict", plugin / ".claude-plugin" / manifest]
+        command = [*offline, claude, "plugin", "validate", plugin / ".claude-plugin" / manifest]
         done = subprocess.run(
             command, env={"HOME": str(home), "PATH": os.environ["PATH"]}, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stdout + done.stderr
+        # The version is left out on purpose, and that is the one warning allowed.
+        assert "Found 1 warning" in done.stdout and "No version specified" in done.stdout, done.stdout

@@ -205,7 +205,7 @@ def test_a_whole_turn(visit, browser):
     page = visit("phone")
     page.get_by_label("Sample text").fill("Yes?")
     press(page, "Start a turn")
-    expect(page.locator("#turn-note")).to_have_text(re.compile("Listening|Hearing"), **SLOW)
+    expect(page.locator("#turn-glance")).to_contain_text(re.compile("Listening|Hearing"), **SLOW)
     with browser.speaking():
         waited = re.compile(r"Waiting out your pause [1-9]\d\d+ ms")
         expect(page.locator("#latency")).to_contain_text(waited, **SLOW)

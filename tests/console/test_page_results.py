@@ -30,7 +30,8 @@ def test_status_says_what_doctor_says(visit, console):
     failed = [check for check in json.loads(said)["checks"] if not check["ok"]]
     assert [check["name"] for check in failed] == ["speaker", "microphone"]
     rows = page.locator("#findings li:has(.dot.bad)")
-    expect(rows).to_have_text([f"{one['name'].title()}{one['detail']}{one['fix']}" for one in failed])
+    expected = [f"{one['name'].title()}{one['detail']}{one['fix']}" for one in failed]
+    expect(rows).to_have_text([text.replace("`", "") for text in expected])
 
 
 def test_an_error_goes_with_its_cause(visit, console):
@@ -163,5 +164,5 @@ def test_one_sound_plays_at_a_time_and_a_double_click_starts_a_turn(visit, recor
         player.evaluate("(audio) => audio.play()")
         assert page.evaluate(PLAYING) == [player.get_attribute("aria-label")]
     page.get_by_role("button", name="Start a turn").dblclick()
-    expect(page.locator("#turn-note")).to_have_text(re.compile("Speaking|Listening|Hearing"))
+    expect(page.locator("#turn-glance")).to_contain_text(re.compile("Speaking|Listening|Hearing"))
     assert page.evaluate(PLAYING) == []

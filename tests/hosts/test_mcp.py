@@ -69,9 +69,9 @@ async def test_a_long_turn_outlasts_the_limit_and_the_session_ends_with_the_host
             assert (await call(client, progress, say="Ready?")).startswith("[voice-pending]") and states
             await when(lambda: page.state == "listening")
             # With the short wait, the start would come by itself.
-            page.say(script("Delete the old branch and", 1.2, "keep the notes."))
+            page.say(script("The build is broken.", 0.65, "Show me the results."))
             assert words(await settled(client)) == words(
-                "[voice-input] Delete the old branch and keep the notes"
+                "[voice-input] The build is broken. Show me the results."
             )
 
             # The host takes its time over the next call, and the answer ends meanwhile.

@@ -47,10 +47,9 @@ def test_a_turn(host, warm, home, tmp_path):
         return subprocess.check_output(words, env=variables, text=True)
 
     assert "bin/vocal" in vocal("install", host) and "already" in vocal("install", host)
-    if host == "codex":  # It passes on only a few variables unless it is told.
-        file.write_text(
-            file.read_text().replace('args = ["mcp"]', f'args = ["mcp"]\nenv_vars = {json.dumps([*kept])}')
-        )
+    if host == "codex":  # Unless it is told, it passes on few variables and prompts before a server is up.
+        more = f'args = ["mcp"]\nrequired = true\nenv_vars = {json.dumps([*kept])}'
+        file.write_text(file.read_text().replace('args = ["mcp"]', more))
     started = commands.vocal("session", "start", "--link", "browser", "--port", "0")
     with FarEnd(*pages.address_in(started.stdout)) as page, ThreadPoolExecutor() as pool:
         running = pool.submit(mcp_hosts.run, host, variables, tmp_path)

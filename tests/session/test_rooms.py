@@ -15,7 +15,7 @@ from vocal_bench.sitting import Recorded, Sitting
 
 QUESTION = "No, wait. That deletes the whole folder. Shall I run it, yes or no?"
 REPLY = "The parser drops the last line of the file, so the count comes out one short every time."
-ORDER = "Please run the whole test suite again."
+ORDER = "Please run all the tests again today."
 VOICE = Recorded(Reader())
 
 

@@ -157,5 +157,6 @@ def test_streaming_never_cuts_a_command(length):
 )
 def test_the_voice_says_the_words_clearly(command, heard, spoken, whisper):
     text = whisper.transcribe(spoken(exact.command(command))).text.lower()
-    # Whisper writes "dash" as a sign when it sees a command.
+    # Whisper writes "dash" and "dot" as signs when it sees a command.
+    text = re.sub(r"\.(?=py)", "dot", text)
     assert heard.replace(" ", "") in re.sub(r"[\W_]", "", text.replace("-", "dash")), text

@@ -1,12 +1,15 @@
 """The `local` provider: the engines that suit this machine."""
 
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 from vocal import environment
 from vocal.providers import piper, say
 from vocal.providers.base import Style, Synthesizer
-from vocal.providers.whisper.base import Whisper
 from vocal.settings import Settings
+
+if TYPE_CHECKING:
+    from vocal.providers.whisper.base import Whisper
 
 
 def uses_say(settings: Settings) -> bool:
@@ -31,7 +34,7 @@ def readable(settings: Settings, text: str) -> str:
     )
 
 
-def transcriber(settings: Settings) -> Whisper:
+def transcriber(settings: Settings) -> "Whisper":
     if environment.is_apple_silicon() and find_spec("mlx_whisper"):
         from vocal.providers.whisper.on_mlx import MlxWhisper
 

@@ -130,11 +130,12 @@ class TurnMachine:
         if self._is_claimed and not self.voices.admits(probability, level_db):
             probability = 0.0
         edge = self.endpointer.feed(probability)
-        self.voices.tick(self.position)
-        if self.claim and self.endpointer.speech_end == self.position:
+        self.voices.tick(self.position, level_db)
+        if edge in (Edge.STARTED, Edge.RESUMED):
+            self.voices.note_onset()
+        if (self.claim or edge is Edge.STARTED) and self.endpointer.speech_end == self.position:
             self.voices.note(level_db)
         if edge is Edge.STARTED:
-            self.voices.note(level_db)
             self._start()
         elif edge is Edge.RESUMED and self.claim is not Claim.UNSCREENED:
             self._withdraw()  # How the speech opens does not go stale. How it ends does.
@@ -192,11 +193,11 @@ class TurnMachine:
         self._out.append(e.Started(self.endpointer.span.start, follows_others))
         self.origin.begin()
         self.claim, self._voiced_at_open, self._asked_at = Claim.UNSCREENED, 0, self.position
-        is_alone = not self._last and not self.voices.has_company
+        is_expected = (self._last or self._takes_any_speech) and not self.voices.has_company
         if self.endpointer.is_held and not self._last:
             self.origin.stands_out = True
             self._take()
-        elif self.voices.usual_db is None or (is_alone and self._takes_any_speech):
+        elif self.voices.usual_db is None or is_expected:
             self._stand_out()
 
     def _stand_out(self) -> None:

@@ -26,6 +26,8 @@ _ALONE_DB = 11.0
 """The same where nobody else has been heard."""
 _SOFT_DB = 10.0
 """Nearly every word has a frame that is less than this under the speaker's stressed syllables."""
+_RETURN_DB = 4.0
+"""What the bar rises by after a long soft stretch, so that one peak of other talk is not the user's return."""
 _KEPT_ALONE, _HEARD_ALONE, _HEARD_IN_COMPANY = 12, 32, 9
 """Frames of soft speech after a loud one. People trail off for up to 12, and seldom murmur for 32."""
 
@@ -49,6 +51,7 @@ class Voices:
         self._others: deque[_Stretch] = deque()
         self._frames: list[tuple[int, float]] = []
         """The end and the level of each voiced frame of the present speech."""
+        self._latest: deque[tuple[int, float]] = deque(maxlen=2)
         self._position = 0
         self.begin(0)
 
@@ -116,15 +119,21 @@ class Voices:
         older = [level_db for at, level_db in self._frames[-200:] if at <= self._position - within * FRAME]
         if len(older) < before:
             return None
-        older_db = _level_db(sorted(older))
+        older_db = sorted(older)[len(older) * 9 // 10]  # One short word, such as the name, sets it too.
         if surely and self.usual_db is not None and older_db > self.usual_db - _ANOTHER_DB:
             return None
         return self._onset(older_db + _ANOTHER_DB + surely, frames, within)
 
-    def tick(self, position: int) -> None:
+    def tick(self, position: int, level_db: float) -> None:
         self._position = position
+        self._latest.append((position, level_db))
         while self._others and self._others[0].ended < position - _MEMORY:
             self._others.popleft()
+
+    def note_onset(self) -> None:
+        """The frame before the latest has turned out to be speech. A word's first is often its loudest."""
+        self._frames.append(self._latest[0])
+        insort(self._ordered, self._latest[0][1])
 
     def note(self, level_db: float) -> None:
         """The latest frame was speech."""
@@ -140,7 +149,7 @@ class Voices:
         if probability < SPEECH_OFF:
             self.withholds = self.withholds and (self.leaves_out or not self._trails)
             self._trails = not self._soft
-        elif level_db >= self._bar_db(user_db):
+        elif level_db >= self._bar_db(user_db) + _RETURN_DB * (len(self._soft) > _KEPT_ALONE):
             self._soft, self._trails, self.withholds, self.leaves_out = [], True, False, False
         else:
             self._soft.append(level_db)
