@@ -63,7 +63,7 @@ class Desk:
     def __init__(self, folder, **settings):
         self.folder, self.settings = folder, Settings(repo_vocabulary=False, **settings)
         self.words, self.said, self.recognised, self.cues = "", [], [], []
-        self.rate, self.loudest = None, 0.0
+        self.rate, self.loudest, self.is_dozing = None, 0.0, False
         self.speaker = Speaker(SPEECH_RATE_HZ)
         self.speaker.cue = self.cues.append
         self._air, self._pool, self._is_reading = queue.Queue(), ThreadPoolExecutor(8), False
@@ -88,6 +88,9 @@ class Desk:
 
     def close_microphone(self):
         pass
+
+    def doze(self, is_dozing):
+        self.is_dozing = is_dozing
 
     def read(self):
         if self._is_reading:

@@ -1,18 +1,21 @@
 """The microphone, in step with what the speaker was playing."""
 
-import queue
+import threading
 import time
+from collections import deque
 from dataclasses import dataclass
 
 from vocal import environment
 from vocal.audio import devices
 from vocal.audio.reference import Reference
-from vocal.audio.samples import SPEECH_RATE_HZ, Downmix, Resampler, Samples
+from vocal.audio.samples import SPEECH_RATE_HZ, Downmix, Resampler, Samples, join
 from vocal.audio.speaker import DeviceSpeaker
 from vocal.errors import UnavailableError
 
 _MOST_BLOCKS = 40_000
 """At least three minutes of both streams. Beyond that the reader is stuck, and new sound is dropped."""
+_DOZE_S = 0.16
+_LONGEST_READ_S = 0.25
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,9 @@ class Microphone:
 
     def __init__(self, device: str | None, speaker: DeviceSpeaker | None = None) -> None:
         # Both callbacks feed one queue, so its order records what was playing as each block came in.
-        self._queue: queue.SimpleQueue[tuple[Samples, float | None]] = queue.SimpleQueue()
+        self._queue: deque[tuple[Samples, float | None]] = deque()
+        self._is_due = threading.Event()
+        self._doze_s = self._read_at = 0.0
         self._stream = devices.Stream("input", device, SPEECH_RATE_HZ, self._on_block)
         self._speaker = speaker
         self._downmix = Downmix()
@@ -60,28 +65,48 @@ class Microphone:
             self._speaker.on_speech = None
         self._stream.close()
 
+    def doze(self, is_dozing: bool) -> None:
+        """Have sound gather for a moment before `read` gives it. Most of the cost of listening is waking up."""
+        self._doze_s = _DOZE_S * is_dozing
+        if not is_dozing:
+            self._is_due.set()
+
     def _on_block(self, block: Samples) -> None:
-        self._put(block.copy(), time.monotonic())
+        self._put(block.copy(), now := time.monotonic())
+        if now >= self._read_at + self._doze_s:
+            self._is_due.set()
 
     def _put(self, samples: Samples, at: float | None) -> None:
-        if self._queue.qsize() < _MOST_BLOCKS:
-            self._queue.put((samples, at))
+        if len(self._queue) < _MOST_BLOCKS:
+            self._queue.append((samples, at))
 
     def read(self) -> Block:
         while True:
-            try:
-                samples, at = self._queue.get(timeout=0.05)
-            except queue.Empty:
+            is_due = self._is_due.wait(0.05 + self._doze_s)
+            self._is_due.clear()
+            if block := self._gathered():
+                return block
+            if not is_due:
                 self._stream.check()
+
+    def _gathered(self) -> Block | None:
+        heard: list[Samples] = []
+        played: list[Samples] = []
+        left = _LONGEST_READ_S * SPEECH_RATE_HZ
+        while self._queue and left > 0:
+            samples, at = self._queue.popleft()
+            if at is None:
+                self._add_reference(samples)
                 continue
-            if at is not None:
-                samples = self._resampler.feed(self._downmix.feed(samples))
-                return Block(samples, self._reference.take(len(samples)), at)
-            assert self._speaker
-            resampler = self._reference_resampler or Resampler(
-                self._speaker.rate_hz, SPEECH_RATE_HZ, live=True
-            )
-            self._reference_resampler = resampler
-            self._reference.add(resampler.feed(samples))
-            if self._queue.empty():
-                self._stream.check()
+            heard.append(self._resampler.feed(self._downmix.feed(samples)))
+            played.append(self._reference.take(len(heard[-1])))
+            self._read_at, left = at, left - len(heard[-1])
+        if left <= 0:
+            self._is_due.set()
+        return Block(join(heard), join(played), self._read_at) if heard else None
+
+    def _add_reference(self, samples: Samples) -> None:
+        assert self._speaker
+        if not self._reference_resampler:
+            self._reference_resampler = Resampler(self._speaker.rate_hz, SPEECH_RATE_HZ, live=True)
+        self._reference.add(self._reference_resampler.feed(samples))

@@ -12,7 +12,7 @@ from vocal.audio.echo import EchoFilter
 from vocal.audio.echo_check import beyond_echo
 from vocal.audio.echo_path import STEP, level
 from vocal.audio.microphone import Block, muted
-from vocal.audio.samples import SPEECH_RATE_HZ, Framer, Samples, count
+from vocal.audio.samples import SPEECH_RATE_HZ, Framer, Samples, count, join
 from vocal.audio.speaker import LOWERED
 from vocal.audio.vad import FRAME, Vad
 from vocal.errors import VocalError
@@ -67,7 +67,7 @@ class Driver:
         self._vad = Vad()
         self._speaker = link.speaker
         self._framers = Framer(FRAME), Framer(FRAME)
-        self._frames: deque[tuple[Samples, Samples]] = deque()
+        self._frames: deque[tuple[float, Samples]] = deque()
         self._asked: tuple[int, Future[Transcript]] | None = None
         self._turn: Turn | None = None
         self._listens = True
@@ -153,7 +153,9 @@ class Driver:
         self.heard_at = block.at
         self.has_signal = self.has_signal or bool(block.samples.any())
         strict, gentle = self.echo.feed(block.samples, block.reference)
-        self._frames.extend(zip(self._framers[0].feed(strict), self._framers[1].feed(gentle), strict=True))
+        detected, kept = self._framers[0].feed(strict), self._framers[1].feed(gentle)
+        if detected:
+            self._frames.extend(zip(self._vad.probabilities(join(detected)), kept, strict=True))
 
     def advance(self) -> Turn | None:
         """Act on the sound that has been taken, up to the end of a turn or of an utterance between turns."""
@@ -205,9 +207,8 @@ class Driver:
         steps = beyond_echo(self.echo.path, start // STEP, end // STEP)
         return None if steps is None else steps * STEP
 
-    def _feed(self, strict: Samples, gentle: Samples) -> None:
+    def _feed(self, probability: float, gentle: Samples) -> None:
         machine, was_paused = self.machine, self.machine.endpointer.paused
-        (probability,) = self._vad.probabilities(strict)
         events = machine.feed(probability, 20 * math.log10(level(gentle) + 1e-9))
         goes_on = machine.claim is not None and not machine.endpointer.paused
         is_withheld = self.is_hearing and machine.voices.withholds

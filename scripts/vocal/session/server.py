@@ -14,7 +14,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
-from vocal import files, launch
+from vocal import files, launch, paths
 from vocal.errors import VocalError
 from vocal.session import wire
 from vocal.session.result import Turn
@@ -153,8 +153,8 @@ def published(server: Server) -> Iterator[None]:
         threading.Thread(target=server.accept, args=(listener,), daemon=True).start()
         record = {"version": 1, "pid": os.getpid(), "build": launch.build()}
         files.write_text(wire.path("record.json"), json.dumps(record), private=True)
-        # hooks/session.sh starts no Python unless this file names one.
-        files.write_text(wire.path("python"), f"{sys.executable}\n", private=True)
+        # hooks/session.sh starts no Python unless this file names one, and bin/vocal needs no uv if it does.
+        files.write_text(wire.path("python"), f"{sys.executable}\n{paths.PACKAGE_DIR.parent}\n", private=True)
         fcntl.flock(lock, fcntl.LOCK_EX)
         try:
             yield

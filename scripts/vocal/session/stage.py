@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from vocal.audio.microphone import Block
-from vocal.audio.samples import Samples
+from vocal.audio.samples import Samples, count
 from vocal.errors import VocalError
 from vocal.providers.base import Synthesizer, Transcriber
 from vocal.session import floor, inbox
@@ -31,12 +31,16 @@ PATIENCE_S = 8.0
 _RETRY_S = 1.0
 _FRESH_S = 0.12
 """Sound that is no older than this counts as the present."""
+_DOZE_AFTER = count(5)
 
 
 class LastingLink(Link, Protocol):
     def open_microphone(self) -> None: ...
 
     def close_microphone(self) -> None: ...
+
+    def doze(self, is_dozing: bool) -> None:
+        """While it dozes, a link may give its sound later and in longer blocks. Any thread may end that."""
 
     def reopen(self, *, listens: bool) -> None: ...
 
@@ -71,7 +75,8 @@ class Stage:
         self.is_taken = False
         self.waiting_to_speak = 0
         self._between = rules, ears
-        self._is_reopening = False
+        self._is_reopening = self._is_dozing = False
+        self._stirred_at = 0
         self._jobs: deque[tuple[Callable[[], None], Future[None]]] = deque()
         self._turn: Turn | None = None
         self._on_listening: Callable[[], None] = lambda: None
@@ -91,6 +96,7 @@ class Stage:
                         self.driver.take(block)
                         self.latest_block = block
                     self._advance()
+                    self._doze_if_quiet()
                     tick()
         finally:
             self.stop()
@@ -111,6 +117,20 @@ class Stage:
             self.route(turn)
             inbox.mark_hearing(False)
         self.lock.notify_all()
+
+    def _doze_if_quiet(self) -> None:
+        machine = self.driver.machine
+        if machine.claim or self.driver.is_speaking:
+            self._stirred_at = machine.position
+        if (is_quiet := machine.position - self._stirred_at > _DOZE_AFTER) != self._is_dozing:
+            self._is_dozing = is_quiet
+            self.link.doze(is_quiet)
+
+    def _stir(self) -> None:
+        """With the lock held, have the sound that has gathered heard now."""
+        self._stirred_at = self.driver.machine.position
+        if self._is_dozing:
+            self.link.doze(False)
 
     def _on_event(self, event: e.Event) -> None:
         if isinstance(event, e.Started) and not self.is_taken and floor.is_held():
@@ -167,6 +187,7 @@ class Stage:
             if self.failure:
                 turn.fail(self.failure)
             return turn
+        self._stir()
         speech = None
         if line.words and line.voice:
             self.link.speaker.hold()
@@ -187,9 +208,10 @@ class Stage:
     def hold_back(self, is_unwanted: Callable[[], object]) -> None:
         """With the lock held, wait until the user is surely not speaking to the agent."""
         asked_at, since, machine = time.monotonic(), self.driver.machine.position, self.driver.machine
+        self._stir()
 
         def is_clear() -> bool:
-            has_caught_up = self.driver.heard_at >= asked_at - _FRESH_S
+            has_caught_up = not self._is_dozing and self.driver.heard_at >= asked_at - _FRESH_S
             return self._is_reopening or (has_caught_up and not machine.holds(since))
 
         self.wait(lambda: is_clear() or is_unwanted())

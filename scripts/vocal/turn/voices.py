@@ -27,7 +27,7 @@ _ALONE_DB = 11.0
 _SOFT_DB = 10.0
 """Nearly every word has a frame that is less than this under the speaker's stressed syllables."""
 _RETURN_DB = 4.0
-"""What the bar rises by after a long soft stretch, so that one peak of other talk is not the user's return."""
+"""The bar rises by this after a long soft stretch, so one peak of other talk is not the user's return."""
 _KEPT_ALONE, _HEARD_ALONE, _HEARD_IN_COMPANY = 12, 32, 9
 """Frames of soft speech after a loud one. People trail off for up to 12, and seldom murmur for 32."""
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from vocal.text import names
 from vocal.vocabulary import grammar, sounds
 from vocal.vocabulary.lexicon import Lexicon
+from vocal.vocabulary.shell import tools
 
 Edit = tuple[int, int, str]
 """A span of the text, and what to write in its place."""
@@ -61,6 +62,7 @@ _NOT_A_NAME = frozenset(
         "letters",
     ]
 )
+_BEFORE_PEOPLE = frozenset(["add", "ask", "tell", "ping", "thank", "credit", "invite", "assign", "by"])
 _COINED = re.compile(
     r"\b(?:called|named|call it|name it|rename \S+(?: \S+){0,4} to) ((?:\w+ ){0,4}\w+)"
     r",? in (?:(camel|snake|pascal|kebab|constant)[ -]?case|all[ -]?(caps))\b",
@@ -88,6 +90,15 @@ def _spelt_word(before: str, spelt: str, least: float) -> re.Match[str] | None:
     return tail if tail and likeness >= (0.5 if " " in tail[0] else least) else None
 
 
+def _is_someone(heard: str, spelt: str, lead: str, lexicon: Lexicon) -> bool:
+    """A recogniser that does not know a person's name may write it in lower case."""
+    earlier = lead.removesuffix(heard).lower().split()
+    is_code = (
+        lexicon.spelled(sounds.key(spelt)) or spelt in tools.names() or grammar.CUES.intersection(earlier)
+    )
+    return heard != spelt and not is_code and not _BEFORE_PEOPLE.isdisjoint(earlier[-1:])
+
+
 def _run_edit(text: str, run: re.Match[str], lexicon: Lexicon) -> Edit | None:
     items = re.findall(_ITEM, run[0], re.IGNORECASE)
     spelt, before = _letters(run[0]), text[: run.start()][-300:]
@@ -109,8 +120,12 @@ def _run_edit(text: str, run: re.Match[str], lexicon: Lexicon) -> Edit | None:
         start = run.start() - len(before) + len(lead) - len(word[0])
         if word[0].isupper() and len(word[0]) > 1 and singles < 2:
             return None
-        is_proper = word[0][0].isupper() and spelt.isalpha() and spelt.islower()
-        return start, run.end(), spelt.capitalize() if is_proper else spelt
+        is_proper = word[0][0].isupper() or _is_someone(word[0], spelt, lead, lexicon)
+        return (
+            start,
+            run.end(),
+            spelt.capitalize() if is_proper and spelt.isalpha() and spelt.islower() else spelt,
+        )
     known = [name.text for name in lexicon.spelled(sounds.key(spelt)) if name.kind != "word"]
     is_nato = len(re.findall(rf"\b(?:{_NATO})\b", run[0], re.IGNORECASE)) >= 3
     # "Options A, B, C" is no word.

@@ -124,7 +124,7 @@ def waits(run: Run) -> None:
 def idle(run: Run) -> None:
     with run.session():
         _settle(run)
-        time.sleep(2)
+        time.sleep(6)  # A session stays more alert for the first seconds of a silence.
         record = wire.running()
         assert record
         processes = [psutil.Process(record["pid"]), psutil.Process(run.service.pid)]

@@ -153,6 +153,9 @@ class BrowserLink:
         """The page closes it once it is told. Until then its sound is dropped here."""
         self._listens = False
 
+    def doze(self, is_dozing: bool) -> None:
+        """Each block is answered at once, since the page's speaker waits for that."""
+
     def reopen(self, *, listens: bool) -> None:
         """The page reconnects by itself."""
         self._listens = listens

@@ -56,6 +56,10 @@ class DeviceLink:
         self._microphone = self._first = None
         self._hearing.close()
 
+    def doze(self, is_dozing: bool) -> None:
+        if microphone := self._microphone:
+            microphone.doze(is_dozing)
+
     def reopen(self, *, listens: bool) -> None:
         """After a loss. The default stands in for a chosen device that has not come back."""
         self.__exit__()
