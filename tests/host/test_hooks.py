@@ -43,6 +43,18 @@ def test_a_tool_waits_out_the_careful_time_and_is_refused_if_the_user_goes_on(de
     assert verdict(desk.result(desk.hook("before-tool", command=f"{VOCAL} converse"))) == "allow"
 
 
+def test_a_quiet_room_is_heard_lazily_until_a_tool_or_speech_comes(desk):
+    desk.agent()
+    desk.wait(6)
+    assert desk.is_dozing
+    assert desk.result(desk.hook("before-tool", command="ls")) is None
+    assert not desk.is_dozing
+    desk.wait(6)
+    assert desk.is_dozing
+    desk.say("Stop.")
+    assert not desk.is_dozing
+
+
 def test_other_talk_only_delays_a_tool_and_the_latest_tool_can_be_asked_about(desk):
     desk.agent()
     desk.say("Did you feed the cat?", 0)

@@ -49,6 +49,19 @@ def test_a_name_that_the_audio_rules_out_is_not_written():
     assert hear(Judge(HEARD, {"flush": -20, "flash": -20})) == (HEARD, [])
 
 
+@pytest.mark.parametrize(
+    ("heard", "likelier", "typed"),
+    [
+        ("It commit dash dash amend dash dash no edit", {"git": -7}, "git commit --amend --no-edit"),
+        ("uv sync dash dash rosen", {"frozen": 1}, "uv sync --frozen"),
+        ("uv sync dash dash rosen", {"rosen": 15}, "uv sync --rosen"),
+        ("my py dash dash strip", {"strict": 1}, "mypy --strict"),
+    ],
+)
+def test_a_misheard_tool_or_flag_is_put_to_the_audio(heard, likelier, typed):
+    assert hear(Judge(heard, likelier))[0] == typed
+
+
 def test_plain_speech_costs_no_second_listen():
     judge = Judge("Run the tests again and tell me what fails.", {})
     assert hear(judge) == (judge.text, [])

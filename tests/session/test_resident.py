@@ -10,9 +10,10 @@ import time
 
 import pytest
 
-from support import commands
+from support import commands, pages
 from support.sessions import until
 from support.voice import script
+from vocal import paths
 from vocal.session import wire
 from vocal.turn.pace import words
 
@@ -150,3 +151,28 @@ def test_with_no_microphone_start_fails_with_the_fix(live):
     done = live.vocal("session", "start", "--device", "headset")
     assert done.returncode == 4 and "inputDevice" in done.stderr and not wire.running()
     assert live.vocal("session", "mute").returncode == 4
+
+
+def test_with_no_device_the_skill_is_led_to_the_browser(live):
+    live.variables |= pages.NO_DEVICES
+    check = live.vocal("converse", "--check")
+    assert check.returncode and "session start --link browser" in check.stdout + check.stderr
+    assert "run `session start --link browser`" in (paths.SKILL_DIR / "SKILL.md").read_text()
+    live.start("--link", "browser", "--port", "0")
+    assert live.vocal("converse", "--check").returncode == 0
+
+
+def test_a_turn_of_the_sessions_own_checkout_needs_no_uv(live, tmp_path):
+    (tmp_path / "uv").write_text("#!/bin/sh\necho through uv\n")
+    (tmp_path / "uv").chmod(0o755)
+
+    def printed():
+        variables = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+        words = [paths.SKILL_DIR / "bin/vocal", "converse", "--max-wait=0.2"]
+        return subprocess.run(words, env=variables, capture_output=True, text=True).stdout
+
+    assert printed() == "through uv\n"
+    live.start()
+    assert printed() == "[voice-silence]\n"
+    wire.path("python").write_text(f"{sys.executable}\n/another/checkout/scripts\n")
+    assert printed() == "through uv\n"

@@ -42,7 +42,7 @@ class _Rehearing:
             return heard
         if hints := self._words.command_hints(heard.text):
             again = self._transcriber.transcribe(samples, terms=hints, timestamps=timestamps)
-            if self._words.clarity(again.text) >= max(1, self._words.clarity(heard.text)):
+            if self._words.is_clearer(again.text, heard.text):
                 heard = again
         parts = [segment.text for segment in heard.segments] or [heard.text]
         for at, part in enumerate(parts):

@@ -72,8 +72,8 @@ class Vocabulary:
         """`text` with its names, commands and spelt words written as they would be typed."""
         return self._consult(lambda lexicon: "".join(restore(one, lexicon) for one in sentences(text)), text)
 
-    def clarity(self, text: str) -> int:
-        return self._consult(lambda lexicon: candidates.clarity(text, lexicon), 0)
+    def is_clearer(self, again: str, first: str) -> bool:
+        return self._consult(lambda lexicon: candidates.is_clearer(again, first, lexicon), False)
 
     def command_hints(self, text: str) -> tuple[str, ...]:
         return self._consult(lambda lexicon: candidates.command_hints(text, lexicon), ())

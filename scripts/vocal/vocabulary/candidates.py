@@ -16,9 +16,10 @@ _RIVAL_RANGE = 3.0
 _LEAST_LIKENESS = 0.62
 _STRIKING_LIKENESS = 0.75
 _LONGEST_WORDS = 6
-_BENEFIT = {"name": 6.0, "partly known": 3.0, "longer": 2.0}
+_BENEFIT = {"owner of a flag": 12.0, "name": 6.0, "partly known": 3.0, "longer": 2.0}
 """Whisper is sure of its own words, and does not know that a candidate exists. A whole word more or less
-is seldom a mishearing, and a command with unknown words in it is not known to exist."""
+is seldom a mishearing, and a command with unknown words in it is not known to exist. A flag that was
+clearly said belongs to some command."""
 _PRICE = 20.0
 _SIGNS_AS_WORDS = (
     "git log dash n",
@@ -95,12 +96,23 @@ def _for_names(text: str, lexicon: Lexicon, settled: list[tuple[int, int]]) -> I
                 yield Candidate(start, end, _said(name), name.text, benefit - _PRICE * (1 - likeness))
 
 
-def clarity(text: str, lexicon: Lexicon) -> int:
-    """0 if `text` holds no command, 1 if it may, and 2 if it holds one whose every word is known."""
+def _clarity(text: str, lexicon: Lexicon) -> tuple[int, int]:
+    """Whether `text` holds no command, a doubtful one or a known one, and then how much of it is sure."""
     text = shell.unglued(text)
-    if commands := [best for best, *_ in shell.find(text, lexicon)]:
-        return 1 + all(command.is_known for command in commands)
-    return int(any(shell.find(text, lexicon, loose=True)))
+    plain, guessed = (
+        [best for best, *_ in shell.find(text, lexicon, loose=loose)] for loose in (False, True)
+    )
+    is_known = bool(plain) and all(command.is_known and command.is_whole for command in plain)
+    pieces = [piece for command in guessed for piece in command.pieces]
+    sure = sum(piece.kind != "free" and piece.is_listed and not piece.is_guess for piece in pieces)
+    return bool(plain or guessed) + is_known, 2 * sure - len(pieces)
+
+
+def is_clearer(again: str, first: str, lexicon: Lexicon) -> bool:
+    """Whether a second hearing holds a command, and no less clearly than the first."""
+    new, old = _clarity(again, lexicon), _clarity(first, lexicon)
+    # Whisper's own hyphens may stand for any number of dashes, or for none.
+    return new[0] > 0 and (new[0] >= old[0] if "-" in first else new >= old)
 
 
 def command_hints(text: str, lexicon: Lexicon) -> tuple[str, ...]:
@@ -116,7 +128,7 @@ def command_hints(text: str, lexicon: Lexicon) -> tuple[str, ...]:
 
 
 def _for_commands(text: str, lexicon: Lexicon, sure: list[shell.Command]) -> Iterator[Candidate]:
-    if sure and all(command.is_known for command in sure):
+    if sure and all(command.is_known and command.is_whole for command in sure):
         return
     taken = {command.typed for command in sure}
     for best, *others in shell.find(text, lexicon, loose=True):
@@ -124,8 +136,10 @@ def _for_commands(text: str, lexicon: Lexicon, sure: list[shell.Command]) -> Ite
         for one in rivals[:_MOST_CANDIDATES] if best.typed not in taken else ():
             likeness = sounds.likeness(sounds.key(one.said), sounds.key(text[one.start : one.end]))
             if one.typed not in taken and likeness >= _STRIKING_LIKENESS:
-                is_real = all(piece.kind != "free" for piece in one.pieces)
-                prior = _BENEFIT["name" if is_real else "partly known"] - _PRICE * (1 - likeness)
+                has_flag = any(not lone.is_whole and one.start < lone.start < one.end for lone in sure)
+                is_owner = has_flag and not any(piece.is_guess for piece in one.pieces[1:])
+                kind = "partly known" if not one.is_real else "owner of a flag" if is_owner else "name"
+                prior = _BENEFIT[kind] - _PRICE * (1 - likeness)
                 yield Candidate(one.start, one.end, one.said, one.typed, prior)
 
 

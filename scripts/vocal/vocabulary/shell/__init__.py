@@ -20,7 +20,7 @@ _LEADS = frozenset(
     ["", "run", "running", "ran", "rerun", "try", "type", "execute", "do", "then", "use", "with", "command"]
 )
 _GLUED_LEAD = re.compile(
-    r"\b([Rr]?un|[Tt]r[yi])(?=pytest|npm|git[a-z]|docker|cargo|mypy|ruff|kubectl|python)"
+    r"\b([Rr]?un|[Tt]r[yi])(?=pytest|npm|git[a-z]|docker|cargo|mypy|ruff|kubectl|python|(?:ls|cd|rm|uv|ps)(?:-| dash))"
 )
 _LONE = re.compile(
     r"(dash ?dash|double dash|dash [a-z]\b|head (tilde|caret)|origin slash|"
@@ -58,9 +58,19 @@ class Command:
         return " ".join(piece.said for piece in sure)
 
     @property
+    def is_whole(self) -> bool:
+        """It is not a lone flag or path, whose tool may have been misheard."""
+        return self.pieces[0].kind == "tool"
+
+    @property
+    def is_real(self) -> bool:
+        """Every word of it is one that the tool or the project has."""
+        return all(piece.kind != "free" and piece.is_listed for piece in self.pieces)
+
+    @property
     def is_known(self) -> bool:
-        """Every word of it is one that the tool or the project has, and was heard as such."""
-        return all(piece.kind != "free" and not piece.is_guess for piece in self.pieces)
+        """It is real, and was heard as such."""
+        return self.is_real and not any(piece.is_guess for piece in self.pieces)
 
 
 def _goes_on(stream: Stream, name: str, at: int) -> bool:
@@ -77,7 +87,8 @@ def _openings(stream: Stream, at: int, *, loose: bool) -> Iterator[Reading]:
         if name := tools.names().get(stream.letters[start:end]):
             is_whole = end in stream.ends
             is_plain = is_whole and name not in tools.english() and stream.letters[start:end] != "get"
-            if is_plain or (is_whole and is_led) or _goes_on(stream, name, end):
+            may_be_glued = loose and is_led and name not in tools.english() and end - start > 2
+            if is_plain or (is_whole and is_led) or may_be_glued or _goes_on(stream, name, end):
                 is_named |= is_plain
                 yield Reading(0.0 if is_whole else 0.4, end, name, (Piece(name, tools.said(name), "tool"),))
     word = stream.words[at]
@@ -109,7 +120,8 @@ def _is_meant(stream: Stream, at: int, reading: Reading, *, loose: bool) -> bool
     tool, *rest = reading.pieces
     heard = stream.between(stream.words[at].start, reading.end)
     says_sign = bool({"dash", "slash", "tilde", "pipe"} & set(heard)) or (loose and "-" in heard)
-    has_flag = any(piece.kind == "flag" and not piece.is_guess for piece in rest)
+    may_guess_flag = loose and "dash" in heard and not tool.is_guess
+    has_flag = any(piece.kind == "flag" and (may_guess_flag or not piece.is_guess) for piece in rest)
     has_path = any(piece.kind in ("sign", "file") for piece in rest)
     has_word = bool(rest) and rest[0].kind in ("subcommand", "tool", "name")
     following = stream.word_at(reading.end)
@@ -118,7 +130,8 @@ def _is_meant(stream: Stream, at: int, reading: Reading, *, loose: bool) -> bool
     if following in grammar.FINITE and not (has_flag or says_sign):
         return False  # "Docker images are large."
     is_plain_name = tool.typed not in tools.english() and "".join(heard).startswith(sounds.key(tool.typed))
-    if is_plain_name and (len(tool.typed) > 3 or heard[0] == tool.typed or says_sign or len(heard[0]) == 1):
+    stands_apart = len(tool.typed) > 3 or heard[0] == tool.typed or says_sign or len(heard[0]) == 1
+    if is_plain_name and (stands_apart or (loose and has_word and len(heard) > 1)):
         return has_word or has_flag or has_path or (tool.typed == "sudo" and bool(rest))
     # "Make", "go" and "get" open far more sentences than commands.
     if says_sign and (has_flag or has_path) and not tool.is_guess:

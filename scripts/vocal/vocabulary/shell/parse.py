@@ -179,7 +179,7 @@ class Parser:
             yield 0.3, at + 1, None
             return
         wants_subcommand = last.kind == "tool" and bool(tools.tool(reading.tool).subcommands)
-        may_guess = wants_subcommand or last.kind == "sign" or word not in _ENDINGS
+        may_guess = wants_subcommand or last.kind == "sign" or word not in _ENDINGS | {"dash"}
         if not any(piece.kind == "subcommand" for piece in reading.pieces[-3:]) and last.kind != "sign":
             yield from self._matches(at, reading.tool, "subcommand", may_guess=wants_subcommand)
         if self._after_comma(at) and not wants_subcommand and last.kind not in ("flag", "sign"):
@@ -312,9 +312,10 @@ class Parser:
         steps: list[Step] = []
         for cost, end, piece in self._matches(at, reading.tool, "flag", may_guess=True):
             assert piece
-            steps.append(
-                (cost + (0 if is_hyphen or is_double == piece.typed.startswith("--") else 0.6), end, piece)
-            )
+            fits = is_hyphen or is_double == piece.typed.startswith("--")
+            # "Dash dash am and" is a misheard --amend, and never -am.
+            if fits or len(piece.typed) > 3:
+                steps.append((cost + (0 if fits else 0.6), end, piece))
         if not is_double:
             steps += self._short_flags(at) if not price or len(word) <= 3 else ()
         if len(word) > 1 and word.isalpha():
@@ -323,9 +324,8 @@ class Parser:
             if word in _FLAG_OPENERS and len(ends) > 1:
                 end = ends[-1] if letters[ends[0]] == "-" else ends[1]
             flag = "--" + "-".join(filter(str.isalnum, [word, *self._stream.between(at, end)[1:]]))
-            steps.append(
-                (_FREE_COST + (0 if is_double else 0.9), end, Piece(flag, _say(flag), "flag", not is_double))
-            )
+            unlisted = Piece(flag, _say(flag), "flag", not is_double, is_listed=False)
+            steps.append((_FREE_COST + 0.25 * self.loose + (0 if is_double else 0.9), end, unlisted))
         if is_double and at in self._stream.ends and self._stream.word_at(at) in ("dot", "dash"):
             steps.append((0.5, at, Piece("--", "dash dash", "flag")))
         if not is_double and not price and last.kind in ("free", "word", "name", "number") and len(word) > 2:

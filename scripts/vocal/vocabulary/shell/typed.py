@@ -19,6 +19,8 @@ class Piece(NamedTuple):
     kind: Kind
     is_guess: bool = False
     """It only sounds like what was heard."""
+    is_listed: bool = True
+    """False for a long flag that the tool is not known to have."""
 
 
 def _is_attached(before: Piece, piece: Piece, after: Piece | None) -> bool:
