@@ -66,7 +66,7 @@ class Microphone:
         self._stream.close()
 
     def doze(self, is_dozing: bool) -> None:
-        """Have sound gather for a moment before `read` gives it. Most of the cost of listening is waking up."""
+        """Have sound gather for a moment before `read` gives it. Each waking costs the processor."""
         self._doze_s = _DOZE_S * is_dozing
         if not is_dozing:
             self._is_due.set()

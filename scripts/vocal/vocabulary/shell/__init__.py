@@ -20,7 +20,8 @@ _LEADS = frozenset(
     ["", "run", "running", "ran", "rerun", "try", "type", "execute", "do", "then", "use", "with", "command"]
 )
 _GLUED_LEAD = re.compile(
-    r"\b([Rr]?un|[Tt]r[yi])(?=pytest|npm|git[a-z]|docker|cargo|mypy|ruff|kubectl|python|(?:ls|cd|rm|uv|ps)(?:-| dash))"
+    r"\b([Rr]?un|[Tt]r[yi])"
+    r"(?=pytest|npm|git[a-z]|docker|cargo|mypy|ruff|kubectl|python|(?:ls|cd|rm|uv|ps)(?:-| dash))"
 )
 _LONE = re.compile(
     r"(dash ?dash|double dash|dash [a-z]\b|head (tilde|caret)|origin slash|"

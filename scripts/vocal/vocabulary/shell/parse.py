@@ -195,7 +195,8 @@ class Parser:
             ),
             *self._other_tool(reading, last, may_guess=may_guess),
         ):
-            yield cost + 0.05, end, piece
+            if piece and tools.may_follow(reading.tool, piece.typed, last.typed):
+                yield cost + 0.05, end, piece
         ends = stream.next_ends(at, 8)
         digits, used = numbers.read([word, *stream.between(at, ends[-1])[1:]])
         if used:

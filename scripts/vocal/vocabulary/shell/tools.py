@@ -105,6 +105,11 @@ def known(name: str, kind: str) -> dict[str, str]:
     return {"tool": names(), "subcommand": own.subcommands, "word": own.words, "flag": own.flags}[kind]
 
 
+def may_follow(name: str, word: str, before: str) -> bool:
+    """Some of a tool's words belong to one subcommand: there is no "git status pop"."""
+    return bool(table("shell")["tools"].get(name, {}).get("only after", {}).get(word, before) == before)
+
+
 def said(name: str) -> str:
     """How a tool's name is spelt for Whisper, where its own spelling is far from its sound."""
     return str(table("shell")["tools"][name].get("sounds", name))
