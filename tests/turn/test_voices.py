@@ -49,6 +49,16 @@ def test_an_answer_amid_faint_talk_starts_and_ends_with_the_user(company):
     )
 
 
+@pytest.mark.parametrize("lowest_db", [-30.5, -34])
+def test_a_users_own_murmur_is_not_taken_for_company(lowest_db):
+    talk = known_user()
+    talk.open()
+    talk.say("Run it again", 1.5)
+    for seconds, level_db in [(1.1, lowest_db), (0.5, -20), (0.8, -30.5)]:
+        talk.say("Run it again and", seconds, level_db)
+    assert not talk.machine.voices.leaves_out and not talk.ended
+
+
 def test_a_lowered_voice_is_heard_alone_and_learnt_but_its_first_yes_is_in_doubt():
     talk = known_user()
     for words, seconds in (("Yes.", 0.4), ("Yes.", 0.4), ("Use the other branch.", 1.5), ("Yes.", 0.4)):

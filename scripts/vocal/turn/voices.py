@@ -64,6 +64,7 @@ class Voices:
         """The present speech starts here. What came before it is dropped."""
         self._frames = [frame for frame in self._frames if frame[0] > at]
         self._ordered = sorted(level_db for _, level_db in self._frames)
+        self._began = self._position
         self._soft: list[float] = []
         self._trails = True
         self.withholds = False
@@ -78,7 +79,9 @@ class Voices:
 
     def _company_db(self, user_db: float) -> float | None:
         """The level of the fainter voices that have been about, if any have."""
-        faint = [other for other in self._others if other.level_db <= user_db - _ANOTHER_DB]
+        # What was left out of the present speech may have been the user's, so it proves nothing yet.
+        before = (other for other in self._others if other.ended <= self._began)
+        faint = [other for other in before if other.level_db <= user_db - _ANOTHER_DB]
         is_enough = sum(other.voiced for other in faint) >= _COMPANY_AFTER
         return median(other.level_db for other in faint) if is_enough else None
 
@@ -150,16 +153,27 @@ class Voices:
             self.withholds = self.withholds and (self.leaves_out or not self._trails)
             self._trails = not self._soft
         elif level_db >= self._bar_db(user_db) + _RETURN_DB * (len(self._soft) > _KEPT_ALONE):
-            self._soft, self._trails, self.withholds, self.leaves_out = [], True, False, False
+            self._take_for_user()
         else:
             self._soft.append(level_db)
             is_alone = self._company_db(user_db) is None
+            # A lively speaker can stay under their loudest words for seconds, but not this far under.
+            if (
+                is_alone
+                and len(self._soft) > _HEARD_ALONE
+                and _level_db(sorted(self._soft)) > user_db - _ALONE_DB
+            ):
+                self._take_for_user()
+                return True
             self.leaves_out = len(self._soft) > (_HEARD_ALONE if is_alone else _HEARD_IN_COMPANY)
             self.withholds = self.leaves_out or len(self._soft) > _KEPT_ALONE
             if len(self._soft) % (_HEARD_ALONE + 1) == 0:
                 heard = sorted(self._soft[-_HEARD_ALONE:])
                 self._others.append(_Stretch(self._position, _COMPANY_AFTER, _level_db(heard)))
         return not self.leaves_out
+
+    def _take_for_user(self) -> None:
+        self._soft, self._trails, self.withholds, self.leaves_out = [], True, False, False
 
     def accept(self, *, is_named: bool) -> None:
         """The present speech was the user's. A faint "yes" could be anyone's, so it teaches nothing."""

@@ -16,7 +16,7 @@ _TELLING_S = 3.0
 _PREFERENCE = 200
 """How many times likelier another language must seem for a brief answer to be taken in it."""
 _CAPTION = "(speaking in foreign language)"
-_CAPTION_LOGPROB = -10.5
+_CAPTION_LOGPROB = -8.0
 _BRIEF_CAPTION_LOGPROB = -6.0
 """A few words of jargon sound foreign too."""
 _LEAST_SPEECH_S = 1.2

@@ -35,6 +35,10 @@ class _Heard:
     def is_marked(self) -> bool:
         return any(segment.text in (UNCLEAR, FOREIGN) for segment in self.segments)
 
+    @property
+    def is_doubtful(self) -> bool:
+        return self.last.is_faulty or self.last.logprob < _DOUBTFUL_LOGPROB or not self.text
+
     def then(self, rest: "_Heard", offset_s: float) -> "_Heard":
         moved = [Segment(part.start_s + offset_s, part.end_s + offset_s, part.text) for part in rest.segments]
         if self.segments and moved and self.segments[-1].text == moved[0].text == UNCLEAR:
@@ -58,19 +62,19 @@ class Passes:
 
     def transcribe(self, stretch: Stretch, *, may_be_foreign: bool) -> Transcript:
         heard = self._first(stretch)
-        is_doubtful = heard.last.is_faulty or heard.last.logprob < _DOUBTFUL_LOGPROB
-        if (
+        seems_foreign = (
             may_be_foreign
-            and (is_doubtful or not heard.text)
+            and heard.is_doubtful
             and stretch.duration_s > answers.LONGEST_S
             and languages.is_another(stretch, self.language)
-        ):
+        )
+        if heard.last.is_faulty and stretch.widen():
+            heard = self._first(stretch)
+        if heard.last.loops or not coverage.is_plainly_whole(stretch, heard.text):
+            heard = self._mended(stretch, heard, _MOST_CUTS)
+        # A strong accent can seem foreign too, and the mark would take the place of its words.
+        if seems_foreign and heard.is_doubtful:
             heard = _Heard([Segment(0, stretch.duration_s, FOREIGN)], heard.last)
-        else:
-            if heard.last.is_faulty and stretch.widen():
-                heard = self._first(stretch)
-            if heard.last.loops or not coverage.is_plainly_whole(stretch, heard.text):
-                heard = self._mended(stretch, heard, _MOST_CUTS)
         segments = tuple(heard.segments) if self.timestamps or heard.is_marked else ()
         confidences = math.exp(heard.last.logprob), heard.last.last_word_probability
         return Transcript(heard.text, segments, self.language, *confidences)
