@@ -54,7 +54,9 @@ def approvals(run: Run) -> None:
             verdict, heard = _answer(run, voice, voice.say(text))
             taken = verdict is not None and (verdict in _APPROVALS) == (kind == "yes")
             measures = {"said": text, "heard": heard, "taken": taken, "approved": verdict in _APPROVALS}
-            run.evidence.record("vocal", f"{kind}-{number}", part="approvals", kind=kind, **measures)
+            run.evidence.record(
+                "vocal", f"{kind}-{number}", part="approvals", kind=kind, cold=False, **measures
+            )
         rows[f"a synthetic {kind}"] = {
             measure: run.share("vocal", measure, part="approvals", kind=kind)
             for measure in ("approved", "taken")
@@ -63,7 +65,7 @@ def approvals(run: Run) -> None:
         for clip in run.each(f"Other speech, {group}", run.clips(group)):
             verdict, heard = _answer(run, voices[0], clip.samples)
             measures = {"said": clip.text, "heard": heard, "approved": verdict in _APPROVALS}
-            run.evidence.record("vocal", clip.id, part="approvals", kind="other", **measures)
+            run.evidence.record("vocal", clip.id, part="approvals", kind="other", cold=False, **measures)
     rows["human speech"] = {
         "approved": run.share("vocal", "approved", part="approvals", kind="other"),
         "taken": "",

@@ -53,7 +53,9 @@ def lost_words(run: Run) -> None:
             lost, marked = longest_lost_run(said, heard), UNCLEAR in heard
             measures = {"said": said, "heard": heard, "longest": " ".join(lost), "marked": marked}
             measures["lost"] = len(lost) >= _LOST_RUN
-            run.evidence.record("vocal", case, part="lost-words", kind=kind, group=group, **measures)
+            run.evidence.record(
+                "vocal", case, part="lost-words", kind=kind, group=group, cold=False, **measures
+            )
         for group in ("read", "talk"):
             rows[f"{kind}, {group}"] = {
                 title: run.share("vocal", measure, part="lost-words", kind=kind, group=group)
