@@ -23,6 +23,11 @@ class PortAudioError(Exception):
 
 @pytest.fixture
 def interface(monkeypatch):
+    # Made beforehand: a device has seconds to start, and the voice may have to be downloaded.
+    speech = Audio(script(0.5, "Show me the results.", 4), 16_000).at(48_000).samples
+    frames = np.random.default_rng(0).normal(0, 0.002, (len(speech), 4)).astype("float32")
+    frames[:, 1] += speech
+
     class InputStream:
         latency = 0.05
 
@@ -32,9 +37,6 @@ def interface(monkeypatch):
             self.samplerate, self.channels, self.callback = samplerate, channels, callback
 
         def start(self):
-            speech = Audio(script(0.5, "Show me the results.", 4), 16_000).at(48_000).samples
-            frames = np.random.default_rng(0).normal(0, 0.002, (len(speech), 4)).astype("float32")
-            frames[:, 1] += speech
             for block in np.array_split(frames[:, : self.channels], 200):
                 self.callback(block)
 
