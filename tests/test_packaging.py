@@ -51,6 +51,12 @@ def test_headers_agree_with_the_project(path):
     assert header(path)["requires-python"] == project["requires-python"]
 
 
+@pytest.mark.parametrize("name", ["test_web_console.py", "test_web_console_playwright.py"])
+def test_the_consoles_tests_can_run_alone(name):
+    needed = header(ROOT / "scripts/web_console.py")["dependencies"]
+    assert bounds(needed) <= bounds(header(ROOT / "tests" / name)["dependencies"])
+
+
 def test_the_launcher_has_every_dependency_but_the_cloud_sdks_and_a_voice_has_no_whisper():
     launcher, package = header(ROOT / "scripts/vocal_cli.py"), PROJECT["project"]
     on_demand = {wanted[0] for wanted in sdks.REQUIREMENTS.values()}

@@ -1,0 +1,8 @@
+import pytest
+
+from support.console_routes import connect
+
+
+@pytest.fixture
+def client():
+    return connect()

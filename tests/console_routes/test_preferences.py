@@ -1,0 +1,95 @@
+"""Saving and resetting through the console's routes, and the commands that it offers."""
+
+import re
+import shlex
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from vocal import settings
+from vocal.cli import runner
+from vocal.settings import preferences
+
+
+def stored(text):
+    preferences.path().parent.mkdir(exist_ok=True)
+    preferences.path().write_text(text)
+
+
+def test_a_save_reaches_the_commands_and_a_reset_keeps_other_keys(client):
+    stored('{"mine": 1, "llmModel": "m"}')
+    answer = client.post("/api/preferences", json={"localRate": 240, "vocabulary": ["Zod"]}).json()
+    assert answer["preferences"]["localRate"] == settings.load().local_rate == 240
+    assert client.delete("/api/preferences").json()["preferences"] == answer["defaults"]
+    assert preferences.read() == {"mine": 1, "llmModel": "m", "formatVersion": 1}
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ('{"pace": "quick", "localRate": 361}', "localRate"),
+        ('{"localRate": NaN}', "localRate"),
+        ('{"ttsProvider": "nobody"}', "nobody"),
+        ('{"elevenlabsBaseUrl": "http://127.0.0.1:1"}', "can't set"),
+        ('{"sampleText": "\\ud800"}', "surrogate"),
+        ("[1]", "JSON"),
+        ("{", "JSON"),
+    ],
+)
+def test_a_bad_save_changes_nothing(client, body, cause):
+    response = client.post("/api/preferences", content=body)
+    assert response.status_code == 400
+    assert cause in response.json()["error"] and response.json()["fix"]
+    assert not preferences.path().exists()
+
+
+def test_of_two_tabs_that_save_at_once_one_is_told(client):
+    revision = client.get("/api/preferences").json()["revision"]
+    with ThreadPoolExecutor() as pool:
+        bodies = [{"localRate": rate, "revision": revision} for rate in (100, 200)]
+        answers = list(pool.map(lambda body: client.post("/api/preferences", json=body), bodies))
+    statuses = [answer.status_code for answer in answers]
+    assert sorted(statuses) == [200, 409]
+    assert settings.load().local_rate == bodies[statuses.index(200)]["localRate"]
+
+
+def test_a_damaged_file_is_named_and_never_overwritten(client):
+    stored('{"pace": ')
+    for method in ("GET", "POST", "DELETE"):
+        assert "preferences.json is damaged" in client.request(method, "/api/preferences").json()["error"]
+    assert preferences.path().read_text() == '{"pace": '
+
+
+def test_a_stronger_variable_is_pointed_out(client, monkeypatch):
+    monkeypatch.setenv("VOCAL_PACE", "patient")
+    assert client.post("/api/preferences", json={"pace": "quick"}).json()["overridden"] == {
+        "pace": "VOCAL_PACE"
+    }
+
+
+def test_servers_and_keys_get_no_control_and_other_settings_get_one_of_their_kind(client):
+    controls = client.get("/api/preferences").json()["controls"]
+    assert not [key for key in controls if re.search("Url|KeyVariable|allowHttp|shareRepo", key)]
+    kinds = {key: controls[key]["kind"] for key in ("agentName", "sessionIdle", "workingSound", "pace")}
+    assert list(kinds.values()) == ["text", "number", "switch", "choice"]
+    assert controls["pace"]["choices"] == ["quick", "normal", "patient"]
+
+
+def test_the_command_line_gives_the_same_settings(client):
+    text = '-it\'s $HOME; `true` "x"\nnext'
+    changes = {
+        "sampleText": text,
+        "localRate": 200,
+        "vocabulary": ["a b", "c"],
+        "endWord": "-over",
+        "cues": False,
+    }
+    lines = client.post("/api/commands", json={"settings": changes}).json()
+    *variables, _, _, _, name = shlex.split(lines["turn"].partition(" --say")[0])
+    flags = shlex.split(lines["turn"])[len(variables) + 4 :]
+    args = runner.parser_for("vocal.cli.talk.converse").parse_args(flags)
+    assert variables == ["VOCAL_VOCABULARY=a b,c", "VOCAL_CUES=False"] and name.endswith("/converse.py")
+    assert (args.say, args.rate, args.end_word) == (text, 200, "-over")
+    rate, _, _, _, _, command, *flags = shlex.split(lines["speak"])
+    assert (rate, command) == ("VOCAL_LOCAL_RATE=200", "say")
+    assert runner.parser_for("vocal.cli.talk.say").parse_args(flags).text == [text]

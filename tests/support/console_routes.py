@@ -1,0 +1,41 @@
+"""The console's routes in this process, with no server."""
+
+import json
+
+from starlette.testclient import TestClient
+
+from support.voice import script
+from vocal.audio import files
+from vocal.audio.samples import Audio
+from vocal.cli import runner
+from vocal.cli.setup import doctor
+from vocal.console import app
+from vocal.providers.base import Transcript
+
+HERE = "127.0.0.1:8765"
+SOCKET = f"ws://{HERE}/api/turn"
+
+
+def connect(token=None):
+    return TestClient(app.create(None, token, runner.explain, doctor.checks_for), base_url=f"http://{HERE}")
+
+
+def wav(*parts):
+    return files.wav_bytes(Audio(script(*parts), 16_000))
+
+
+def upload(client, route, data, name="clip.wav", **changes):
+    return client.post(f"/api/{route}", files={"file": (name, data)}, data={"settings": json.dumps(changes)})
+
+
+class Scripted:
+    """Takes Whisper's place where a test is about the console's own behaviour."""
+
+    model_id = "scripted"
+    load = check = None
+
+    def __init__(self, answer):
+        self.answer = answer
+
+    def transcribe(self, samples, *, terms=(), timestamps=False):
+        return Transcript(self.answer())
