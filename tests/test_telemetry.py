@@ -2,14 +2,13 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
-SCRIPTS = Path(__file__).parent.parent / "scripts"
+from vocal import paths
 
 
 def run_as_a_new_user(code, home):
     # None of the test run's variables: a library may keep quiet when it finds CI set.
-    variables = {"HOME": str(home), "PYTHONPATH": str(SCRIPTS)}
+    variables = {"HOME": str(home), "PYTHONPATH": str(paths.PACKAGE_DIR.parent)}
     done = subprocess.run([sys.executable, "-c", code], env=variables, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout
@@ -20,6 +19,6 @@ def test_onnx_runtime_stores_no_device_id_and_no_events(tmp_path):
     assert list(tmp_path.rglob("*onnxruntime*")) == []
 
 
-def test_a_model_request_does_not_describe_the_machine(tmp_path):
+def test_the_hub_client_has_its_telemetry_off(tmp_path):
     code = "import vocal; from huggingface_hub import constants; print(constants.HF_HUB_DISABLE_TELEMETRY)"
     assert run_as_a_new_user(code, tmp_path) == "True\n"
