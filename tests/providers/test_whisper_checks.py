@@ -80,6 +80,12 @@ def test_digits_in_an_accent(whisper, speech_dir):
     assert clips
 
 
+@pytest.mark.parametrize("written", ["Yay.", "Yay!", "Yah."])
+def test_yeah_as_whisper_spells_it_in_an_accent(whisper, monkeypatch, written):
+    spoil(whisper, monkeypatch, lambda *_: written)
+    assert whisper.transcribe(script(0.4, "Yeah.", 0.1)).text == "Yeah."
+
+
 @pytest.mark.parametrize("terms", [("Claude",), ("yes", "no", "confirm")])
 def test_no_other_sound_becomes_a_yes_or_the_agents_name(whisper, spoken, terms):
     burst = np.random.default_rng(0).standard_normal(count(0.3)) * np.exp(-np.linspace(0, 5, count(0.3)))
