@@ -9,12 +9,11 @@ from support import claude_host, commands, needs
 from vocal import paths
 
 CLAUDE = paths.SKILL_DIR / ".tools/node_modules/.bin/claude"
-KEPT = "PATH HOME XDG_CACHE_HOME UV_CACHE_DIR VOCAL_DATA_DIR VOCAL_RUNTIME_DIR VOCAL_USE_SERVICE"
 
 
 @pytest.fixture
 def host(room, home, tmp_path, piper, whisper):
-    """Starts the CLI in a project named Lighthouse. Of our environment it gets the caches and the room."""
+    """Starts the CLI in a project named Lighthouse. It gets the caches, the room and vocal's settings."""
     if not os.environ.get("CI") and not os.environ.get("TEST_HOST"):
         pytest.skip("set TEST_HOST=1")
     if not CLAUDE.exists():
@@ -34,8 +33,8 @@ def host(room, home, tmp_path, piper, whisper):
     (home / ".claude.json").write_text(json.dumps(answers))
 
     def start(*arguments, as_skill=False, **more):
-        variables = {name: os.environ[name] for name in KEPT.split()} | room.environment
-        variables |= {"UV_OFFLINE": "1", "TMPDIR": tmp_path, "TERM": "xterm", **more}
+        variables = commands.for_a_host() | room.environment
+        variables |= {"PATH": os.environ["PATH"], "TMPDIR": tmp_path, "TERM": "xterm", **more}
         loading = ["--plugin-dir", paths.SKILL_DIR]
         if as_skill:
             (home / ".claude/skills").mkdir(parents=True)

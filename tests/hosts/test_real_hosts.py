@@ -15,7 +15,6 @@ from support.voice import script
 from vocal import paths
 
 PROGRAMS = paths.SKILL_DIR / ".tools/hosts/node_modules/.bin"
-KEPT = "HOME XDG_CACHE_HOME UV_CACHE_DIR VOCAL_DATA_DIR VOCAL_RUNTIME_DIR VOCAL_USE_SERVICE"
 FILES = {
     "codex": (".codex/config.toml", '# Mine.\n[mcp_servers.other]\ncommand = "true"\nenabled = false\n'),
     "gemini": (
@@ -36,7 +35,7 @@ def test_a_turn(host, warm, home, tmp_path):
         pytest.skip("no network namespace can be made here")
     # There is no network inside, so uv installs the launcher's packages now.
     subprocess.run([paths.SKILL_DIR / "bin/vocal", "--version"], check=True, capture_output=True)
-    kept = {name: os.environ[name] for name in KEPT.split()} | {"UV_OFFLINE": "1"}
+    kept = commands.for_a_host()
     variables = kept | {"PATH": f"{PROGRAMS}:{os.environ['PATH']}"}
     file = home / FILES[host][0]
     file.parent.mkdir(parents=True)

@@ -27,3 +27,10 @@ def run(script, *arguments, env=None, input="", **options):
 
 def vocal(*arguments, **options):
     return run("vocal_cli", *arguments, **options)
+
+
+def for_a_host():
+    """The variables of a real host with no network: the caches, and every setting of the tests."""
+    folders = ("HOME", "XDG_CACHE_HOME", "UV_CACHE_DIR")
+    kept = {name: value for name, value in os.environ.items() if name in folders or name.startswith("VOCAL_")}
+    return kept | {"UV_OFFLINE": "1"}
