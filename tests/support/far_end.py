@@ -4,7 +4,7 @@ import json
 import queue
 import threading
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
@@ -24,15 +24,17 @@ class FarEnd:
     def __init__(self, port, token):
         self.view, self.sounding_blocks = {}, 0
         self._blocks = queue.SimpleQueue()
-        self._socket = socket(port, token)
+        self._address, self._stack = (port, token), ExitStack()
 
     def __enter__(self):
+        self._socket = self._stack.enter_context(socket(*self._address))
         self._socket.send(json.dumps({"take": str(id(self))}))
         threading.Thread(target=self._run, daemon=True).start()
         return self
 
     def __exit__(self, *_):
         self._socket.close(1001)
+        self._stack.close()
 
     @property
     def state(self):
