@@ -15,6 +15,7 @@ from vocal.providers.base import FOREIGN, UNCLEAR
 from vocal.providers.whisper import languages
 from vocal.providers.whisper.on_ctranslate2 import CTranslate2Whisper
 from vocal.session import notes
+from vocal.turn import address
 from vocal.turn.pace import words
 
 PARTS = (
@@ -84,6 +85,14 @@ def test_digits_in_an_accent(whisper, speech_dir):
 def test_yeah_as_whisper_spells_it_in_an_accent(whisper, monkeypatch, written):
     spoil(whisper, monkeypatch, lambda *_: written)
     assert whisper.transcribe(script(0.4, "Yeah.", 0.1)).text == "Yeah."
+
+
+@pytest.mark.parametrize("written", ["Weight.", "Wheat."])
+def test_a_misspelt_wait_still_calls_the_agent(whisper, monkeypatch, written):
+    spoil(whisper, monkeypatch, lambda *_: written)
+    # In a clear "wait", Whisper's own chance for that word would overrule the spelling.
+    heard = whisper.transcribe(script(0.4, "Week.", 0.1), terms=(address.hint("Claude"),))
+    assert address.is_for_agent(heard.text, "Claude")
 
 
 @pytest.mark.parametrize("terms", [("Claude",), ("yes", "no", "confirm")])
