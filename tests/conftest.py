@@ -78,6 +78,14 @@ def whisper():
     return engine
 
 
+@pytest.fixture(scope="module")
+def listener(whisper):
+    """A support.listener.Listener, for words that `whisper` does not hear the same every time."""
+    from support.listener import Listener
+
+    return Listener(whisper.install())
+
+
 @pytest.fixture(scope="session")
 def spoken():
     """`spoken(text)` is a synthetic user saying it: 16 kHz samples, the same on every run."""

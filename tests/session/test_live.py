@@ -112,14 +112,14 @@ def test_killing_the_launcher_closes_the_microphone(room, service):
     until(lambda: room.streams() == 0)
 
 
-def test_two_agents_speak_one_after_the_other(room, start, whisper):
+def test_two_agents_speak_one_after_the_other(room, start, listener):
     with (
         room.tap("speaker") as tap,
         start("--no-cues", "--max-wait=0.2", "--say", "The tests are passing.") as one,
         start("--no-cues", "--max-wait=0.2", "--say", "The document is finished.") as other,
     ):
         assert (one.wait(), other.wait()) == (0, 0)
-    heard = words(whisper.transcribe(tap.samples[-25 * 16_000 :]).text)
+    heard = words(listener.take_down(tap.samples[-25 * 16_000 :]))
     assert heard.count("passing") == heard.count("finished") == 1
 
 
@@ -147,7 +147,7 @@ def test_stt_local_hears_the_microphone(room, start, spoken, mode):
         assert (turn.wait(), turn.stdout) == (0, "Show me the results.\n")
 
 
-def test_tts_local_plays_and_saves(room, whisper, tmp_path):
+def test_tts_local_plays_and_saves(room, listener, tmp_path):
     with room.tap("speaker") as tap:
         done = commands.run(
             "tts_local",
@@ -159,7 +159,7 @@ def test_tts_local_plays_and_saves(room, whisper, tmp_path):
             env=room.environment,
         )
     assert done.stdout == f"{tmp_path / 'a.flac'}\n"
-    assert "passing" in whisper.transcribe(tap.samples[-25 * 16_000 :]).text
+    assert "passing" in listener.take_down(tap.samples[-25 * 16_000 :])
 
 
 def test_doctor_and_the_device_list(room):

@@ -1,13 +1,10 @@
 import re
 import unicodedata
 
-import numpy as np
 import pytest
-from faster_whisper import WhisperModel
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from vocal.audio.samples import count
 from vocal.text import exact
 from vocal.text.clauses import clauses
 from vocal.text.speakable import speakable
@@ -158,27 +155,6 @@ def test_streaming_never_cuts_a_command(length):
         ("make clean && make test", "make clean double ampersand make test"),
     ],
 )
-def test_the_voice_says_the_words_clearly(command, heard, spoken, taken_down):
-    text = taken_down(spoken(exact.command(command)))
+def test_the_voice_says_the_words_clearly(command, heard, spoken, listener):
+    text = listener.take_down(spoken(exact.command(command)))
     assert heard.replace(" ", "") in re.sub(r"[ ,]", "", text.lower()), text
-
-
-@pytest.fixture(scope="module")
-def taken_down(whisper):
-    """Whisper as a careful listener, which hears the same on every processor.
-
-    vocal's own recogniser computes in 8 bits, whose rounding differs between processors and tips close
-    calls. And allowed signs, Whisper writes "dash capital D" as "-D", which hides the words under test.
-    """
-    model = WhisperModel(str(whisper.install()), device="cpu", compute_type="float32")
-    tokenizer = model.hf_tokenizer
-    every = range(tokenizer.token_to_id("<|endoftext|>"))
-    signs = [token for token in every if not re.fullmatch(r"[A-Za-z ,]+", tokenizer.decode([token]))]
-
-    def listen(samples):
-        segments, _ = model.transcribe(
-            np.pad(samples, count(0.25)), temperature=0, without_timestamps=True, suppress_tokens=signs
-        )
-        return "".join(segment.text for segment in segments)
-
-    return listen
