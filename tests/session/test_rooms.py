@@ -4,13 +4,15 @@ import pytest
 
 from support.acoustics import Reader
 from support.voice import script
+from vocal.audio.echo import EchoFilter
+from vocal.audio.echo_path import level
 from vocal.audio.samples import count, join, silence
 from vocal.audio.speaker import Speaker
 from vocal.turn import consent
 from vocal.turn.pace import words
 from vocal.turn.rules import Rules
 from vocal_bench.acoustics import Acoustics, at_level
-from vocal_bench.simulated_room import SimulatedRoom
+from vocal_bench.simulated_room import BLOCK, SimulatedRoom
 from vocal_bench.sitting import Recorded, Sitting
 
 QUESTION = "No, wait. That deletes the whole folder. Shall I run it, yes or no?"
@@ -73,6 +75,35 @@ def test_an_interruption_in_reverberation(whisper, spoken, said):
     with Sitting(SimulatedRoom(Acoustics(reverb_s=0.4, drive=1.5)), whisper, VOICE) as sitting:
         turn = sitting.answer(spoken(said), 2, REPLY)
     assert turn.interrupted and words(turn.text) == words(said)
+
+
+@pytest.mark.parametrize("slip_s", [0.004, -0.007])
+def test_an_echo_that_slipped_between_replies_adds_no_word_to_an_interruption(whisper, spoken, slip_s):
+    with Sitting(SimulatedRoom(Acoustics()), whisper, VOICE) as sitting:
+        sitting.reply("The tests pass now, and the branch is merged.")
+        sitting.between(2)
+        sitting.room.underrun(slip_s)
+        turn = sitting.answer(spoken(ORDER), 1.1, REPLY)
+    assert turn.interrupted and words(turn.text) == words(ORDER)
+
+
+@pytest.mark.parametrize("slip_s", [0.0005, 0.004, -0.007])
+@pytest.mark.parametrize("pause_s", [0, 2], ids=["in a reply", "between replies"])
+def test_the_transcriber_gets_little_more_of_a_slipped_echo_than_the_detector(slip_s, pause_s):
+    """AEC3 itself leaks for a while when the echo comes earlier, which confirming is there for."""
+    room, echo = SimulatedRoom(Acoustics()), EchoFilter()
+
+    def play(samples):
+        room.speaker.write(samples)
+        blocks = [room.read() for _ in range(len(samples) // BLOCK)]
+        both = [echo.feed(block.samples, block.reference) for block in blocks]
+        added = join(transcribed - detected for detected, transcribed in both)
+        return level(added) / level(join(block.samples for block in blocks))
+
+    reply = VOICE.say(REPLY)
+    play(join([reply[: count(3)], silence(count(pause_s))]))
+    room.underrun(slip_s)
+    assert play(reply[count(3) : count(4.2)]) < 0.3
 
 
 @pytest.mark.parametrize("said", ["Makes sense.", "I see.", "Got it."])

@@ -21,6 +21,10 @@ _LONGEST_RINGING = 70
 _RINGING_DECAY = 0.92
 _SINCE_A_MOVE = 45
 _GIVEN_UP_FOR = 3000
+_DRIFTS_AFTER = 100
+"""In a silence this long the echo may have moved unseen."""
+_FLOOR = 1e-7
+"""-140 dB. On exact zeros AEC3's state sinks into denormal numbers, 12 times slower on an Intel core."""
 
 
 class EchoFilter:
@@ -70,7 +74,10 @@ class EchoFilter:
 
     def _step(self, heard: Samples, played: Samples) -> tuple[Samples, Samples]:
         path = self.path
+        was_quiet_for = path.quiet_for
         path.feed(heard, played)
+        if self._linear and not path.quiet_for and was_quiet_for > _DRIFTS_AFTER:
+            self._linear.distrust()
         self._recent.append(played)
         delay = 0 if path.absent else _USUAL_DELAY if path.delay is None else path.delay
         if path.quiet_for > max(100, delay + _LONGEST_RINGING):
@@ -96,5 +103,5 @@ class EchoFilter:
             from pywebrtc_audio import EchoCanceller
 
             self._canceller = EchoCanceller(SPEECH_RATE_HZ)
-        strict: Samples = self._canceller.process(heard, self._recent[-1 - self._held_back])
+        strict: Samples = self._canceller.process(heard, self._recent[-1 - self._held_back] + _FLOOR)
         return strict

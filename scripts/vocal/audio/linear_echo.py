@@ -18,6 +18,9 @@ _PARTS = 14
 _KEEP = 0.9995
 _REHEARSALS = 3
 _HANGOVER = 15
+_SMOOTHING = 0.85
+_FITS = 0.1
+"""The share of the microphone's power that is left by a filter that has found the echo."""
 
 
 class LinearCanceller:
@@ -30,6 +33,9 @@ class LinearCanceller:
         self._spectra = np.zeros((_PARTS, STEP + 1), complex)
         self._weights = np.zeros_like(self._spectra)
         nearness = 0.4 ** np.abs(np.arange(_PARTS) - (self.delay - lag))
+        self._first_doubt = np.outer(nearness, np.full(STEP + 1, max(path.gain, 0.01) ** 2))
+        self._powers = np.zeros(3)
+        self._fits = False
         self._noise = np.zeros(STEP + 1)
         self._leaks: deque[float] = deque(maxlen=100)
         self._talking = 0
@@ -37,12 +43,20 @@ class LinearCanceller:
         heard = list(path.heard_between(end - steps, end).reshape(-1, STEP))
         played = list(path.played_between(end - steps - lag - 2, end).reshape(-1, STEP))
         for _ in range(_REHEARSALS):
-            self._doubt = np.outer(nearness, np.full(STEP + 1, max(path.gain, 0.01) ** 2))
-            self._leaks.clear()
+            self.distrust()
             self._spectra[:] = 0
             self._waiting.extend(played[: -len(heard)])
             for pair in zip(heard, played[-len(heard) :], strict=True):
                 self.step(*pair)
+
+    def distrust(self) -> None:
+        """Give nothing until the filter is seen to fit again.
+
+        After a slip of half a millisecond it leaves our own words, which would pass for the user's.
+        """
+        self._doubt, self._fits = self._first_doubt, False
+        self._powers[:] = 0
+        self._leaks.clear()
 
     def step(self, heard: Samples, played: Samples) -> Samples | None:
         """What is left of `heard`, or None while that is no more than the echo's usual remains."""
@@ -54,11 +68,21 @@ class LinearCanceller:
         self._learn(np.fft.rfft(join([silence(STEP), rest])))
         if level(echo) > 30 * ACTIVE:
             self._leaks.append(level(rest) / level(echo))
+            self._check_fit(heard, echo, rest)
         usual = sorted(self._leaks)[len(self._leaks) // 3] if self._leaks else 1.0
         self._talking = (
             _HANGOVER if level(rest) > 5 * usual * level(echo) + 20 * ACTIVE else self._talking - 1
         )
+        self._talking *= self._fits
         return rest if self._talking > 0 else None
+
+    def _check_fit(self, *sounds: Samples) -> None:
+        self._powers = _SMOOTHING * self._powers + [sound @ sound for sound in sounds]
+        heard, echo, rest = self._powers
+        if not self._fits:
+            self._fits = rest < _FITS * heard
+        elif heard < min(rest, 2 * echo):  # Subtracting adds sound, and no second voice explains that.
+            self.distrust()
 
     def _learn(self, error: np.ndarray) -> None:
         power = np.abs(self._spectra) ** 2
