@@ -4,7 +4,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from itertools import pairwise
 
 from vocal.audio.samples import SPEECH_RATE_HZ
@@ -33,6 +33,7 @@ SHORT_REPLIES = (
 REVERBERANT = Acoustics(reverb_s=0.4, drive=1.5, drift_ppm=100)
 ROOMS = ("idle", "busy", "reverberant")
 STALL_S = 0.6
+_IN_A_SESSION = ", in a session"
 _AUDIBLE = 0.003
 _COLD_PIPER = """
 import sys
@@ -127,9 +128,10 @@ def _interrupt(run: Run, room_name: str, clip: Clip, after_s: float) -> None:
 
 
 def interruption(run: Run) -> None:
-    rooms = (*ROOMS, "headphones")
+    rooms = (*ROOMS, "headphones", f"busy{_IN_A_SESSION}")
     for name in rooms:
-        with on_speakers(run.room, name):
+        session = run.session() if name.endswith(_IN_A_SESSION) else nullcontext()
+        with session, on_speakers(run.room, name.removesuffix(_IN_A_SESSION)):
             for number, clip in enumerate(
                 run.each(f"Interrupting, {name}", spread(run.clips("commands"), 20))
             ):
