@@ -8,7 +8,7 @@ import pytest
 from support import commands
 from vocal import files
 from vocal.audio import cues
-from vocal.session import choices, floor, inbox
+from vocal.session import choices, floor, inbox, wire
 from vocal.turn.controls import Control, find
 
 
@@ -25,6 +25,14 @@ def test_a_number_with_a_pause_in_it_is_one_number(desk):
     turn = desk.result(job)
     assert (turn.text, turn.arrived, turn.replaces) == ("Use port 8080.", "continuation", "Use port 80.")
     assert (turn.interrupted, turn.spoken, turn.unspoken) == (True, "", "Port 80 it is.")
+
+
+def test_a_continuation_would_be_reported_lost_from_its_first_word(desk):
+    desk.exchange("Which port?", "Use port 80.")
+    desk.say("Use port 8080.", then_s=0, until_s=0.5)
+    assert wire.path("hearing").exists()
+    desk.wait(2)
+    assert inbox.stored() and not wire.path("hearing").exists()
 
 
 def test_remarks_arrive_in_order_and_once_and_an_unfetched_start_is_not_mentioned(desk):

@@ -112,10 +112,10 @@ class Desk:
     def wait(self, seconds):
         self._hear(hiss(count(seconds)))
 
-    def say(self, words, then_s=0.7):
+    def say(self, words, then_s=0.7, until_s=None):
         """`words` is all that the recogniser will have heard, so a continuation repeats its start."""
         self.words = words
-        sound = spoken("Show me that one.")
+        sound = spoken("Show me that one.")[: until_s and count(until_s)]
         self._hear(join([sound, np.zeros(count(then_s), np.float32)]) + hiss(len(sound) + count(then_s)))
 
     def until(self, condition):

@@ -75,7 +75,7 @@ class Stage:
         self.is_taken = False
         self.waiting_to_speak = 0
         self._between = rules, ears
-        self._is_reopening = self._is_dozing = False
+        self._is_reopening = self._is_dozing = self._is_marked = False
         self._stirred_at = 0
         self._jobs: deque[tuple[Callable[[], None], Future[None]]] = deque()
         self._turn: Turn | None = None
@@ -101,7 +101,7 @@ class Stage:
         finally:
             self.stop()
             self.link.close_microphone()
-            inbox.mark_hearing(False)
+            self._mark_hearing(False)
             with self.lock:
                 self.driver.__exit__()
 
@@ -115,8 +115,15 @@ class Stage:
             if turn is self._turn:
                 self._leave_turn()
             self.route(turn)
-            inbox.mark_hearing(False)
+            self._mark_hearing(False)
+        if self.driver.is_hearing:  # A continuation is heard for over a second before it is claimed.
+            self._mark_hearing(True)
         self.lock.notify_all()
+
+    def _mark_hearing(self, is_hearing: bool) -> None:
+        if is_hearing != self._is_marked:
+            self._is_marked = is_hearing
+            inbox.mark_hearing(is_hearing)
 
     def _doze_if_quiet(self) -> None:
         machine = self.driver.machine
@@ -136,7 +143,7 @@ class Stage:
         if isinstance(event, e.Started) and not self.is_taken and floor.is_held():
             self.driver.machine.ignore()  # It is another vocal's voice, or the answer to it.
         elif isinstance(event, e.Claimed | e.Dismissed):
-            inbox.mark_hearing(isinstance(event, e.Claimed))
+            self._mark_hearing(isinstance(event, e.Claimed))
         elif isinstance(event, e.Listening):
             self._on_listening()
         elif isinstance(event, e.Unmuted):
