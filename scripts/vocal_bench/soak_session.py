@@ -3,6 +3,7 @@
 import os
 import random
 import signal
+import subprocess
 import time
 from collections.abc import Callable, Iterator
 from itertools import count, cycle
@@ -23,7 +24,7 @@ from vocal_bench.turn.run import Run
 MOST_MEMORY_MB = 650
 _REMARK, _START, _REST = (
     "Wait, use the other branch instead.",
-    "Delete the old branch.",
+    "Please remove the second folder.",
     "But keep the notes.",
 )
 _FAULTS_SHARE = 1 / 3
@@ -48,6 +49,16 @@ class _Trial:
         with self._run.turn(*arguments) as turn:
             return turn.result(HANG_S)
 
+    def _heard_out(self, result: dict[str, Any], player: "subprocess.Popen[bytes]") -> dict[str, Any]:
+        """A pause within a sentence can end a turn early. All of it must then come as a continuation."""
+        if player.poll() is not None:
+            return result
+        player.wait()
+        later = self._fetch("--max-wait=0.5")
+        if later["text"] and (later["replaces"] != result["text"] or later["text"] == result["text"]):
+            raise fault(f'"{later["text"]}" came after "{result["text"]}", and did not continue it.')
+        return later if later["text"] else result
+
     def _until_waiting(self) -> None:
         deadline = time.monotonic() + HANG_S
         while not inbox.stored():
@@ -55,24 +66,24 @@ class _Trial:
                 raise fault("What was said to the agent was not kept for it.")
             time.sleep(0.05)
 
-    def check_nothing_repeats(self) -> None:
-        """It also speaks, so that the next words are no continuation of these."""
-        if again := self._fetch("--say=Okay.", "--max-wait=0.2")["text"]:
-            raise fault(f'"{again}" came after the turn was over.')
+    def close(self) -> str:
+        """Any words that still come. It also speaks, so that the next trial does not continue this one."""
+        return str(self._fetch("--say=Okay.", "--max-wait=0.2")["text"])
 
     def answer(self) -> str:
         with self._run.turn("--say", PROMPT) as turn:
             turn.wait_for_listening(HANG_S)
-            with self._run.room.playing(self._sounds[self._text]):
-                return self._expect(turn.result(HANG_S), self._text)
+            with self._run.room.playing(self._sounds[self._text]) as player:
+                return self._expect(self._heard_out(turn.result(HANG_S), player), self._text)
 
     def continuation(self) -> str:
         pause = silence(round((1.2 + 1.5 * self._moment) * SPEECH_RATE_HZ))
+        sound = join([self._sounds[_START], pause, self._sounds[_REST]])
         with self._run.turn("--say", PROMPT) as turn:
             turn.wait_for_listening(HANG_S)
-            with self._run.room.playing(join([self._sounds[_START], pause, self._sounds[_REST]])):
+            with self._run.room.playing(sound) as player:
                 turn.result(HANG_S)
-                return self._expect(self._fetch(), f"{_START} {_REST}")
+                return self._expect(self._heard_out(self._fetch(), player), f"{_START} {_REST}")
 
     def remark(self, number: int | None = None) -> str:
         self._run.room.say(self._sounds[_REMARK])
@@ -103,12 +114,17 @@ class _Trial:
             raise fault("Words died with the session, and that was not reported.")
         return "reported"
 
+    def killed_in_continuation(self) -> str:
+        self.answer()
+        return self.struck_in_speech(signal.SIGKILL)
+
 
 _FAULTS: dict[str, Callable[[_Trial], str]] = {
     "session killed, words waiting": lambda trial: trial.remark(signal.SIGKILL),
     "session frozen in speech": lambda trial: trial.struck_in_speech(signal.SIGSTOP),
     "session killed in speech": lambda trial: trial.struck_in_speech(signal.SIGKILL),
     "session frozen, words waiting": lambda trial: trial.remark(signal.SIGSTOP),
+    "session killed in a continuation": _Trial.killed_in_continuation,
 }
 _OTHERS: dict[str, Callable[[_Trial], str]] = {
     "an answer": _Trial.answer,
@@ -158,8 +174,12 @@ def soak(run: Run, seconds: float, seed: int) -> None:
                 with run.evidence.attempt("vocal", case):
                     if not wire.running():
                         run.start_session()
-                    ending = (_OTHERS | _FAULTS)[kind](trial)
-                    trial.check_nothing_repeats()
+                    try:
+                        ending = (_OTHERS | _FAULTS)[kind](trial)
+                    finally:
+                        again = trial.close()
+                    if again:
+                        raise fault(f'"{again}" came after the turn was over.')
                     run.evidence.record("vocal", case, cold=False, kind=kind, ending=ending, **_usage())
                 update(round(time.monotonic() - began))
         finally:
