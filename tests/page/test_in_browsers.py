@@ -88,11 +88,16 @@ def test_a_whole_conversation_on_speakers_through_a_slow_and_uneven_tunnel(remot
             stdout=subprocess.PIPE,
         ) as hook,
     ):
-        hook.stdin.write(json.dumps(event).encode())
-        hook.stdin.close()
-        expect(page.locator("#question")).to_contain_text(command.replace("\u202e", "\\u{202e}"), **SLOW)
-        until(lambda: tap.sounding(0.05))
-        room.say(script("No, don't do that."))
+        try:
+            hook.stdin.write(json.dumps(event).encode())
+            hook.stdin.close()
+            expect(page.locator("#question")).to_contain_text(command.replace("\u202e", "\\u{202e}"), **SLOW)
+            # The echo has just vanished, so until it finds that out the canceller eats words said over ours.
+            until(lambda: (times := tap.sounding(0.05)) and time.monotonic() - times[-1] > 1.5)
+            room.say(script("No, don't do that."))
+            hook.wait(30)
+        finally:
+            hook.kill()
         assert json.load(hook.stdout)["hookSpecificOutput"]["decision"]["behavior"] == "deny"
     expect(page.locator("#question")).to_be_hidden()
     assert not any(remote.token.encode() in file.read_bytes() for file in remote.files())
