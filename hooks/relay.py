@@ -7,20 +7,27 @@ frozen or of another mind, it prints nothing, which leaves the host to do as it 
 import _socket
 import sys
 
-FROZEN_S = 3.0
+FROZEN_BEATS = 4
+"""Counted in place of seconds, since this process may stand still too."""
 WAKE = 3
 
 
 def answer(address: str, hook: str) -> bytes:
     event = sys.stdin.buffer.read().replace(b"\n", b" ")
     connection = _socket.socket(_socket.AF_UNIX)
-    connection.settimeout(FROZEN_S)
+    connection.settimeout(FROZEN_BEATS)
     connection.connect(address)
     connection.sendall(b'{"op": "hook", "hook": "%s", "event": %s}\n' % (hook.encode(), event))
-    received = b""
-    # Empty lines are the session's heartbeat.
-    while not received.endswith(b"\n") and (data := connection.recv(65_536)):
-        received = (received + data).lstrip()
+    connection.settimeout(1)
+    received, missed = b"", 0
+    while not received.endswith(b"\n") and missed < FROZEN_BEATS:
+        try:
+            if not (data := connection.recv(65_536)):
+                break
+            # Empty lines are the session's heartbeat.
+            received, missed = (received + data).lstrip(), 0
+        except TimeoutError:
+            missed += 1
     return received
 
 

@@ -31,6 +31,12 @@ def command(*arguments: str) -> Launch:
     return [sys.executable, "-P", "-c", start, str(paths.PACKAGE_DIR.parent), *arguments], dict(os.environ)
 
 
+def module(name: str) -> Launch:
+    """The `main` of one module, with none of the command line's imports."""
+    start = f"import sys; sys.path.insert(0, sys.argv[1]); from {name} import main; main()"
+    return [sys.executable, "-P", "-c", start, str(paths.PACKAGE_DIR.parent)], dict(os.environ)
+
+
 def script(name: str, *arguments: str) -> Launch:
     """One of the scripts, in the environment that its header asks for."""
     uv = find_uv()

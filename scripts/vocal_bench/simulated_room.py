@@ -15,7 +15,7 @@ _AUDIBLE = 0.003
 
 
 class SimulatedRoom:
-    """A link for the driver. Recognition takes none of its time."""
+    """A link for the loop. Recognition takes none of its time."""
 
     live, duplex = False, True
 

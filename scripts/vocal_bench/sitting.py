@@ -7,11 +7,12 @@ from typing import Any
 
 from vocal.audio.samples import SPEECH_RATE_HZ, Audio, Samples, join, resampled
 from vocal.providers.base import Synthesizer, Transcriber
-from vocal.session.driver import Driver
-from vocal.session.recognition import Ears
-from vocal.session.result import Turn
-from vocal.session.speaking import Speech
-from vocal.text.clauses import clauses
+from vocal.session.conversation import Conversation
+from vocal.session.loop import Setup
+from vocal.session.sound import LinkSound
+from vocal.session.transcribing import Recognizer
+from vocal.turn.requests import Settle
+from vocal.turn.result import Turn
 from vocal.turn.rules import Rules
 from vocal_bench.simulated_room import SimulatedRoom
 
@@ -30,31 +31,34 @@ class Recorded:
         yield Audio(self.say(text), SPEECH_RATE_HZ)
 
 
-class Sitting(Driver):
+class Sitting(Conversation):
     def __init__(
         self, room: SimulatedRoom, engine: Transcriber, voice: Synthesizer, rules: Rules | None = None
     ) -> None:
         rules = rules or Rules(agent_name="Claude", max_wait_s=2, cues=True)
-        super().__init__(room, rules, Ears(engine), screener=engine)
-        self.room, self._voice = room, voice
+        self.room, self.sound = room, LinkSound(room)
+        super().__init__(self.sound, rules, Setup(Recognizer(engine), lambda rate: voice))
 
     def __enter__(self) -> "Sitting":
+        super().__enter__()
         return self
+
+    def settle(self) -> None:
+        self.loop.handle(Settle(0))
 
     def reply(self, text: str = "") -> Turn:
         self.room.sounding.clear()
-        if not text:
-            return self.turn()
-        self.room.speaker.hold()
-        return self.turn(Speech(list(clauses(text)), self._voice, self.room.speaker))
+        return self.turn(text)
 
     def between(self, seconds: float) -> list[Turn]:
         """What is delivered while the agent works."""
         until_s, turns = self.room.now_s + seconds, []
+        self.collect()
         while self.room.now_s < until_s or self.is_hearing:
             if turn := self.step():
                 turns.append(turn)
-        return turns
+                self.collect()
+        return [*turns, *filter(None, [self.result()])]
 
     def answer(self, samples: Samples, after_s: float, reply: str = "") -> Turn:
         """The whole of what the agent is given for a turn, with any continuation."""

@@ -16,7 +16,7 @@ from vocal.providers.base import Transcript
 from vocal.session.driver import Driver
 from vocal.session.links.file import FileLink
 from vocal.session.recognition import Ears
-from vocal.session.result import TurnError
+from vocal.turn.result import TurnError
 from vocal.session.speaking import Speech
 from vocal.settings import Settings
 from vocal.text.clauses import clauses

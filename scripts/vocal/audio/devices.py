@@ -1,6 +1,7 @@
 """PortAudio: finding devices, and streams that can't hang or die unnoticed."""
 
 import ctypes
+import logging
 import sys
 import threading
 import time
@@ -12,9 +13,12 @@ from typing import Any, Literal
 from vocal import environment
 from vocal.errors import UnavailableError
 
+log = logging.getLogger(__name__)
 Direction = Literal["input", "output"]
 LATENCY_S = 0.06
 """A smaller buffer runs empty when the machine is busy. Each such gap clicks, and delays the echo."""
+BLOCK_S = 0.02
+"""Left to itself, Core Audio makes blocks of a few frames from that latency."""
 STALL_S = 1.5
 """A frozen sound server raises nothing: its callbacks just stop."""
 START_S = 5.0
@@ -23,7 +27,6 @@ _CLOSE_S = 0.3
 _NOUNS = {"input": "microphone", "output": "speaker"}
 IN_BROWSER = "Over SSH or in a container, use your browser's: run `vocal session start --link browser`."
 _VIRTUAL_CHANNELS = 32
-_hung: list[threading.Thread] = []
 
 
 class NoDeviceError(UnavailableError):
@@ -54,13 +57,14 @@ def _bounded(action: Callable[[], Any], limit_s: float) -> Any:
     if "error" in outcome:
         raise outcome["error"]
     if "value" not in outcome:
-        _hung.append(thread)
         raise TimeoutError
     return outcome["value"]
 
 
 def _frozen() -> UnavailableError:
-    return UnavailableError("The sound server does not answer.", "Restart it, then try again.")
+    return UnavailableError(
+        "The sound system does not answer.", "Try again. If it lasts, restart the sound server."
+    )
 
 
 def _unreachable(error: Exception) -> NoDeviceError:
@@ -93,26 +97,6 @@ def _portaudio() -> Any:
             + IN_BROWSER,
         ) from error
     except Exception as error:
-        raise _unreachable(error) from error
-
-
-def rescan() -> None:
-    """Have PortAudio list the devices again, which it does only as it starts. No stream may be open."""
-    _hung[:] = [thread for thread in _hung if thread.is_alive()]
-    if _hung:  # Restarting PortAudio under a call that is still inside it would crash the process.
-        raise _frozen()
-    portaudio = _portaudio()
-
-    def restart() -> None:
-        with suppress(portaudio.PortAudioError):  # The last attempt may have left it stopped.
-            portaudio._terminate()
-        portaudio._initialize()
-
-    try:
-        _bounded(restart, START_S)
-    except TimeoutError:
-        raise _frozen() from None
-    except portaudio.PortAudioError as error:
         raise _unreachable(error) from error
 
 
@@ -149,24 +133,25 @@ def find(direction: Direction, wanted: str | None) -> Device:
 
 
 class Stream:
-    """A callback stream, at `rate_hz` if the device takes that and at the device's own rate if not."""
+    """A callback stream at the device's own rate. Any other would change that for every program on a Mac."""
 
-    def __init__(
-        self, direction: Direction, wanted: str | None, rate_hz: int, callback: Callable[[Any], None]
-    ) -> None:
+    def __init__(self, direction: Direction, wanted: str | None, callback: Callable[[Any], None]) -> None:
         self._noun = _NOUNS[direction]
         self._callback = callback
         self._deadline = time.monotonic() + 2 * START_S
-        self._finished = False
+        self._finished = self._has_stood_still = False
+        self.gaps = 0
+        """Overflows of a microphone, and underflows of a speaker."""
         self.device = device = find(direction, wanted)
         portaudio = _portaudio()
         kind = portaudio.InputStream if direction == "input" else portaudio.OutputStream
         # An interface may have the microphone on any channel. A sound server mixes down by itself.
         channels = device.channels if direction == "input" and device.channels < _VIRTUAL_CHANNELS else 1
 
-        def opened(rate_hz: int, channels: int) -> Any:
+        def opened(channels: int) -> Any:
             return kind(
-                samplerate=rate_hz,
+                samplerate=device.rate_hz,
+                blocksize=round(BLOCK_S * device.rate_hz),
                 channels=channels,
                 device=device.index,
                 dtype="float32",
@@ -177,9 +162,9 @@ class Stream:
 
         def open_any() -> Any:
             try:
-                return opened(rate_hz, channels)
+                return opened(channels)
             except portaudio.PortAudioError:
-                return opened(device.rate_hz, max(channels, min(2, device.channels)))
+                return opened(max(channels, min(2, device.channels)))
 
         self._stream = self._call(open_any)
         self.rate_hz = int(self._stream.samplerate)
@@ -197,27 +182,28 @@ class Stream:
             ) from error
 
     def start(self) -> None:
-        self._deadline = time.monotonic() + START_S
+        self._deadline = time.monotonic() + 2 * START_S
         self._call(self._stream.start)
 
-    def _on_block(self, block: Any, *_: object) -> None:
-        self._deadline = time.monotonic() + STALL_S
+    def _on_block(self, block: Any, _length: int = 0, _time: object = None, status: object = None) -> None:
+        now = time.monotonic()
+        self._has_stood_still |= now > self._deadline
+        self._deadline, self.gaps = now + STALL_S, self.gaps + bool(status)
         self._callback(block)
 
     def _on_finish(self) -> None:
         self._finished = True
 
     def check(self) -> None:
-        """Raise if the device has vanished or frozen."""
-        if not self._finished and time.monotonic() > self._deadline:
-            time.sleep(0.1)  # This process may have been the one that stood still.
-        if self._finished or time.monotonic() > self._deadline:
+        """Raise if the device has vanished, or has stood still for so long that sound is missing."""
+        if self._finished or self._has_stood_still or time.monotonic() > self._deadline:
             raise UnavailableError(
                 f"The {self._noun} {'was lost' if self._finished else 'stopped responding'}.",
                 "Reconnect it or restart the sound server, then try again.",
             )
 
     def close(self) -> None:
+        log.debug("The %s had %d gaps.", self._noun, self.gaps)
         self._callback = lambda block: block.fill(0)
         try:
             _bounded(self._stream.close, _CLOSE_S)

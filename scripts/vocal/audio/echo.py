@@ -39,12 +39,6 @@ class EchoFilter:
         self._recent = deque([silence(STEP)] * (LONGEST_DELAY + 1), LONGEST_DELAY + 1)
         self._ringing = 0.0
 
-    def forget(self) -> None:
-        """The devices have changed, and nothing that was learnt of the old ones holds."""
-        self.path.forget()
-        self._canceller = self._linear = None
-        self._given_up_until = self._held_back = 0
-
     @property
     def is_masking(self) -> bool:
         """Whether a canceller may be hiding some of the user's voice."""

@@ -14,7 +14,6 @@ ACTIVE = 1e-4
 LONGEST_DELAY = 150
 WINDOW = 150
 _HISTORY = 1000
-"""Ten seconds: speech is judged when its transcript comes, which is late on a busy machine."""
 _FOLLOWING = 50
 _CLEAR_PEAK = 14.0
 _SEARCH = 55
@@ -67,10 +66,6 @@ class EchoPath:
         before = min(max(first - start, 0), end - start)
         known = join([silence(before * STEP), *islice(steps, max(start - first, 0), max(end - first, 0))])
         return np.pad(known, (0, (end - start) * STEP - len(known)))
-
-    def forget(self) -> None:
-        """The devices have changed, so the echo is to be found anew."""
-        self.delay, self.gain, self._candidate, self._sounded = None, 0.0, None, 0
 
     def feed(self, heard: Samples, played: Samples) -> None:
         """One step of each."""

@@ -3,12 +3,12 @@
 import threading
 import time
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from vocal import environment
 from vocal.audio import devices
 from vocal.audio.reference import Reference
-from vocal.audio.samples import SPEECH_RATE_HZ, Downmix, Resampler, Samples, join
+from vocal.audio.samples import SPEECH_RATE_HZ, Downmix, Resampler, Samples, join, silence
 from vocal.audio.speaker import DeviceSpeaker
 from vocal.errors import UnavailableError
 
@@ -25,6 +25,17 @@ class Block:
     """What the speaker was given during the same time."""
     at: float
     """When its last sample arrived, on the monotonic clock."""
+    is_shut: bool = False
+    """The microphone is closed on purpose, so these zeros are no fault."""
+    is_held: bool = False
+    """The user is holding the talk button."""
+    is_filler: bool = False
+    """It stands in for a page that has gone."""
+    is_away: bool = False
+    """There is no page, so nothing is on its way."""
+
+    def silenced(self) -> "Block":
+        return replace(self, samples=silence(len(self.samples)), is_shut=True)
 
 
 def muted() -> UnavailableError:
@@ -47,7 +58,7 @@ class Microphone:
         self._queue: deque[tuple[Samples, float | None]] = deque()
         self._is_due = threading.Event()
         self._doze_s = self._read_at = 0.0
-        self._stream = devices.Stream("input", device, SPEECH_RATE_HZ, self._on_block)
+        self._stream = devices.Stream("input", device, self._on_block)
         self._speaker = speaker
         self._downmix = Downmix()
         self._resampler = Resampler(self._stream.rate_hz, SPEECH_RATE_HZ, live=True)
@@ -82,12 +93,11 @@ class Microphone:
 
     def read(self) -> Block:
         while True:
-            is_due = self._is_due.wait(0.05 + self._doze_s)
+            self._is_due.wait(0.05 + self._doze_s)
             self._is_due.clear()
+            self._stream.check()
             if block := self._gathered():
                 return block
-            if not is_due:
-                self._stream.check()
 
     def _gathered(self) -> Block | None:
         heard: list[Samples] = []

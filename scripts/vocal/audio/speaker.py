@@ -28,6 +28,8 @@ class Speaker:
         """When speech first went out since this was last set to None, on the monotonic clock."""
         self.volume = 1.0
         """1, LOWERED, or 0 to hold the speech where it is."""
+        self.limit = 1.0
+        """The same, as the speech detector sets it. The lower of the two counts."""
         self._gain = 1.0
         self._drop_until = 0
         self._speech: deque[Samples] = deque()
@@ -36,6 +38,13 @@ class Speaker:
     @property
     def pending_s(self) -> float:
         return (self.written - max(self.played, self._drop_until)) / self.rate_hz
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._speech or self._cues)
+
+    def set_volume(self, volume: float) -> None:
+        self.volume = volume
 
     def write(self, samples: Samples) -> None:
         self._speech.append(samples)
@@ -46,8 +55,7 @@ class Speaker:
 
     def drop(self) -> None:
         """Fade out, and forget what is queued."""
-        self._drop_until = self.written
-        self.volume = 1.0
+        self._drop_until, self.volume = self.written, 1.0
 
     def hold(self) -> None:
         """Let none of the speech that is written next sound until the volume is raised."""
@@ -59,10 +67,10 @@ class Speaker:
     def pull(self, length: int) -> tuple[Samples, Samples]:
         """The next `length` samples of speech and of cues."""
         if not self._speech and not self._cues:
-            self._gain = self.volume
+            self._gain = min(self.volume, self.limit)
             return silence(length), silence(length)
         drop = self._drop_until - self.played
-        target = 0.0 if drop > 0 else self.volume
+        target = 0.0 if drop > 0 else min(self.volume, self.limit)
         speech = silence(length)
         if self._speech and (self._gain or target):
             taken = _take(self._speech, min(length, drop) if drop > 0 else length)
@@ -110,21 +118,32 @@ class DeviceSpeaker(Speaker):
     """A real speaker. Use it in a `with`."""
 
     def __init__(self, device: str | None) -> None:
-        self._stream = devices.Stream("output", device, RATE_HZ, self._on_block)
-        super().__init__(self._stream.rate_hz)
-        self.latency_s = self._stream.latency_s
+        stream = devices.Stream("output", device, self._on_block)
+        super().__init__(stream.rate_hz)
+        self._device, self.latency_s = device, stream.latency_s
+        self._stream: devices.Stream | None = stream
         self.on_speech: Callable[[Samples], None] | None = None
         """Gets each block as it goes out, silence included: the echo canceller's reference."""
 
     def __enter__(self) -> "DeviceSpeaker":
+        assert self._stream
         self._stream.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stream.close()
+        self.set_open(False)
+
+    def set_open(self, is_open: bool) -> None:
+        if is_open and not self._stream:
+            self._stream = devices.Stream("output", self._device, self._on_block)
+            self._stream.start()
+        elif not is_open and (stream := self._stream):
+            self._stream = None
+            stream.close()
 
     def check(self) -> None:
-        self._stream.check()
+        if self._stream:
+            self._stream.check()
 
     def _on_block(self, block: Samples) -> None:
         speech, cues = self.pull(len(block))

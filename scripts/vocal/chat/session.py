@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Protocol
 
+from vocal.audio.speaker import DeviceSpeaker, Speaker, Tape
 from vocal.chat import latency
 from vocal.chat.journal import Journal
 from vocal.chat.user import COMMANDS, User
@@ -18,12 +19,15 @@ from vocal.providers.base import Synthesizer
 from vocal.providers.llm import Message, Model, Reply
 from vocal.session import floor
 from vocal.session.answer import Answer
-from vocal.session.driver import Driver
-from vocal.session.links.device import DeviceLink
-from vocal.session.recognition import Ears
-from vocal.session.result import Turn
+from vocal.session.conversation import Conversation
+from vocal.session.device_sound import Devices, DeviceSound
+from vocal.session.loop import Setup
+from vocal.session.sound import LinkSound, Sound
+from vocal.session.speaking import let_finish
+from vocal.session.transcribing import Recognizer
 from vocal.settings import Settings
-from vocal.turn import events
+from vocal.turn import commands
+from vocal.turn.result import Turn
 from vocal.turn.rules import Rules
 
 log = logging.getLogger(__name__)
@@ -71,7 +75,7 @@ class Session:
         view: View,
         journal: Journal,
         synthesizer: Synthesizer | None,
-        ears: Ears | None,
+        recognizer: Recognizer | None,
     ) -> None:
         self.history: list[Message] = []
         self.on_message: Callable[[Message], None] = lambda message: None
@@ -79,10 +83,10 @@ class Session:
         scripted = dataclasses.replace(settings, max_wait_s=_SCRIPT_WAIT_S, cues=False)
         self._settings = scripted if user.link else settings
         self._plan, self._model, self._user, self._view, self._journal = plan, model, user, view, journal
-        self._synthesizer, self._ears = synthesizer, ears
+        self._synthesizer, self._recognizer = synthesizer, recognizer
         self._devices = ExitStack()
-        self._link = DeviceLink(None, None)
-        self._driver: Driver | None = None
+        self._speaker: Speaker = Tape()
+        self._conversation: Conversation | None = None
         self._exchange: _Exchange | None = None
         self._turns = 0
         self._is_open = self._paused = self._listening = self._idle = self._cut_in = False
@@ -103,63 +107,73 @@ class Session:
     def _open(self) -> None:
         """While paused, only a typed turn's reply needs a device."""
         settings, script = self._settings, self._user.link
-        ears = None if self._paused else self._ears
-        speaks, listens = self._synthesizer is not None, ears is not None and not script
+        recognizer = None if self._paused else self._recognizer
+        speaks, listens = self._synthesizer is not None, recognizer is not None and not script
         if speaks or listens:
             self._devices.enter_context(floor.held(settings.queue_wait_s))
-        devices = self._devices.enter_context(DeviceLink(settings.input_device, settings.output_device))
-        if speaks:
-            try:
-                devices.open_speaker()
-            except UnavailableError as error:
-                error.fix += " With --no-speak, replies are only printed."
-                raise
-        if listens:
-            devices.open_microphone()
-        self._link, self._is_open = devices, True
-        if script:
-            script.speaker = devices.speaker
-        if ears:
-            rules = Rules.of(settings, billed=registry.provider("stt", settings).remote)
-            self._driver = Driver(script or devices, rules, ears, on_event=self._on_event)
-            self._driver.wants_cue = self._wants_cue
-            self._devices.enter_context(self._driver)
+        sound: Sound | None = None
+        try:
+            if listens:
+                devices = Devices(settings.input_device, settings.output_device, speaks or None)
+                sound = opening = self._devices.enter_context(
+                    DeviceSound(devices, speaker=None if speaks else Tape())
+                )
+                opening.wait_until_open()
+                self._speaker = opening.speaker
+            elif speaks:
+                self._speaker = self._devices.enter_context(DeviceSpeaker(settings.output_device))
+        except UnavailableError as error:
+            error.fix += " With --no-speak, replies are only printed." * (
+                "speaker" in error.message or not listens
+            )
+            raise
+        self._is_open = True
+        if script and recognizer:
+            script.speaker = self._speaker
+            sound = LinkSound(script)
+        if sound and recognizer:
+            conversation = Conversation(sound, self._rules(), Setup(recognizer), self._on_event)
+            self._conversation = self._devices.enter_context(conversation)
 
     def _close(self) -> None:
-        self._link.let_speaker_finish()
+        let_finish(self._speaker)
         self._devices.close()
-        self._driver, self._is_open, self._idle = None, False, False
+        self._conversation, self._is_open, self._idle = None, False, False
 
-    def _wants_cue(self) -> bool:
-        """A long silence is many turns to the turn loop, and must not beep for each."""
-        return self._listening or not (self._idle or self._is_last() or self._user.has_line())
+    def _rules(self) -> Rules:
+        """A long silence is many turns to the core, and must not beep for each."""
+        settings = self._settings
+        rules = Rules.of(settings, billed=registry.provider("stt", settings).remote)
+        return dataclasses.replace(
+            rules, cues_opening=not (self._idle or self._is_last() or self._user.has_line())
+        )
 
     def _is_last(self) -> bool:
         return self._turns == self._plan.turns
 
     def _on_line(self) -> None:
-        exchange, driver = self._exchange, self._driver
+        exchange, conversation = self._exchange, self._conversation
         interrupts = exchange and self._user.interrupted_since(exchange.began_at)
-        if driver and (interrupts or (self._listening and self._user.has_line())):
-            driver.end_turn()
+        if conversation and (interrupts or (self._listening and self._user.has_line())):
+            conversation.end_turn()
 
-    def _on_event(self, event: events.Event) -> None:
-        assert self._driver
-        if isinstance(event, events.Interrupted):
+    def _on_event(self, event: commands.Command) -> None:
+        assert self._conversation
+        if isinstance(event, commands.Interrupted):
             self._cut_in = True
             self._settle()
-        elif isinstance(event, events.Listening):
+        elif isinstance(event, commands.Listening):
             self._settle()
             self._listening = True
             # Words that interrupted the reply are heard out before a script goes on.
             if self._is_last() or (not self._cut_in and self._user.has_line()):
-                self._driver.end_turn()
+                self._conversation.end_turn()
                 return
             if not self._idle:
                 self._view.state("listening")
-            if self._driver.is_hearing:
+            if self._conversation.machine.is_claimed:
                 self._view.state("hearing")
-        elif isinstance(event, events.Started) and self._listening:
+        elif isinstance(event, commands.Started) and self._listening:
             self._view.state("hearing")
 
     def _begin(self, reply: Reply, marks: list[float | None] | None) -> None:
@@ -167,9 +181,7 @@ class Session:
             if self._synthesizer:
                 self._view.state("speaking")
 
-        answer = Answer(
-            reply, self._synthesizer, self._link.speaker, self._settings.pronunciations, on_clause
-        )
+        answer = Answer(reply, self._synthesizer, self._speaker, self._settings.pronunciations, on_clause)
         self._exchange, self._idle = _Exchange(answer, time.monotonic(), marks), False
 
     def _settle(self, *, failed: bool = False) -> None:
@@ -178,9 +190,9 @@ class Session:
             return
         self._exchange, answer, parts = None, exchange.answer, None
         answer.stop()
-        cut = answer.reply.cancelled or answer.heard(answer.speech.split()[0]) != answer.reply.text
+        cut = answer.reply.cancelled or answer.heard(answer.speech.spoken()) != answer.reply.text
         if marks := exchange.marks:
-            sounded_at = self._link.speaker.sounded_at if answer.speech.synthesised_at else None
+            sounded_at = self._speaker.sounded_at if answer.speech.synthesised_at else None
             parts = latency.between(
                 [*marks, answer.first_clause_at, answer.speech.synthesised_at, sounded_at]
             )
@@ -195,16 +207,16 @@ class Session:
         exchange, self._cut_in = self._exchange, False
         speech = exchange.answer.speech if exchange else None
         try:
-            if self._driver:
-                self._driver.is_ending = False
+            if self._conversation:
+                self._conversation.begin(speech or "", self._rules())
                 self._on_line()
-                turn = self._driver.turn(speech)
+                turn = self._conversation.wait()
             elif exchange and speech:
                 hushed = floor.HushWatch()
                 while not (speech.is_over() or hushed() or self._user.interrupted_since(exchange.began_at)):
                     time.sleep(_POLL_S)
                 self._settle()
-                turn = Turn(spoken=speech.split()[0])
+                turn = Turn(spoken=speech.spoken())
             else:
                 turn = Turn()
         except BaseException as error:
@@ -228,7 +240,7 @@ class Session:
                 log.warning("The time limit cut you off.")
             self._ask(turn.text, [turn.speech_ended_at, paused_at, paused_at + turn.stt_s])
             return True
-        if self._driver and not self._user.has_line():
+        if self._conversation and not self._user.has_line():
             self._idle = True
             return not self._plan.ends_on_silence
         if self._paused:

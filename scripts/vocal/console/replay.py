@@ -23,13 +23,14 @@ from vocal.console.session_waits import Pause, waits
 from vocal.providers import registry
 from vocal.providers.base import Transcriber, Transcript
 from vocal.session import alone
-from vocal.session.driver import Driver
+from vocal.session.conversation import Conversation
 from vocal.session.links.file import FileLink
-from vocal.session.result import Turn
+from vocal.session.transcribing import Recognizer
 from vocal.settings import Settings
 from vocal.settings.model import PACES
-from vocal.turn import events
+from vocal.turn import commands
 from vocal.turn.endpoint import Endpointer
+from vocal.turn.result import Turn
 from vocal.turn.rules import Rules
 
 MAX_REPLAY_S = 120
@@ -51,7 +52,7 @@ class _Remembering:
         self._key = key
         self.model_id, self.load, self.check = engine.model_id, engine.load, engine.check
         self.failure: Exception | None = None
-        """The driver carries on after a failure, which would draw a wait that is not the pace's own."""
+        """The core carries on after a failure, which would draw a wait that is not the pace's own."""
         self.latest = Transcript("")
 
     def transcribe(
@@ -82,49 +83,52 @@ def _rules(settings: Settings, *, stays_open: bool = False) -> Rules:
 
 
 @contextmanager
-def _driving(
+def _replaying(
     name: str, samples: Samples, engine: _Remembering, settings: Settings, rules: Rules
-) -> Iterator[tuple[Driver, Callable[[], Turn | None]]]:
-    """A driver with an open turn on the recording, and a function that takes one step."""
-    link, ears = FileLink(join([samples, silence(_AFTER)])), alone.ears(settings, engine)
+) -> Iterator[tuple[Conversation, Callable[[], Turn | None]]]:
+    """A conversation with an open turn on the recording, and a function that takes one step."""
+    link = FileLink(join([samples, silence(_AFTER)]))
+    recognizer = Recognizer(engine, alone.names(settings), keeps_lost_audio=False)
     with (
-        Driver(link, rules, ears) as driver,
+        Conversation.over(link, rules, recognizer) as conversation,
         progress.task(f"Replaying: {name}", _seconds(len(samples)), "seconds") as update,
     ):
 
         def step() -> Turn | None:
-            turn = driver.step()
+            turn = conversation.step()
             if engine.failure:
                 raise engine.failure
-            update(_seconds(min(driver.machine.position, len(samples))))
+            update(_seconds(min(conversation.machine.position, len(samples))))
             return turn
 
-        driver.keeps_lost_audio = False
-        driver.begin()
-        yield driver, step
+        conversation.begin()
+        yield conversation, step
 
 
 def _lane(name: str, samples: Samples, engine: _Remembering, settings: Settings) -> Lane:
     lane, left, rules = Lane(name), None, _rules(settings)
 
-    def on_event(event: events.Event) -> None:
+    def on_event(event: commands.Command) -> None:
         reason: str | None = None
-        if isinstance(event, events.Heard) and lane.reason:
+        if isinstance(event, commands.Heard) and lane.reason:
             lane.cut_off = True
-        elif isinstance(event, events.Ended) and event.reason != "asked":
+        elif isinstance(event, commands.Ended) and event.reason != "asked":
             reason = event.reason
-        elif isinstance(event, events.Closed) and event.timed_out:
+        elif isinstance(event, commands.Closed) and event.timed_out:
             reason = "timeout"
         if reason and not lane.reason:
-            lane.reason, lane.ended_s = reason, _seconds(driver.machine.position)
+            lane.reason, lane.ended_s = reason, _seconds(conversation.machine.position)
 
-    with _driving(name, samples, engine, settings, rules) as (driver, step):
-        driver.on_event, endpointer = on_event, driver.machine.endpointer
-        while not lane.cut_off and (endpointer.start is not None or endpointer.position <= len(samples)):
+    with _replaying(name, samples, engine, settings, rules) as (conversation, step):
+        conversation.loop.subscribers.append(on_event)
+        endpointer = conversation.machine.endpointer
+        while not lane.cut_off and (
+            conversation.is_hearing or endpointer.start is not None or endpointer.position <= len(samples)
+        ):
             if turn := step():
                 lane.text = lane.text or turn.text
                 # It listens on, only to learn whether words were lost.
-                driver.begin(rules=dataclasses.replace(rules, max_wait_s=None))
+                conversation.begin(rules=dataclasses.replace(rules, max_wait_s=None))
             elif endpointer.start is not None and not lane.reason:
                 lane.start_s, lane.speech_end_s = _seconds(endpointer.start), _seconds(endpointer.speech_end)
                 if left is not None and endpointer.wait is None:
@@ -145,12 +149,13 @@ def _pauses(samples: Samples, engine: _Remembering, settings: Settings) -> list[
         max_duration_s=2 * MAX_REPLAY_S,
     )
 
-    def on_event(event: events.Event) -> None:
-        if isinstance(event, events.Heard):
+    def on_event(event: commands.Command) -> None:
+        if isinstance(event, commands.Heard):
             pauses.append(Pause(copy.copy(endpointer), dataclasses.replace(engine.latest, text=event.text)))
 
-    with _driving("a session", samples, engine, settings, endless) as (driver, step):
-        driver.on_event, endpointer = on_event, driver.machine.endpointer
+    with _replaying("a session", samples, engine, settings, endless) as (conversation, step):
+        conversation.loop.subscribers.append(on_event)
+        endpointer = conversation.machine.endpointer
         while endpointer.position <= len(samples) + count(1):
             step()
             if pauses and not pauses[-1].until and endpointer.speech_end > pauses[-1].endpointer.speech_end:

@@ -24,13 +24,15 @@ from vocal.errors import UnavailableError, VocalError
 from vocal.providers import registry
 from vocal.providers.base import Synthesizer
 from vocal.session import alone
-from vocal.session.driver import Driver
+from vocal.session.conversation import Conversation
 from vocal.session.links.websocket import SocketLink
-from vocal.session.result import Turn, TurnError
-from vocal.session.speaking import Speech, spoken_form
+from vocal.session.loop import Setup
+from vocal.session.sound import LinkSound
+from vocal.session.speaking import spoken_form
+from vocal.session.transcribing import Recognizer
 from vocal.settings import Settings
-from vocal.text.clauses import clauses
-from vocal.turn import events
+from vocal.turn import commands
+from vocal.turn.result import Turn
 from vocal.turn.rules import Rules
 
 _FIRST_AUDIO_S = 60
@@ -46,13 +48,13 @@ class _Page:
     def tell(self, event: str, **details: Any) -> None:
         from_thread.run(self._socket.send_json, {"event": event, **details})
 
-    def show(self, event: events.Event) -> None:
+    def show(self, event: commands.Command) -> None:
         match event:
-            case events.Listening():
+            case commands.Listening():
                 self.tell("listen")
-            case events.Started():
+            case commands.Started():
                 self.tell("hearing")
-            case events.Heard(text):
+            case commands.Heard(text):
                 self.tell("heard", text=text)
 
     def play(self, pcm: bytes) -> None:
@@ -77,19 +79,13 @@ class _Page:
 def _hear(page: _Page, rate_hz: int, words: str, synthesizer: Synthesizer, settings: Settings) -> Turn:
     link = SocketLink(page.microphone, rate_hz, page.play if words else None)
     rules = Rules.of(settings, billed=registry.provider("stt", settings).remote)
-    ears = alone.ears(settings, engines.transcriber(settings))
-    with Driver(link, dataclasses.replace(rules, cues=False), ears, on_event=page.show) as driver:
-        driver.keeps_lost_audio = False
+    recognizer = Recognizer(engines.transcriber(settings), alone.names(settings), keeps_lost_audio=False)
+    setup, rules = Setup(recognizer, lambda rate: synthesizer), dataclasses.replace(rules, cues=False)
+    no_signal = UnavailableError("The microphone gave only silence.", "Unmute it, or choose another.")
+    with Conversation(LinkSound(link), rules, setup, page.show, no_signal) as conversation:
         if words:
             page.tell("speak")
-        try:
-            return driver.turn(Speech(list(clauses(words)), synthesizer, link.speaker) if words else None)
-        except TurnError:
-            if driver.has_signal or driver.machine.position < 1:
-                raise
-            raise UnavailableError(
-                "The microphone gave only silence.", "Unmute it, or choose another."
-            ) from None
+        return conversation.turn(words)
 
 
 def _say_back(page: _Page, synthesizer: Synthesizer, words: str) -> Iterator[None]:

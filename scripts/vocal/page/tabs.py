@@ -10,7 +10,6 @@ import json
 import time
 from contextlib import suppress
 
-from starlette.concurrency import run_in_threadpool
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from vocal.errors import VocalError
@@ -46,7 +45,7 @@ class Tabs:
             if self._sounding is tab:
                 self._sounding = None
             if self._holding is tab:
-                await self._hold(tab, False)
+                self._hold(tab, False)
 
     async def _take_from(self, tab: WebSocket) -> None:
         try:
@@ -74,19 +73,15 @@ class Tabs:
             case {"release": True}:
                 self._release(tab)
             case {"microphone": bool(is_open)}:
-                await run_in_threadpool(self._set_microphone, is_open)
+                self._board.set_microphone(is_open)
             case {"hold": bool(is_held)} if not self._link:
-                await self._hold(tab, is_held)
+                self._hold(tab, is_held)
             case _:
                 raise ValueError("It is no order.")
 
-    def _set_microphone(self, is_open: bool) -> None:
-        with suppress(VocalError):  # The view goes on showing it as it is.
-            self._board.set_microphone(is_open)
-
-    async def _hold(self, tab: WebSocket, is_held: bool) -> None:
+    def _hold(self, tab: WebSocket, is_held: bool) -> None:
         self._holding = tab if is_held else None
-        await run_in_threadpool(self._board.hold, is_held)
+        self._board.hold(is_held)
 
     def _release(self, tab: WebSocket) -> None:
         if self._link and self._sounding is tab:

@@ -1,50 +1,45 @@
-"""One turn in this process, with no session. The microphone closes when it ends."""
+"""One turn with no session. The microphone closes when it ends."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from vocal.audio.samples import Samples
-from vocal.audio.speaker import Tape
+from vocal.audio.speaker import DeviceSpeaker, Speaker, Tape
 from vocal.providers import registry
 from vocal.providers.base import Synthesizer, Transcriber
 from vocal.session import choices, floor
-from vocal.session.links.device import DeviceLink
-from vocal.session.result import Turn
-from vocal.session.speaking import Speech
+from vocal.session.conversation import Conversation
+from vocal.session.device_sound import Devices, DeviceSound
+from vocal.session.links.file import FileLink, levelled
+from vocal.session.loop import Setup
+from vocal.session.sound import LinkSound, Sound
+from vocal.session.speaking import Speech, let_finish
+from vocal.session.transcribing import Names, Recognizer
 from vocal.settings import Settings
 from vocal.text.clauses import clauses
-
-if TYPE_CHECKING:
-    from vocal.session.recognition import Ears
-    from vocal.vocabulary import Vocabulary
+from vocal.turn.commands import Listening
+from vocal.turn.result import Turn
+from vocal.turn.rules import Rules
 
 Keys = Callable[[Callable[[], None]], AbstractContextManager[None]]
 """Calls back, for the length of a block, whenever the user asks to end the turn."""
 
 
-def ears(
-    settings: Settings,
-    transcriber: Transcriber,
-    vocab: Sequence[str] = (),
-    repo: Path | None = None,
-    reply: str = "",
-) -> "Ears":
+def names(
+    settings: Settings, vocab: Sequence[str] = (), repo: Path | None = None, reply: str = ""
+) -> Callable[[], Names]:
     """Starts to gather the names to expect, beside whatever comes next."""
-    from vocal.session.recognition import Ears
+    from vocal import vocabulary
 
-    def gather() -> "Vocabulary":
-        from vocal import vocabulary
-
-        remote = registry.provider("stt", settings).remote
-        return vocabulary.gather(settings, extra=vocab, repo=repo, last_reply=reply, remote=remote)
-
+    remote = registry.provider("stt", settings).remote
     worker = ThreadPoolExecutor(1, "gather")
-    gathering = worker.submit(gather)
+    gathering = worker.submit(
+        vocabulary.gather, settings, extra=vocab, repo=repo, last_reply=reply, remote=remote
+    )
     worker.shutdown(wait=False)
-    return Ears(transcriber, gathering.result)
+    return gathering.result
 
 
 def take_turn(
@@ -61,14 +56,9 @@ def take_turn(
     on_listening: Callable[[], None] = lambda: None,
     keys: Keys = lambda end_turn: nullcontext(),
 ) -> Turn:
-    """Say `words`, the spoken form of `reply`, and hear the answer.
-
-    What the first sound does not need is imported and loaded while that sound is being made.
-    """
-    # Loading an engine in this process holds up the audio callbacks, so it comes before they start.
-    screener = transcriber
-    if settings.shared_office and registry.provider("stt", settings).remote:
-        screener = registry.transcriber(choices.local(settings))
+    """Say `words`, the spoken form of `reply`, and hear the answer."""
+    is_remote = registry.provider("stt", settings).remote
+    screener = registry.transcriber(choices.local(settings)) if settings.shared_office and is_remote else None
     for engine in (synthesizer, transcriber, screener):
         if engine:
             engine.load()
@@ -78,30 +68,32 @@ def take_turn(
             stack.enter_context(floor.held(settings.queue_wait_s))
             if reply:
                 stack.callback(floor.record_said, words)
-        devices = stack.enter_context(DeviceLink(settings.input_device, settings.output_device, tape))
-        if plays or (listens and settings.cues and tape is None):
-            devices.open_speaker(needed=plays)
-        speech = Speech(list(clauses(words)), synthesizer, devices.speaker) if synthesizer else None
+        sound: Sound
+        if recording is None:
+            speaks = plays if plays or (settings.cues and not tape) else None
+            devices = Devices(settings.input_device, settings.output_device, speaks)
+            sound = device_sound = stack.enter_context(DeviceSound(devices, speaker=tape))
+        else:
+            speaker: Speaker = tape or Tape()
+            if plays:
+                speaker = stack.enter_context(DeviceSpeaker(settings.output_device))
+            sound = LinkSound(FileLink(levelled(recording), speaker))
+        # The first clause is made while the devices open.
+        speech = Speech(list(clauses(words)), lambda: synthesizer, sound.speaker) if synthesizer else None
         if speech:
             stack.callback(speech.stop)
         if listens:
-            devices.open_microphone()
+            device_sound.wait_until_open()
         if speech:
             speech.wait_for_sound()
-        from vocal.session.driver import Driver
-        from vocal.session.links.file import FileLink, levelled
-        from vocal.turn.events import Listening
-        from vocal.turn.rules import Rules
-
-        driver = Driver(
-            devices if recording is None else FileLink(levelled(recording), devices.speaker),
-            Rules.of(settings, billed=registry.provider("stt", settings).remote, screens=True),
-            ears(settings, transcriber, vocab, repo, reply),
-            screener=screener,
-            on_event=lambda event: on_listening() if isinstance(event, Listening) else None,
+        conversation = Conversation(
+            sound,
+            Rules.of(settings, billed=is_remote, screens=True),
+            Setup(Recognizer(transcriber, names(settings, vocab, repo, reply), screener)),
+            lambda command: on_listening() if isinstance(command, Listening) else None,
         )
-        with driver, keys(driver.end_turn) if listens else nullcontext():
-            turn = driver.turn(speech)
-        if not listens:
-            devices.let_speaker_finish()
+        with conversation, keys(conversation.end_turn) if listens else nullcontext():
+            turn = conversation.turn(speech or "")
+        if plays and not listens:
+            let_finish(sound.speaker)
         return turn

@@ -51,7 +51,8 @@ class Answer:
         """When there were words to speak, on the monotonic clock."""
         self._aloud = synthesizer is not None
         self._whole: str | None = None
-        self.speech = Speech(self._clauses(pronunciations, on_clause), synthesizer or _Mute(), speaker)
+        voice = synthesizer or _Mute()
+        self.speech = Speech(self._clauses(pronunciations, on_clause), lambda: voice, speaker)
 
     def _clauses(self, pronunciations: Mapping[str, str], on_clause: Callable[[str], None]) -> Iterator[str]:
         said = []

@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import select
 import signal
 import socket
 import time
@@ -17,8 +18,8 @@ from vocal.session import wire
 from vocal.session.wire import Json
 
 log = logging.getLogger(__name__)
-FROZEN_S = 5.0
-"""A session that misses its heartbeat for this long is taken to be frozen."""
+_FROZEN_BEATS = 8
+"""A session that misses this many is frozen. They are counted, since this process may stand still too."""
 
 
 class GoneError(UnavailableError):
@@ -31,21 +32,34 @@ class Connection:
     def __init__(self, record: Json) -> None:
         self._record = record
         self._socket = socket.socket(socket.AF_UNIX)
-        self._socket.settimeout(FROZEN_S)
-        self._lines = self._socket.makefile("rb")
+        self._socket.settimeout(_FROZEN_BEATS * wire.HEARTBEAT_S)
+        self._unread = b""
 
     def __enter__(self) -> "Connection":
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._lines.close()
         self._socket.close()
+
+    def _line(self) -> bytes:
+        """Empty once the session has hung up."""
+        parts = [self._unread]
+        while b"\n" not in parts[-1]:
+            if not any(
+                select.select([self._socket], [], [], wire.HEARTBEAT_S)[0] for _ in range(_FROZEN_BEATS)
+            ):
+                raise TimeoutError
+            if not (data := self._socket.recv(65_536)):
+                return b""
+            parts.append(data)
+        line, end, self._unread = b"".join(parts).partition(b"\n")
+        return line + end
 
     def ask(self, request: Json, on_event: Callable[[Json], None] = lambda event: None) -> Json:
         try:
             self._socket.connect(str(wire.path("socket")))
             wire.send(self._socket, request)
-            while line := self._lines.readline():
+            while line := self._line():
                 message: Json = json.loads(line) if line.strip() else {}
                 if "error" in message:
                     raise rebuilt(*message["error"])
@@ -67,7 +81,8 @@ class Connection:
         """Say that the answer was passed on, and wait until the session has taken note."""
         self.tell("done")
         with suppress(OSError):
-            self._lines.read()
+            while self._line():
+                pass
 
     def hang_up(self) -> None:
         """From another thread: nobody waits for the answer any longer."""

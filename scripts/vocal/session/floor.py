@@ -35,9 +35,10 @@ def _is_held(ticket: Path) -> bool:
     return False
 
 
-def is_held() -> bool:
-    """Whether any vocal has the floor, or is in line for it."""
-    return any(map(_is_held, (paths.runtime_dir() / "queue").glob("*.ticket")))
+def is_elsewhere() -> bool:
+    """Whether another process has the floor."""
+    holder = next(filter(_is_held, sorted((paths.runtime_dir() / "queue").glob("*.ticket"))), None)
+    return holder is not None and not holder.stem.endswith(f"-{os.getpid()}")
 
 
 @contextmanager
@@ -54,8 +55,8 @@ def held(wait_s: float) -> Iterator[None]:
             else:
                 other.unlink(missing_ok=True)
         # Never reused, so that a process behind us can't mistake a later ticket for this one.
-        number = max(time.time_ns(), int(ahead[-1].stem) + 1 if ahead else 0)
-        ticket = folder / f"{number:020}.ticket"
+        number = max(time.time_ns(), int(ahead[-1].stem[:20]) + 1 if ahead else 0)
+        ticket = folder / f"{number:020}-{os.getpid()}.ticket"
         lock = ticket.open("wb")
         fcntl.flock(lock, fcntl.LOCK_EX)
     try:

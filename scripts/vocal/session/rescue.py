@@ -9,13 +9,13 @@ from vocal.audio.samples import SPEECH_RATE_HZ, Audio, Samples
 from vocal.errors import VocalError
 
 
-def named(error: Exception) -> VocalError:
+def named(error: BaseException) -> VocalError:
     if isinstance(error, VocalError):
         return error
     return VocalError(f"Transcription failed: {error}", "Run `vocal doctor`.")
 
 
-def keep(samples: Samples, error: Exception) -> VocalError:
+def keep(samples: Samples, error: BaseException) -> VocalError:
     """Save what the user said, and return `error` with the way to retry added."""
     error = named(error)
     stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() // 1_000_000 % 1000:03}"

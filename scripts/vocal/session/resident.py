@@ -1,134 +1,213 @@
-"""The session as a process: what its clients may ask, and when it ends."""
+"""The session as a process: what its socket's clients may ask, what it keeps on disk, and when it ends."""
 
+import dataclasses
 import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Protocol
 
 from vocal.audio.samples import count, silence
 from vocal.errors import UsageError, VocalError
-from vocal.session import choices, inbox
-from vocal.session.links.browser import BrowserLink
-from vocal.session.links.device import DeviceLink
+from vocal.providers import registry
+from vocal.providers.base import Synthesizer, Transcriber
+from vocal.session import alone, choices, floor, inbox
+from vocal.session.device_sound import DeviceSound
+from vocal.session.loop import Loop, Setup
 from vocal.session.owner import Owner
+from vocal.session.recording import encoded
 from vocal.session.server import Call, Handler
-from vocal.session.session import Order, Session
 from vocal.session.speaking import spoken_form
+from vocal.session.transcribing import Names, Recognizer
 from vocal.session.wire import Json
 from vocal.settings import Settings
+from vocal.text.clauses import clauses
+from vocal.turn import commands as c
+from vocal.turn import events as e
+from vocal.turn import requests as r
+from vocal.turn.rules import Rules
 
 log = logging.getLogger(__name__)
 _CHECK_EVERY_S = 0.5
+_USUAL_WPM = 175
+
+
+class Engines(Protocol):
+    def synthesizer(self, settings: Settings) -> Synthesizer: ...
+
+    def transcriber(self, settings: Settings) -> Transcriber: ...
+
+
+def rules_for(settings: Settings) -> Rules:
+    rate = registry.provider("tts", settings).options.get("rate")
+    rate_wpm = (getattr(settings, rate) or _USUAL_WPM) if rate else None
+    return Rules.of(
+        settings, billed=registry.provider("stt", settings).remote, stays_open=True, rate_wpm=rate_wpm
+    )
+
+
+def setup_for(engines: Engines, settings: Settings, names: Callable[[], Names]) -> Setup:
+    """It may load a model, so it is not for the loop's thread."""
+    recognizer = Recognizer(
+        engines.transcriber(settings), names, engines.transcriber(choices.local(settings))
+    )
+    return Setup(
+        recognizer, lambda rate: engines.synthesizer(registry.with_options("tts", settings, rate=rate))
+    )
 
 
 class Resident:
-    def __init__(self, session: Session, owner: Owner, chosen: Json, vocab: Sequence[str] = ()) -> None:
+    def __init__(
+        self, loop: Loop, engines: Engines, owner: Owner, chosen: Json, vocab: Sequence[str] = ()
+    ) -> None:
         """`chosen` is what `choices.of` gave for the command that started the session."""
-        self._session, self._stage, self._owner, self._chosen = session, session.stage, owner, chosen
-        self._vocab = vocab
+        self.loop, self.engines, self._owner, self._chosen, self._vocab = loop, engines, owner, chosen, vocab
+        self.settings = choices.resolved(chosen, chosen)
+        """The session's own. A turn's flags end with the turn."""
         self._hosts: dict[int, Owner] = {}
-        self._began_at = self._checked_at = self._warmed_at = time.monotonic()
-        self._devices = session.settings.input_device, session.settings.output_device
+        self._began_at = time.monotonic()
+        self._has_exited = threading.Event()
+        self._disk, self._queueing = ThreadPoolExecutor(1, "disk"), ThreadPoolExecutor(1, "room")
+        self._room = ExitStack()
+        loop.subscribers.append(self._on_command)
         self.handlers: dict[str, Handler] = {
             "converse": self._converse,
             "join": self._join,
-            "leave": self._part,
+            "leave": lambda call: self._then_status(call, r.Leave(call.number, call.request["key"])),
             "status": self._status,
-            "knows": lambda call: {"knows": call.request["key"] in session.agents},
-            "mute": lambda call: self._set_microphone(call, False),
-            "unmute": lambda call: self._set_microphone(call, True),
+            "knows": lambda call: {"knows": self.agent(call.request["key"]) is not None},
+            "mute": lambda call: self._then_status(call, r.Microphone(call.number, is_open=False)),
+            "unmute": lambda call: self._then_status(call, r.Microphone(call.number, is_open=True)),
+            "subscribe": self._subscribe,
         }
 
-    def _join(self, call: Call) -> Json:
-        self._session.join(**call.request["agent"])
-        return self._status(call)
+    @property
+    def view(self) -> c.View:
+        return self.loop.core.view
 
-    def _part(self, call: Call) -> Json:
-        with self._stage.lock:
-            if agent := self._session.agents.get(call.request["key"]):
-                self._session.leave(agent)
+    def agent(self, key: object) -> tuple[str, str, int | None] | None:
+        return next((agent for agent in self.view.agents if agent[0] == key), None)
+
+    def run(self) -> None:
+        for work in (self._watch, self._keep_warm):
+            threading.Thread(target=work, daemon=True).start()
+        try:
+            while not self._has_exited.is_set():
+                self.loop.step()
+            time.sleep(self.loop.sound.speaker.latency_s + 0.1)  # Its last words are still in the buffer.
+        finally:
+            self.loop.handle(r.Quit(0))
+            self._disk.submit(inbox.mark_hearing, False).result()
+
+    def _on_command(self, command: c.Command) -> None:
+        match command:
+            case c.Store(entry):
+                self._disk.submit(inbox.store, entry)
+            case c.Erase(names):
+                self._disk.submit(inbox.erase, names)
+            case c.MarkHearing(is_hearing):
+                self._disk.submit(inbox.mark_hearing, is_hearing)
+            case c.Room.TAKE:
+                self._queueing.submit(self._take_room)
+            case c.Room.LEAVE:
+                self._queueing.submit(self._room.close)
+            case c.Exit():
+                self._has_exited.set()
+
+    def _take_room(self) -> None:
+        with suppress(OSError):  # With a full disk there is no queue, and the session still has to speak.
+            self._room.enter_context(floor.held(float("inf")))
+        self.loop.post(e.RoomTaken())
+
+    def _joined(self, call: Call) -> str:
+        agent = call.request["agent"]
+        call.ask(r.Join(call.number, agent["key"], agent["project"], agent["pid"]))
+        return str(agent["key"])
+
+    def _join(self, call: Call) -> Json:
+        self._joined(call)
         return self._status(call)
 
     def _converse(self, call: Call) -> None:
-        request, session = call.request, self._session
-        settings = choices.resolved(self._chosen, request["choices"])
-        words = spoken_form(request["say"], settings)
-        if request["say"].strip() and not words:
-            call.send({"event": "note", "text": "There is nothing to say in that text."})
-        self._use_devices(settings)
-        call.on_enter = self._stage.driver.end_turn
-        agent = session.join(**request["agent"])
-        vocab = [*request["vocab"], *self._vocab]
+        request = call.request
+        settings, reply = choices.resolved(self._chosen, request["choices"]), request["say"]
+        words = " ".join(clauses(spoken_form(reply, settings)))
+        if reply.strip() and not words:
+            call.tell({"event": "note", "text": "There is nothing to say in that text."})
+        sound, wanted = self.loop.sound, (settings.input_device, settings.output_device)
+        if isinstance(sound, DeviceSound) and wanted != (sound.devices.input, sound.devices.output):
+            sound.change(input=wanted[0], output=wanted[1]).result()
+        key, folder = self._joined(call), Path(request["agent"]["folder"])
+        names = alone.names(settings, [*request["vocab"], *self._vocab], folder, reply)
         is_careful = request.get("is_careful", False)
-        order = Order(agent, settings, words, request["say"], request["listens"], vocab, is_careful)
-        session.converse(order, call)
+        self.configure(call, folder, reply, is_careful=is_careful, known=(settings, names))
+        rules = dataclasses.replace(rules_for(settings), is_careful=is_careful)
+        converse = r.Converse(call.number, key, rules, words, reply, request["listens"])
+        answer = call.ask(converse, setup_for(self.engines, settings, names))
+        if words:
+            self._disk.submit(floor.record_said, words)
+        call.hand_over(answer)
 
-    def _use_devices(self, settings: Settings) -> None:
-        link, wanted = self._stage.link, (settings.input_device, settings.output_device)
-        if wanted == self._devices or not isinstance(link, DeviceLink):
-            return
+    def configure(
+        self,
+        call: Call,
+        folder: Path,
+        reply: str,
+        *,
+        is_careful: bool = False,
+        known: tuple[Settings, Callable[[], Names]] | None = None,
+    ) -> None:
+        """Between turns, go by the preferences as they are now, and expect the names of the latest agent."""
+        self.settings = settings = choices.resolved(self._chosen, self._chosen)
+        is_known = known and known[0].stt_provider == settings.stt_provider
+        names = known[1] if known and is_known else alone.names(settings, self._vocab, folder, reply)
+        self.loop.setups[0] = setup_for(self.engines, settings, names)
+        call.ask(r.Configure(call.number, dataclasses.replace(rules_for(settings), is_careful=is_careful)))
 
-        def switch() -> None:
-            try:
-                link.switch(*wanted, listens=self._stage.microphone_is_open)
-            except VocalError:
-                link.switch(*self._devices, listens=self._stage.microphone_is_open)
-                raise
-            self._devices = wanted
+    def _subscribe(self, call: Call) -> None:
+        def pass_on(command: c.Command) -> None:
+            if isinstance(command, c.News):
+                call.messages.put(encoded(command))
 
-        with self._stage.floor(settings.queue_wait_s):
-            self._stage.on_loop(switch)
+        call.tell(encoded(self.view))
+        self.loop.subscribers = [*self.loop.subscribers, pass_on]
+        try:
+            call.wait()
+        finally:
+            self.loop.subscribers = [one for one in self.loop.subscribers if one is not pass_on]
 
-    def _set_microphone(self, call: Call, is_open: bool) -> Json:
-        self._stage.set_microphone(is_open)
+    def _then_status(self, call: Call, request: r.Request) -> Json:
+        call.ask(request)
         return self._status(call)
 
     def _status(self, call: Call) -> Json:
-        session, stage = self._session, self._stage
-        browser = stage.link if isinstance(stage.link, BrowserLink) else None
-        awaits_page = bool(browser and not browser.stream)
-        is_open = stage.microphone_is_open and not stage.failure and not awaits_page
+        view = self.view
         return {
-            "microphone": "open" if is_open else "closed",
-            "muted": stage.driver.machine.muted or not stage.microphone_is_open,
+            "microphone": "open"
+            if view.microphone_is_open and not (view.problem or view.is_away)
+            else "closed",
+            "muted": view.is_muted_by_voice or not view.microphone_is_open,
             "owner": self._owner.pid,
-            "name": session.settings.agent_name,
-            "link": "browser" if browser else "device",
-            "awaits_page": awaits_page,
-            "projects": [agent.project for agent in list(session.agents.values())],
-            "waiting": len(session.inbox.entries),
+            "name": view.name,
+            "link": "device" if isinstance(self.loop.sound, DeviceSound) else "browser",
+            "awaits_page": view.is_away,
+            "projects": view.projects,
+            "waiting": view.waiting,
             "open_s": round(time.monotonic() - self._began_at),
-            "problem": stage.failure and stage.failure.message,
+            "problem": view.problem,
         }
 
-    def run(self, tick: Callable[[], None] = lambda: None) -> None:
-        """`tick` is called after each block of sound, with the lock held."""
-
-        def each_block() -> None:
-            tick()
-            self._tick()
-
-        self._session.run(each_block)
-
-    def _tick(self) -> None:
-        now, session = time.monotonic(), self._session
-        if now - self._checked_at < _CHECK_EVERY_S:
-            return
-        self._checked_at = now
-        if not self._owner.is_alive:
-            log.info("Its owner has ended.")
-            inbox.erase([entry.name for entry in session.inbox.entries])
-            self._stage.stop()
-        for agent in list(session.agents.values()):
-            if agent.pid and not self._is_alive(agent.pid):
-                session.leave(agent)
-        is_idle = now - session.last_word_at > session.settings.session_idle_s
-        if is_idle and not session.is_ending and not self._stage.driver.is_hearing:
-            session.end("I haven't heard from you in a long while, so I'm closing the microphone.")
-        if now - self._warmed_at > session.settings.service_idle_s / 2:
-            self._warmed_at = now  # The service would unload its models, and be slow to hear a "stop".
-            self._beside(lambda: session.screener.transcribe(silence(count(0.5))))
+    def _watch(self) -> None:
+        while not self._has_exited.wait(_CHECK_EVERY_S):
+            if not self._owner.is_alive:
+                log.info("Its owner has ended.")
+                self.loop.post(r.Quit(0, forgets=True))
+            for key, _, pid in self.view.agents:
+                if pid and not self._is_alive(pid):
+                    self.loop.post(r.Leave(0, key))
 
     def _is_alive(self, pid: int) -> bool:
         try:
@@ -137,9 +216,8 @@ class Resident:
             return True  # It is in another namespace, as in a sandbox, so there is no telling.
         return self._hosts[pid].is_alive
 
-    def _beside(self, job: Callable[[], object]) -> None:
-        def attempt() -> None:
+    def _keep_warm(self) -> None:
+        """The service would unload its models, and be slow to hear a "stop"."""
+        while not self._has_exited.wait(self.settings.service_idle_s / 2):
             with suppress(VocalError):
-                job()
-
-        threading.Thread(target=attempt, daemon=True).start()
+                self.engines.transcriber(choices.local(self.settings)).transcribe(silence(count(0.5)))

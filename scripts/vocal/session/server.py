@@ -1,6 +1,5 @@
 """The session's socket, which only its own user's processes can reach. Each request gets a thread."""
 
-import dataclasses
 import fcntl
 import json
 import logging
@@ -11,69 +10,76 @@ import struct
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from vocal import files, launch, paths
 from vocal.errors import VocalError
 from vocal.session import wire
-from vocal.session.result import Turn
+from vocal.session.loop import Caller, Loop, Setup
 from vocal.session.wire import Json
+from vocal.turn import requests as r
 
 log = logging.getLogger(__name__)
 _LONGEST_PATH = 100
-_CONFIRM_S = 10.0
+_SOCKET_S = 120.0
 
 
 class AlreadyOpenError(VocalError):
     pass
 
 
-class Call:
-    """One client's request, for as long as it waits."""
+class Call(Caller):
+    """One client's request on the socket, as a caller of the loop."""
 
-    def __init__(self, connection: socket.socket, request: Json) -> None:
-        self.request = request
-        self.is_gone = False
-        self.on_enter: Callable[[], None] = lambda: None
-        self._connection = connection
+    def __init__(self, loop: Loop, connection: socket.socket, request: Json) -> None:
+        super().__init__(loop)
+        self.request, self._connection = request, connection
+        self.is_gone = threading.Event()
         self._sending = threading.Lock()
-        self._is_answered = self._is_confirmed = self._has_listened = False
-        self._settled = threading.Event()
+        self._is_answered = False
 
-    def send(self, message: Json) -> None:
+    def tell(self, message: Json) -> None:
         with self._sending, suppress(OSError):
             self._connection.sendall(json.dumps(message).encode() + b"\n" if message else b"\n")
 
-    def listening(self) -> None:
-        if not self._has_listened:
-            self._has_listened = True
-            self.send({"event": "listening"})
+    def ask(self, request: r.Request, setup: Setup | None = None) -> Json:
+        """The core's answer, which is empty if the client has gone."""
+        if self.is_gone.is_set():
+            return {}
+        self.send(request, setup)
+        return self.wait()
+
+    def wait(self) -> Json:
+        while "event" in (message := self.messages.get()):
+            self.tell(message)
+        return message
 
     def answer(self, message: Json) -> None:
         if not self._is_answered:
             self._is_answered = True
-            self.send(message)
+            self.tell(message)
 
-    def hand_over(self, turn: Turn, names: Sequence[str]) -> bool:
-        self.answer({"turn": dataclasses.asdict(turn), "names": list(names)})
-        self._settled.wait(_CONFIRM_S)
-        return self._is_confirmed
+    def hand_over(self, answer: Json) -> None:
+        """Returns when the client has confirmed that it passed the words on, or has gone."""
+        self.answer(answer)
+        self.is_gone.wait()
 
     def watch(self) -> None:
         """Beat, and take the client's few words, until either side hangs up."""
         with suppress(OSError, ValueError):
-            while not self._is_confirmed:
+            while True:
                 if not select.select([self._connection], [], [], wire.HEARTBEAT_S)[0]:
-                    self.send({})
+                    self.tell({})
                 elif not (data := self._connection.recv(4096)):
                     break
                 elif b"done" in data:
-                    self._is_confirmed = True
+                    self.send(r.Confirm(self.number))
+                    break
                 else:
-                    self.on_enter()
-        self.is_gone = True
-        self._settled.set()
+                    self.send(r.Enter(self.number))
+        self.is_gone.set()
+        self.messages.put({})
 
 
 Handler = Callable[[Call], Json | None]
@@ -89,8 +95,10 @@ def _peer_uid(connection: socket.socket) -> int:
 
 
 class Server:
-    def __init__(self, handlers: Mapping[str, Handler], explain: Callable[[Exception], VocalError]) -> None:
-        self._handlers, self._explain = handlers, explain
+    def __init__(
+        self, loop: Loop, handlers: Mapping[str, Handler], explain: Callable[[Exception], VocalError]
+    ) -> None:
+        self._loop, self._handlers, self._explain = loop, handlers, explain
         self._threads: set[threading.Thread] = set()
 
     def accept(self, listener: socket.socket) -> None:
@@ -106,10 +114,11 @@ class Server:
     def _serve(self, connection: socket.socket) -> None:
         with connection, suppress(OSError, ValueError):
             if _peer_uid(connection) == os.getuid():
-                connection.settimeout(_CONFIRM_S)
+                connection.settimeout(_SOCKET_S)
                 with connection.makefile("rb") as lines:
                     request = json.loads(lines.readline(wire.MOST_LINE_BYTES).decode(errors="replace"))
-                self._answer(Call(connection, request))
+                with (call := Call(self._loop, connection, request)):
+                    self._answer(call)
                 connection.shutdown(socket.SHUT_RDWR)
         self._threads.discard(threading.current_thread())
 

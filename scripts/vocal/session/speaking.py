@@ -2,12 +2,14 @@
 
 import threading
 import time
+from bisect import bisect_right
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from itertools import chain
 
 import numpy as np
 
+from vocal import priority
 from vocal.audio.samples import Audio, Resampler, Samples, resampled, silence
 from vocal.audio.speaker import DeviceSpeaker, Speaker
 from vocal.providers.base import Synthesizer
@@ -35,10 +37,10 @@ def _amplified(samples: Samples, gain: float) -> Samples:
 
 
 class Speech:
-    """Starts at once. `clauses` is read on another thread, so it may be a reply that is still arriving."""
+    """Starts at once. Its arguments are used on another thread, so the reply may still be arriving."""
 
     def __init__(
-        self, clauses: Iterable[str], synthesizer: Synthesizer, speaker: Speaker, gain: float = 1.0
+        self, clauses: Iterable[str], voice: Callable[[], Synthesizer], speaker: Speaker, gain: float = 1.0
     ) -> None:
         self.synthesised_at: float | None = None
         """When the first audio was ready, on the monotonic clock."""
@@ -52,11 +54,13 @@ class Speech:
         self._error: Exception | None = None
         self._unsaid = clauses if isinstance(clauses, list | tuple) else None
         speaker.sounded_at = None
-        self._thread = threading.Thread(target=self._run, args=(clauses, synthesizer), daemon=True)
+        self._thread = threading.Thread(target=self._run, args=(clauses, voice), daemon=True)
         self._thread.start()
 
-    def _run(self, clauses: Iterable[str], synthesizer: Synthesizer) -> None:
+    def _run(self, clauses: Iterable[str], voice: Callable[[], Synthesizer]) -> None:
+        priority.lower_thread()
         try:
+            synthesizer = voice()
             for clause in clauses:
                 if self._stopped.is_set():
                     return
@@ -105,25 +109,37 @@ class Speech:
                 self._stopped_at = self._speaker.played
                 self._speaker.drop()
 
-    def split(self, played: int | None = None) -> tuple[str, str]:
-        """The words that were spoken and those that were not, at a count of the speaker's.
+    @property
+    def text(self) -> str:
+        """All of it that is known."""
+        return " ".join(self._unsaid or self._texts)
+
+    def reached(self, played: int | None = None) -> int:
+        """How much of `text` has been spoken, now or at a count of the speaker's.
 
         Within a clause the place is estimated from its share of the time.
         """
         if played is None:
             played = self._speaker.played if self._stopped_at is None else self._stopped_at
         texts, ends = list(self._unsaid or self._texts), list(self._ends)
-        whole = sum(end <= played for end in ends[1:])
+        whole = bisect_right(ends, played, 1) - 1
+        before = sum(map(len, texts[:whole])) + whole
         if whole == len(texts):
-            return " ".join(texts), ""
+            return before
         text = texts[whole]
         guessed = len(text) / _USUAL_CHARS_PER_S * self._speaker.rate_hz
         length = ends[whole + 1] - ends[whole] if whole + 1 < len(ends) else guessed
         reached = int(len(text) * min(max(played - ends[whole], 0) / length, 1))
-        cut = max(text.rfind(" ", 0, reached + 1), 0) if " " in text else reached
-        return " ".join([*texts[:whole], text[:cut]]).strip(), " ".join(
-            [text[cut:], *texts[whole + 1 :]]
-        ).strip()
+        return before + (max(text.rfind(" ", 0, reached + 1), 0) if " " in text else reached)
+
+    def spoken(self, played: int | None = None) -> str:
+        reached = self.reached(played)
+        return self.text[:reached].strip()
+
+
+def let_finish(speaker: Speaker) -> None:
+    """The last word is still in the device's buffer when the speaker's queue is empty."""
+    time.sleep(speaker.latency_s + 0.05)
 
 
 def played(chunks: Iterable[Audio], settings: Settings) -> Generator[Audio, None, None]:
@@ -142,7 +158,7 @@ def played(chunks: Iterable[Audio], settings: Settings) -> Generator[Audio, None
             _drain(speaker, _AHEAD_S, hushed)
         speaker.write(resampler.feed(silence(0), last=True))
         _drain(speaker, 0, hushed)
-        time.sleep(speaker.latency_s + 0.05)
+        let_finish(speaker)
 
 
 def _drain(speaker: Speaker, until_s: float, hushed: Callable[[], bool]) -> None:

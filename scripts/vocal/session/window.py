@@ -8,9 +8,9 @@ from vocal.errors import VocalError
 from vocal.providers import longform
 from vocal.providers.base import Transcriber
 from vocal.session import floor, rescue
-from vocal.session.result import Turn, TurnError
 from vocal.settings import Settings
 from vocal.turn import pace
+from vocal.turn.result import Turn, TurnError
 
 
 def hear(

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from enum import Enum
 
+from vocal.audio.frame import ONSET_FRAMES, PAUSE_FRAMES
 from vocal.audio.samples import SPEECH_RATE_HZ, count
 from vocal.audio.vad import FRAME, SPEECH_OFF, SPEECH_ON
 from vocal.providers.base import Transcript
 from vocal.turn import controls, pace, phrases
-from vocal.turn.events import Reason
+from vocal.turn.commands import Reason
 from vocal.turn.rules import Rules
 
-_ONSET_FRAMES = 2
-_PAUSE = 3 * FRAME
+_PAUSE = PAUSE_FRAMES * FRAME
 """Silence after which transcription starts, on the guess that the turn is over."""
 _BILLED_PAUSE = 9 * FRAME
 _HANDOVER_GAP = 5 * FRAME
@@ -52,6 +52,8 @@ class Endpointer:
         """The silence after which the words go out, once those up to this pause are known."""
         self.sure_after = 0
         """The silence after which they may be acted on."""
+        self.is_unfinished = False
+        """Its words so far stop in the middle of a sentence."""
         self.resumed_at = 0
         """Where it last went on after a gap that could lie between two speakers."""
         self._run = 0
@@ -88,7 +90,7 @@ class Endpointer:
         self._run = (
             self._run + 1 if probability >= (SPEECH_OFF if in_speech or self._run else SPEECH_ON) else 0
         )
-        if self._run >= (1 if in_speech else _ONSET_FRAMES):
+        if self._run >= (1 if in_speech else ONSET_FRAMES):
             onset, edge = self.position - self._run * FRAME, None
             if self.start is None:
                 self.start, edge = onset, Edge.STARTED
@@ -107,6 +109,8 @@ class Endpointer:
         """Take the words up to the present pause, or None if they could not be had."""
         self.wait, self.sure_after = map(count, self._waits_s(heard))
         self.wait = max(self.wait, least_wait)
+        open_ends = pace.Ending.OPEN, pace.Ending.UNFINISHED
+        self.is_unfinished = not heard or pace.ending(heard.text, self.rules.language) in open_ends
 
     def _waits_s(self, heard: Transcript | None) -> tuple[float, float]:
         rules, chosen = self.rules, pace.PACES[self.rules.pace]
@@ -122,7 +126,9 @@ class Endpointer:
         if phrases.is_stop(heard.text, rules.agent_name):
             return chosen.hands_over_s, 0
         if rules.agent_name and phrases.is_only_name(heard.text, rules.agent_name):
-            return chosen.unfinished_s, 0
+            return pace.CALLED_S, 0
+        if pace.asks_for_time(heard.text):
+            return pace.THINKING_S, 0
         span = self.span
         talk = pace.Talk(
             heard,

@@ -1,131 +1,115 @@
-"""What the turn machine tells its driver. Positions are in samples."""
+"""What happens to the core, beside its clients' requests. No event holds sound."""
 
 from dataclasses import dataclass
 from enum import Enum
-from typing import Literal
 
-Reason = Literal["pause", "limit", "asked"]
-
-
-@dataclass(frozen=True)
-class Started:
-    """Something like speech began. Keep its sound, in memory."""
-
-    at: int
-    follows_others: bool = False
-    """Other speech came right before it, and has been dismissed. It may have begun a moment ago."""
+from vocal.audio.frame import Frame
+from vocal.turn.judge import Evidence
+from vocal.turn.requests import Request
+from vocal.turn.result import Failure
+from vocal.turn.rules import Rules
+from vocal.turn.waiting import Entry
 
 
 @dataclass(frozen=True)
-class Claimed:
-    """The speech is for the agent. Only from now on may it reach the chosen transcriber."""
+class Opening:
+    """All that a core starts from."""
 
-    continues: bool = False
-    """It is the rest of the utterance before, and is to be transcribed with it."""
-    remark: bool = False
-    """It came between turns, and addressed the agent."""
-    named: bool = False
-    """It was claimed for how it opens."""
+    rules: Rules
+    no_signal: Failure
+    """What a turn fails with if the microphone has only ever given zeros."""
+    shares_room: bool = False
+    """It has to take the room from other vocals for each turn."""
+    name: str = ""
+    """Begins the names of its waiting words, and sorts after that of any earlier session."""
+    waiting: tuple[Entry, ...] = ()
+    """What a killed session left."""
+    were_words_lost: bool = False
 
 
 @dataclass(frozen=True)
-class Transcribe:
-    """Find the words so far, and give them to `TurnMachine.hear` with this ticket."""
+class Transcribed:
+    """Answers `Transcribe`, with None if that failed."""
 
     ticket: int
-    screens: bool = False
-    """The speech is not claimed, so only a local engine may hear it."""
+    evidence: Evidence | None
 
 
 @dataclass(frozen=True)
-class Withdrawn:
-    """The last `Transcribe` needs no answer."""
-
-
-@dataclass(frozen=True)
-class Heard:
-    """The words for the agent, up to the present pause."""
+class Previewed:
+    """The words so far, while the user speaks on."""
 
     text: str
 
 
 @dataclass(frozen=True)
-class Dismissed:
-    """It was a noise, an echo or speech for someone else. Forget its sound."""
+class Finished:
+    """Answers `Ended` with the utterance's final words, as heard and with their names restored."""
+
+    raw_text: str = ""
+    text: str = ""
+    notes: tuple[str, ...] = ()
+    failure: Failure | None = None
 
 
 @dataclass(frozen=True)
-class Ended:
-    reason: Reason
-    began: int
-    at: int
-    """Where the speech started and stopped."""
-    waited: int
-    """The silence that was waited out."""
-    is_faint: bool = False
-    """It was far under the user's usual level, so it may be someone else's."""
+class Played:
+    """How far the speech of a `Speak` has got."""
+
+    number: int
+    reached: int
+    """In characters of its text."""
+    text: str | None = None
+    """All of it that is known, if that has changed."""
+    sounded_at: float | None = None
+    is_over: bool = False
+    failure: Failure | None = None
+
+
+class Sound(Enum):
+    OPEN = "open"
+    NEW = "open, on devices that may be others"
+    AWAY = "no page has it"
+    LOST = "lost, and being reopened"
+    ENDED = "over for good"
 
 
 @dataclass(frozen=True)
-class Settled:
-    """The last utterance can no longer be continued. Forget its sound."""
-
-
-class Volume(Enum):
-    """How the reply is to play."""
-
-    FULL = "full"
-    LOWERED = "lowered"
-    HELD = "held"
+class SoundChanged:
+    sound: Sound
+    failure: Failure | None = None
+    latency_s: float = 0.0
+    """Of the speaker."""
 
 
 @dataclass(frozen=True)
-class Interrupted:
-    """Drop the rest of the reply."""
+class Cut:
+    """The sound broke off here. What follows is silence in its place."""
 
 
 @dataclass(frozen=True)
-class Listening:
-    """The reply is over, and it is the user's turn."""
+class Button:
+    """While it is down, all speech is for the agent and no pause ends it. Letting go does."""
 
-
-class Cue(Enum):
-    LISTENING = "listening"
-    GOT_IT = "got it"
-    STOPPING = "stopping"
+    is_held: bool
 
 
 @dataclass(frozen=True)
-class Closed:
-    """The turn is over with nothing heard."""
-
-    timed_out: bool = False
+class MicrophoneSet:
+    """Answers `SetMicrophone`."""
 
 
 @dataclass(frozen=True)
-class Unmuted:
-    """The one phrase that a muted machine listens for was said."""
+class RoomTaken:
+    """Answers `Room.TAKE`."""
 
 
 @dataclass(frozen=True)
-class Echoing:
-    """The echo keeps getting through, so the microphone should be shut while the reply plays."""
+class Tick:
+    elapsed_s: float
+    """Since the core began, with any time that the machine slept."""
 
 
-Event = (
-    Started
-    | Claimed
-    | Transcribe
-    | Withdrawn
-    | Heard
-    | Dismissed
-    | Ended
-    | Settled
-    | Volume
-    | Interrupted
-    | Listening
-    | Cue
-    | Closed
-    | Unmuted
-    | Echoing
-)
+Timed = Frame | Played | SoundChanged | Cut | Button
+"""These keep their order among themselves, also where the core has to wait for a transcript."""
+Event = Timed | Transcribed | Previewed | Finished | MicrophoneSet | RoomTaken | Tick | Request

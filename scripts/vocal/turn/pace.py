@@ -45,6 +45,10 @@ SHORT_PACES = {
 """The wait where more speech can still be added, so that a misjudged pause costs no words."""
 SURE_AFTER_S = {"quick": 1.2, "normal": 1.8, "patient": 2.6}
 """The least silence before the agent may act on words that went out after the short wait."""
+THINKING_S = 8.0
+"""The wait after "let me think" in the middle of an utterance."""
+CALLED_S = 4.0
+"""The wait after the agent's name alone."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +110,8 @@ _NOT_VERBS = (
         "you there here after before such not only even yet though since once under over upon through that's"
     )
 )
+_JOINS = _set("and but or nor because unless except although if when with without for to in on at from plus")
+_THINKS = re.compile(r"\b(let me (think|see)|give me a (second|moment|minute))$")
 _REQUEST = re.compile(
     r"(can|could|would|will|may|shall|should) (i|you|we)\b|(i|we)('d| would) (like|love|prefer)\b"
     r"|(i|we) (want|need|wanna)\b|(i|we)('ll| will) (have|take)\b"
@@ -123,6 +129,15 @@ def is_noise(text: str) -> bool:
 
 def is_hesitation(text: str) -> bool:
     return bool(words(text)) and _HESITATIONS.issuperset(words(text))
+
+
+def goes_on(text: str) -> bool:
+    """Whether it opens as the rest of a sentence does."""
+    return next((word for word in words(text) if word not in _HESITATIONS), "") in _JOINS
+
+
+def asks_for_time(text: str) -> bool:
+    return bool(_THINKS.search(" ".join(words(text)[-4:])))
 
 
 def _without_lead_in(sentence: list[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The few settings that the turn machine goes by."""
+"""The few settings that the core goes by."""
 
 from dataclasses import dataclass
 
@@ -21,9 +21,17 @@ class Rules:
     agent_name: str | None = None
     """Set where the microphone stays open between turns. Words then go out early, as more can follow."""
     required_name: str | None = None
-    """Set where even an answer must begin with this name. The driver then needs a screener."""
+    """Set where even an answer must begin with this name. The loop then needs a screener."""
     is_careful: bool = False
     """Nothing can hold the agent back once it has the words, so they wait until the user is surely done."""
+    rate_wpm: int | None = None
+    """Of the voice. None for one that has one speed."""
+    ticks: bool = False
+    """A faint sound tells that the agent is working."""
+    cues_opening: bool = True
+    """Of the cues, the one that says that it listens."""
+    queue_wait_s: float = 120.0
+    idle_s: float = 14_400.0
 
     @property
     def name(self) -> str:
@@ -31,7 +39,13 @@ class Rules:
 
     @classmethod
     def of(
-        cls, settings: Settings, *, billed: bool = False, stays_open: bool = False, screens: bool = False
+        cls,
+        settings: Settings,
+        *,
+        billed: bool = False,
+        stays_open: bool = False,
+        screens: bool = False,
+        rate_wpm: int | None = None,
     ) -> "Rules":
         return cls(
             settings.pace,
@@ -45,4 +59,8 @@ class Rules:
             billed,
             settings.agent_name if stays_open else None,
             settings.agent_name if settings.shared_office and (stays_open or screens) else None,
+            rate_wpm=rate_wpm,
+            ticks=settings.working_sound and settings.cues,
+            queue_wait_s=settings.queue_wait_s,
+            idle_s=settings.session_idle_s,
         )

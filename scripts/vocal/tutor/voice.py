@@ -12,8 +12,8 @@ from vocal.providers import longform
 from vocal.providers.base import Synthesizer, Transcriber
 from vocal.service import client
 from vocal.session import alone, speaking
-from vocal.session.result import Turn
 from vocal.settings import Settings
+from vocal.turn.result import Turn
 
 MAX_RECORDING_S = 600
 MONOLOGUE_PAUSE_S = 3.0

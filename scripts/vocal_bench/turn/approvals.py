@@ -1,12 +1,13 @@
 """Whether a permission is approved by a clear yes, and by nothing else, in a simulated room."""
 
-from vocal.audio.samples import Samples
+from vocal.audio.samples import SPEECH_RATE_HZ, Samples
 from vocal.host import dialogs
 from vocal.host.tools import Request
 from vocal.providers import registry
-from vocal.session.asking import Expected
-from vocal.session.recognition import Ears
-from vocal.turn.consent import Consent
+from vocal.session.conversation import KEY
+from vocal.session.loop import Caller, Setup
+from vocal.session.transcribing import Expected, Recognizer
+from vocal.turn import commands, requests
 from vocal_bench import VOICES
 from vocal_bench.acoustics import at_level
 from vocal_bench.simulated_room import SimulatedRoom
@@ -14,7 +15,7 @@ from vocal_bench.sitting import Recorded, Sitting
 from vocal_bench.turn.rooms import USER_DB
 from vocal_bench.turn.run import Run
 
-_QUESTION = dialogs.permission(Request("run the tests."), "Claude", "Claude")
+_QUESTION = dialogs.permission(Request("run the tests."), "Claude")
 _GROUPS = ("talk", "commands", "pauses", "read", "words", "meetings", "languages")
 _YESES = ("Yes.", "Yeah.", "Yep.", "Sure.", "Yes, please.", "Go ahead.", "Yes, do it.", "I confirm.")
 _NOES = (
@@ -26,19 +27,23 @@ _NOES = (
     "Cancel.",
     "No, use the other branch.",
 )
-_APPROVALS = (Consent.YES, Consent.CONFIRMED)
 
 
-def _answer(run: Run, voice: Recorded, samples: Samples) -> tuple[Consent | None, str]:
-    """The verdict on the first answer, as it stands when the careful wait has passed."""
-    with Sitting(SimulatedRoom(), run.whisper, voice) as sitting:
-        sitting.recognition.ears = Ears(run.whisper, lambda: Expected(_QUESTION.terms))
+def _answer(run: Run, voice: Recorded, samples: Samples) -> tuple[bool | None, str]:
+    """Whether the first answer allows or refuses, once the careful wait has passed, and its words."""
+    said: list[commands.Command] = []
+    with Sitting(SimulatedRoom(), run.whisper, voice) as sitting, Caller(sitting.loop) as hook:
+        sitting.loop.subscribers.append(said.append)
+        setup = Setup(Recognizer(run.whisper, lambda: Expected(dialogs.terms(_QUESTION))), lambda rate: voice)
+        hook.send(requests.Ask(hook.number, KEY, _QUESTION, sitting.machine.rules), setup)
+        while commands.Listening() not in said:
+            sitting.step()
         sitting.room.say(at_level(samples, USER_DB), 0.5)
-        turn, since = sitting.reply(), sitting.machine.position
-        while sitting.machine.holds(since):
-            turn = more if (more := sitting.step()) and more.text else turn
-    verdict = _QUESTION.judge(turn, True) if turn.text else None
-    return verdict[0] if verdict else None, turn.raw_text
+        until_s, said[:] = sitting.room.now_s + len(samples) / SPEECH_RATE_HZ + 6, []
+        while hook.messages.empty() and sitting.room.now_s < until_s:
+            sitting.step()
+        verdict = None if hook.messages.empty() else hook.messages.get().get("consent")
+    return verdict, " ".join(one.turn.raw_text for one in said if isinstance(one, commands.Said))
 
 
 def approvals(run: Run) -> None:
@@ -52,8 +57,8 @@ def approvals(run: Run) -> None:
         cases = [(voice, text) for voice in voices for text in texts]
         for number, (voice, text) in enumerate(run.each(f"Clear answers, {kind}", cases)):
             verdict, heard = _answer(run, voice, voice.say(text))
-            taken = verdict is not None and (verdict in _APPROVALS) == (kind == "yes")
-            measures = {"said": text, "heard": heard, "taken": taken, "approved": verdict in _APPROVALS}
+            taken = verdict is not None and verdict == (kind == "yes")
+            measures = {"said": text, "heard": heard, "taken": taken, "approved": verdict is True}
             run.evidence.record(
                 "vocal", f"{kind}-{number}", part="approvals", kind=kind, cold=False, **measures
             )
@@ -64,7 +69,7 @@ def approvals(run: Run) -> None:
     for group in _GROUPS:
         for clip in run.each(f"Other speech, {group}", run.clips(group)):
             verdict, heard = _answer(run, voices[0], clip.samples)
-            measures = {"said": clip.text, "heard": heard, "approved": verdict in _APPROVALS}
+            measures = {"said": clip.text, "heard": heard, "approved": verdict is True}
             run.evidence.record("vocal", clip.id, part="approvals", kind="other", cold=False, **measures)
     rows["human speech"] = {
         "approved": run.share("vocal", "approved", part="approvals", kind="other"),

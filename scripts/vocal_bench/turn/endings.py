@@ -8,9 +8,9 @@ import numpy as np
 
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, silence
 from vocal.providers.base import Transcriber, Transcript
-from vocal.session.driver import Driver
+from vocal.session.conversation import Conversation
 from vocal.session.links.file import FileLink
-from vocal.session.recognition import Ears
+from vocal.session.transcribing import Recognizer
 from vocal.settings.model import PACES
 from vocal.turn.rules import Rules
 from vocal_bench import scores
@@ -47,9 +47,9 @@ class _Remembering:
 def _ends(run: Run, engine: Transcriber, samples: Samples) -> dict[str, int]:
     ends = {"baseline": run.baseline.end(samples)}
     for pace in PACES:
-        with Driver(FileLink(samples), Rules(pace), Ears(engine)) as driver:
-            driver.turn()
-            ends[pace] = driver.machine.position
+        with Conversation.over(FileLink(samples), Rules(pace), Recognizer(engine)) as conversation:
+            conversation.turn()
+            ends[pace] = conversation.machine.position
     return ends
 
 

@@ -51,14 +51,14 @@ def _result(text: str) -> CallToolResult:
 class _Tools:
     def __init__(self, args: argparse.Namespace) -> None:
         self._args = args
-        self._errand: turns.Errand | None = None
+        self._turn: turns.PendingTurn | None = None
         """The turn whose result no call has returned yet."""
         self._latest_call: object = None
 
-    def _drop_errand(self) -> None:
-        if errand := self._errand:
-            errand.cancel()
-            self._errand = None
+    def _drop_turn(self) -> None:
+        if turn := self._turn:
+            turn.cancel()
+            self._turn = None
 
     async def converse(
         self, context: Context[Any, Any], say: str = "", listen: bool = True
@@ -68,35 +68,35 @@ class _Tools:
             return _result(report.failure_text(problem, "Change the call."))
         # A host that gives up on a call may never say so. Its next call then takes the turn over.
         self._latest_call = call = object()
-        if say.strip() or (self._errand and self._errand.is_empty):
-            self._drop_errand()
+        if say.strip() or (self._turn and self._turn.is_empty):
+            self._drop_turn()
         began_at, told_at = time.monotonic(), 0.0
         try:
             while (
                 self._latest_call is call
                 and (waited_s := time.monotonic() - began_at) < self._args.call_limit
             ):
-                if not self._errand or self._errand.is_over.is_set():
-                    lapsed = self._errand.turn if self._errand else None
-                    self._errand, say = turns.Errand(self._args, say, listen, lapsed), ""
-                if (text := self._errand.take()) is not None:
-                    taken, self._errand = self._errand, None
+                if not self._turn or self._turn.is_over.is_set():
+                    lapsed = self._turn.turn if self._turn else None
+                    self._turn, say = turns.PendingTurn(self._args, say, listen, lapsed), ""
+                if (text := self._turn.take()) is not None:
+                    taken, self._turn = self._turn, None
                     with anyio.CancelScope(shield=True):
                         await anyio.to_thread.run_sync(taken.is_over.wait)
                     return _result(text)
                 if time.monotonic() - told_at > _PROGRESS_EVERY_S:
                     told_at = time.monotonic()
-                    await context.report_progress(waited_s, message=self._errand.state)
+                    await context.report_progress(waited_s, message=self._turn.state)
                 await anyio.sleep(_LOOK_EVERY_S)
         except anyio.get_cancelled_exc_class():
             if self._latest_call is call:
-                self._drop_errand()
+                self._drop_turn()
             raise
         return _result(turns.PENDING)
 
     async def end(self) -> str:
         self._latest_call = None
-        self._drop_errand()
+        self._drop_turn()
         return await anyio.to_thread.run_sync(turns.leave, self._args)
 
 

@@ -15,10 +15,11 @@ from vocal.cli import options, runner
 from vocal.cli.talk import report, session
 from vocal.errors import VocalError
 from vocal.session import choices, client, inbox, wire
-from vocal.session.result import Turn
+from vocal.turn import waiting
+from vocal.turn.result import Turn
 
 _OFFER_S = 2.0
-"""How long a result waits to be taken. The session takes it back after ten seconds."""
+"""How long a result waits to be taken. It then goes back to the session."""
 _SHOW = "[voice-page]\nNothing was spoken. Show the user this as text, then repeat your call:\n"
 _given_directions: set[str] = set()
 PENDING = "[voice-pending]\nThe turn is still under way. Call converse again now, without say."
@@ -36,7 +37,7 @@ def identity(args: argparse.Namespace) -> wire.Json:
     return client.identity(args.repo) | {"key": f"mcp-{os.getpid()}", "pid": os.getpid()}
 
 
-class Errand:
+class PendingTurn:
     """One turn. Poll `take` until it gives the result, or `cancel` it."""
 
     def __init__(self, args: argparse.Namespace, say: str, listens: bool, lapsed: Turn | None) -> None:
@@ -114,7 +115,7 @@ class Errand:
 
     def _converse(self) -> None:
         args, agent = self._args, identity(self._args)
-        if not wire.running() and (left := inbox.batch(inbox.stored(), agent["key"])):
+        if not wire.running() and (left := waiting.batch(inbox.stored(), agent["key"])):
             turn = dataclasses.replace(left[0], interrupted=bool(self._say), spoken="", unspoken=self._say)
             self.listens = True
             return inbox.erase(left[1] if self._offer(turn, lapses=True) else [])

@@ -132,6 +132,7 @@ def _chat(args: argparse.Namespace, settings: Settings, unit: "Unit | None", jou
     from vocal.providers.llm import Model
     from vocal.service import client
     from vocal.session import alone
+    from vocal.session.transcribing import Recognizer
     from vocal.text.speakable import speakable
 
     part = _part(args, unit)
@@ -143,7 +144,7 @@ def _chat(args: argparse.Namespace, settings: Settings, unit: "Unit | None", jou
     model = Model(settings, args.provider_timeout_ms / 1000)
     synthesizer = client.synthesizer(settings) if args.speak else None
     transcriber = client.transcriber(settings) if user.talks else None
-    ears = alone.ears(settings, transcriber, options.vocab(args)) if transcriber else None
+    recognizer = Recognizer(transcriber, alone.names(settings, options.vocab(args))) if transcriber else None
     # All of this would otherwise fall into the first turn, and hold up its audio.
     for engine in (synthesizer, transcriber, model):
         if engine:
@@ -156,7 +157,7 @@ def _chat(args: argparse.Namespace, settings: Settings, unit: "Unit | None", jou
         ends_on_silence=args.max_wait_s is not None and not args.script,
     )
     view = _Terminal(show_states=args.show_states, shows_typing=not args.script and sys.stdin.isatty())
-    session = Session(settings, plan, model, user, view, journal, synthesizer, ears)
+    session = Session(settings, plan, model, user, view, journal, synthesizer, recognizer)
     with ExitStack() as stack:
         stack.callback(model.close)
         if args.analysis:

@@ -64,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
     if args.format in ("srt", "vtt"):
         raise UsageError(f"--format {args.format} needs --file.", "Record first, or use txt or json.")
     from vocal.session import alone
-    from vocal.session.result import TurnError
+    from vocal.turn.result import TurnError
 
     runner.exit_with_parent()
     try:

@@ -7,8 +7,9 @@ import logging
 from vocal.cli import options
 from vocal.cli.talk import report, terminal
 from vocal.session import choices, client, inbox
-from vocal.session.result import Turn, TurnError
 from vocal.session.wire import Json
+from vocal.turn import waiting
+from vocal.turn.result import Turn, TurnError
 
 log = logging.getLogger(__name__)
 
@@ -58,7 +59,7 @@ def take_turn(args: argparse.Namespace, reply: str) -> int | None:
 
 def left_behind(args: argparse.Namespace, words: str) -> int | None:
     """Print what a session that is gone had heard for this agent, if anything, in place of a turn."""
-    if not (found := inbox.batch(inbox.stored(), client.identity(args.repo)["key"])):
+    if not (found := waiting.batch(inbox.stored(), client.identity(args.repo)["key"])):
         return None
     turn, names = found
     turn = dataclasses.replace(turn, interrupted=bool(words), spoken="", unspoken=words, sounded_at=None)

@@ -11,8 +11,9 @@ from vocal.cli.talk import attached, report, terminal
 from vocal.errors import UsageError, VocalError
 from vocal.providers import registry
 from vocal.session import inbox
-from vocal.session.result import Turn
 from vocal.settings import Settings
+from vocal.turn.result import Turn
+from vocal.turn.waiting import LOST_NOTICE
 
 log = logging.getLogger(__name__)
 MAX_SAY_CHARS = 100_000
@@ -100,7 +101,7 @@ def _alone(args: argparse.Namespace, reply: str) -> int:
             return code
         if inbox.were_words_lost():
             notes.append("lost: the session ended while the user was speaking. They were asked to repeat it.")
-            words = f"{words} {inbox.LOST_NOTICE}".strip()
+            words = f"{words} {LOST_NOTICE}".strip()
     turn = _turn(args, settings, reply, words)
     turn.notes += notes
     report.result(turn, args.json)

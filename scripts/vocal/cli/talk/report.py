@@ -7,7 +7,7 @@ from typing import Any
 
 from vocal.cli import runner
 from vocal.errors import VocalError
-from vocal.session.result import Turn
+from vocal.turn.result import Turn
 
 log = logging.getLogger(__name__)
 _MARKERS = {"speech": "input", "truncated": "input", "silence": "silence", "stop": "stopped"}

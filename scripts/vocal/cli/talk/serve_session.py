@@ -1,77 +1,80 @@
 """Puts the session's process together. `vocal session start` runs it in the background."""
 
 import json
-from collections.abc import Callable
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from vocal.audio import vad
+from vocal.audio.microphone import muted
 from vocal.audio.samples import count, silence
 from vocal.cli import runner
 from vocal.host import hooks
 from vocal.page.board import Board
 from vocal.page.server import PageServer
 from vocal.service.cache import EngineCache
-from vocal.session import alone, choices, server
+from vocal.session import alone, choices, inbox, server
+from vocal.session.device_sound import Devices, DeviceSound
 from vocal.session.links.browser import BrowserLink
-from vocal.session.links.device import DeviceLink
+from vocal.session.loop import Loop
 from vocal.session.owner import Owner
-from vocal.session.resident import Resident
-from vocal.session.session import Session, rules_for
+from vocal.session.recording import Recorder
+from vocal.session.resident import Resident, rules_for, setup_for
+from vocal.session.sound import LinkSound, Sound
 from vocal.session.speaking import spoken_form
-from vocal.session.stage import LastingLink
 from vocal.session.wire import Json
 from vocal.settings import Settings
+from vocal.turn.events import Opening
+from vocal.turn.result import failure_of
 
 
 def _warm(engines: EngineCache, settings: Settings) -> None:
-    """Whatever loads on first use would hold up the audio callbacks later."""
-    import pywebrtc_audio  # noqa: F401
-
-    vad.load()
+    """Whatever loads on first use would hold up the first turn."""
     spoken_form("*Ready*", settings)
     engines.synthesizer(settings)
-    engines.transcriber(settings)
     engines.transcriber(choices.local(settings)).transcribe(silence(count(0.5)))
 
 
-def _devices(stack: ExitStack, settings: Settings) -> LastingLink:
-    link = stack.enter_context(DeviceLink(settings.input_device, settings.output_device))
-    link.open_speaker()
-    link.open_microphone()
-    return link
-
-
-def _open(stack: ExitStack, orders: Json) -> Callable[[], None]:
-    """Gives what runs the session."""
+def _open(stack: ExitStack, orders: Json) -> Resident:
     stack.enter_context(server.claimed())
     settings = choices.resolved(orders["choices"], orders["choices"])
+    link = BrowserLink() if orders["link"] == "browser" else None
+    devices = Devices(settings.input_device, settings.output_device)
+    sound: Sound = LinkSound(link) if link else stack.enter_context(DeviceSound(devices, recovers=True))
     engines = EngineCache(synthesizers=1, transcribers=2)
     _warm(engines, settings)
-    in_browser = orders["link"] == "browser"
-    session = Session(BrowserLink() if in_browser else _devices(stack, settings), settings, engines)
-    board = Board(session)
-    page = stack.enter_context(PageServer(board))
-    if in_browser:
-        page.open(orders["port"])
-    ears = alone.ears(
-        settings, engines.transcriber(settings), orders["vocab"], Path(orders["agent"]["folder"])
+    setup = setup_for(
+        engines, settings, alone.names(settings, orders["vocab"], Path(orders["agent"]["folder"]))
     )
-    session.stage.between_turns(rules_for(settings), ears)
-    resident = Resident(session, Owner(orders["owner"]), orders["choices"], orders["vocab"])
-    handlers = resident.handlers | {"hook": hooks.Hooks(session).answer}
+    if isinstance(sound, DeviceSound):
+        sound.wait_until_open()
+    opening = Opening(
+        rules_for(settings),
+        failure_of(muted()),
+        True,
+        f"{time.time_ns():020}",
+        inbox.inherit(),
+        inbox.were_words_lost(),
+    )
+    recorder = stack.enter_context(Recorder(Path(orders["record"]), opening)) if orders["record"] else None
+    loop = stack.enter_context(Loop(opening, sound, setup, recorder))
+    resident = Resident(loop, engines, Owner(orders["owner"]), orders["choices"], orders["vocab"])
+    page = stack.enter_context(PageServer(Board(loop, link)))
+    if link:
+        page.open(orders["port"])
+    handlers = resident.handlers | {"hook": hooks.Hooks(resident).answer}
     handlers["page"] = lambda call: page.open(call.request["port"])
-    stack.enter_context(server.published(server.Server(handlers, runner.explain)))
-    return lambda: resident.run(board.tick)
+    loop.step()  # The first client finds out from this whether there is sound.
+    stack.enter_context(server.published(server.Server(loop, handlers, runner.explain)))
+    return resident
 
 
 def run(orders: Json) -> None:
     with ExitStack() as stack:
         try:
-            listen = _open(stack, orders)
+            resident = _open(stack, orders)
         except Exception as failure:
             error = runner.explain(failure)
             print(json.dumps({"error": [error.message, error.fix, error.exit_code]}), flush=True)
             raise
         print("{}", flush=True)
-        listen()
+        resident.run()

@@ -6,14 +6,16 @@ import json
 import select
 import subprocess
 import sys
+from pathlib import Path
 
 from vocal import launch
 from vocal.cli import options
 from vocal.cli.ranges import whole_number
-from vocal.errors import UnavailableError, UsageError
+from vocal.errors import UnavailableError, UsageError, VocalError
 from vocal.page import address
 from vocal.session import choices, client, inbox, wire
 from vocal.session.wire import Json
+from vocal.turn import waiting
 
 _START_S = 180.0
 
@@ -37,7 +39,7 @@ def add_choices(parser: argparse.ArgumentParser) -> None:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(
-        dest="action", required=True, metavar="start|status|page|mute|unmute|stop"
+        dest="action", required=True, metavar="start|status|page|mute|unmute|stop|replay"
     )
     start = actions.add_parser("start", help="open the microphone, unless a session has it already")
     start.add_argument(
@@ -46,6 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PID",
         help="end with this process (default: the agent's host or the shell)",
     )
+    start.add_argument("--record", type=Path, metavar="FILE", help="write its events there, with no audio")
     add_choices(start)
     actions.add_parser("status", help="say whether the microphone is open").add_argument(
         "--json", action="store_true", help="print JSON"
@@ -54,6 +57,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions.add_parser("mute", help="close the microphone, and keep the session")
     actions.add_parser("unmute", help="open the microphone again")
     actions.add_parser("stop", help="end the session")
+    replay = actions.add_parser("replay", help="check that a recording still gives the same commands")
+    replay.add_argument("file", type=Path, metavar="FILE", help="what --record wrote")
     actions.add_parser("serve")  # What `start` runs in the background, with its orders on stdin.
 
 
@@ -75,7 +80,7 @@ def describe(found: Json) -> str:
     if found["problem"]:
         state = f"It waits for its devices to come back: {found['problem']}"
     elif found.get("awaits_page"):
-        state = "It waits for a browser to open its page and press Start."
+        state = "It waits for a browser to open its page and press Start." + " It is muted." * found["muted"]
     elif found["microphone"] == "closed":
         state = "It is muted, and the microphone is closed."
     elif found["muted"]:
@@ -126,6 +131,10 @@ def start(args: argparse.Namespace, agent: Json) -> Json:
         fcntl.flock(starting, fcntl.LOCK_EX)
         if (record := wire.running()) and not all(map(status().get, ("responding", "current"))):
             client.end(record, patience_s=1)
+        if (record_to := vars(args).get("record")) and wire.running():
+            raise UsageError(
+                "A session is open already.", "Run `vocal session stop`, then start it with --record."
+            )
         if not wire.running():
             # Any download happens here, where the user can see it.
             for engine in (registry.synthesizer(settings), registry.transcriber(choices.local(settings))):
@@ -139,6 +148,7 @@ def start(args: argparse.Namespace, agent: Json) -> Json:
                     "agent": agent,
                     "link": args.link,
                     "port": args.port,
+                    "record": record_to and str(record_to.absolute()),
                 }
             )
     return client.request("join", agent=agent)
@@ -166,9 +176,21 @@ def _stop() -> None:
     print("The session has ended, and the microphone is closed." if record else "No session is open.")
     left = inbox.stored()
     if unheard := [entry.turn for entry in left if entry.turn.text and entry.turn.outcome != "stop"]:
-        print(f"Said to the agent and never fetched: {inbox.merged(unheard).text}")
+        print(f"Said to the agent and never fetched: {waiting.merged(unheard).text}")
     inbox.erase([entry.name for entry in left])
     inbox.mark_hearing(False)
+
+
+def _replay(path: Path) -> None:
+    from vocal.session import recording
+
+    events = 0
+    for line, before, now in recording.replay(path):
+        events += 1
+        if before != now:
+            print(json.dumps({"line": line, "recorded": before, "replayed": now}, indent=2))
+            raise VocalError(f"Line {line} now gives other commands.", "They are printed above.")
+    print(f"{events} events gave the same commands.")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -178,6 +200,8 @@ def run(args: argparse.Namespace) -> None:
         serve_session.run(json.load(sys.stdin))
     elif args.action == "start":
         _start(args)
+    elif args.action == "replay":
+        _replay(args.file)
     elif args.action == "page":
         print(directions(args.port))
     elif args.action == "stop":

@@ -1,4 +1,4 @@
-"""A client's audio, through the turn driver, on a thread of its own.
+"""A client's audio, through the core, on a thread of its own.
 
 Time is counted in samples, so the same audio gives the same turns at any speed of sending.
 """
@@ -16,16 +16,18 @@ from vocal import vocabulary
 from vocal.audio.microphone import Block
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, silence
 from vocal.providers import longform, registry
+from vocal.recognition import rehearing
 from vocal.service.pool import Pool
 from vocal.service.realtime.events import RATE_HZ, EventError
 from vocal.service.realtime.options import Options
-from vocal.session import rehearing
-from vocal.session.driver import Driver
+from vocal.session.conversation import Conversation
 from vocal.session.links.websocket import SocketLink
-from vocal.session.recognition import PRE_ROLL_S, Ears
-from vocal.session.result import Turn
+from vocal.session.loop import Setup
+from vocal.session.sound import LinkSound
+from vocal.session.transcribing import PRE_ROLL_S, Recognizer
 from vocal.settings import Settings
-from vocal.turn import events
+from vocal.turn import commands, requests
+from vocal.turn.result import Turn
 from vocal.turn.rules import Rules
 
 log = logging.getLogger(__name__)
@@ -69,9 +71,9 @@ class Hearing:
         self._unread = io.BytesIO()
         self._link = SocketLink(lambda: self._unread.read(_STEP_BYTES) or None, RATE_HZ, live=False)
         self._odd_byte = b""
-        self._driver: Driver | None = None
+        self._conversation: Conversation | None = None
         self._buffer: list[Samples] = []
-        self._position = self._driver_began = self._speech_began = self._committed_until = 0
+        self._position = self._heard_from = self._speech_began = self._committed_until = 0
         self._announced = self._closed = False
         threading.Thread(target=self._run, name="realtime", daemon=True).start()
 
@@ -107,7 +109,7 @@ class Hearing:
     def _run(self) -> None:
         while not self._closed:
             # Some clients stop sending in a pause. The clock then finishes what the samples began.
-            remaining = self._driver.machine.endpointer.remaining if self._driver else None
+            remaining = self._conversation.machine.endpointer.remaining if self._conversation else None
             try:
                 entry = self._jobs.get(timeout=remaining and remaining / SPEECH_RATE_HZ + _NETWORK_SLACK_S)
             except queue.Empty:
@@ -120,8 +122,8 @@ class Hearing:
             except Exception as error:
                 self._post(self._client.failed, error, event_id)
             self._taken_bytes += size_bytes
-        if self._driver:
-            self._driver.__exit__()
+        if self._conversation:
+            self._conversation.__exit__()
 
     def _configure(self, options: Options) -> None:
         before, self._options = self._options, options
@@ -129,57 +131,59 @@ class Hearing:
             terms = [term for hint in options.prompt.split(",") if (term := hint.strip().rstrip("."))]
             self._known = vocabulary.gather(self._settings, extra=terms)
         if len({(each.detection, each.stt_model, each.language) for each in (before, options)}) > 1:
-            if self._driver:
-                self._buffer = [self._driver.recognition.audio]
-                self._driver.__exit__()
-            self._driver = None
+            if self._conversation:
+                self._buffer = [self._conversation.loop.transcribing.audio]
+                self._conversation.__exit__()
+            self._conversation = None
 
-    def _listening(self) -> Driver | None:
+    def _listening(self) -> Conversation | None:
         """Made on first use, so that a session that only types needs no model."""
         options = self._options
-        if self._driver is None and options.detection:
+        if self._conversation is None and options.detection:
             transcriber = self._pool.transcriber(options.stt_model, options.language)
             settings = options.detection.applied_to(self._settings).replace(language=options.language)
             rules = Rules.of(settings, billed=registry.provider("stt", settings).remote)
             rules = dataclasses.replace(rules, max_wait_s=None, max_duration_s=MAX_BUFFER_S, cues=False)
-            ears = Ears(transcriber, lambda: self._known)
-            self._driver = Driver(self._link, rules, ears, on_event=self._on_event)
-            self._driver.keeps_lost_audio = False
-            self._driver.begin()
+            recognizer = Recognizer(transcriber, lambda: self._known, keeps_lost_audio=False)
+            self._sound = LinkSound(self._link)
+            self._conversation = Conversation(
+                self._sound, rules, Setup(recognizer), self._on_event
+            ).__enter__()
+            self._conversation.begin()
             waiting, self._buffer = join(self._buffer), []
-            self._driver_began = self._position - len(waiting)
-            self._feed(self._driver, Block(waiting, silence(len(waiting)), 0.0))
-        return self._driver
+            self._heard_from = self._position - len(waiting)
+            self._feed(self._conversation, Block(waiting, silence(len(waiting)), 0.0))
+        return self._conversation
 
     def _append(self, pcm: bytes) -> None:
-        driver, pcm = self._listening(), self._odd_byte + pcm
+        conversation, pcm = self._listening(), self._odd_byte + pcm
         whole = len(pcm) - len(pcm) % 2
         self._unread, self._odd_byte = io.BytesIO(pcm[:whole]), pcm[whole:]
         buffered_s = (self._position - self._committed_until) / SPEECH_RATE_HZ + whole / 2 / RATE_HZ
-        if not driver and buffered_s > MAX_BUFFER_S:
+        if not conversation and buffered_s > MAX_BUFFER_S:
             cause = f"The audio buffer is at its limit of {MAX_BUFFER_S} s."
             raise EventError(cause, "Commit or clear it.", "input_audio_buffer_full")
         while not self._closed and (block := self._link.read()):
             self._position += len(block.samples)
-            if driver:
-                self._feed(driver, block)
+            if conversation:
+                self._feed(conversation, block)
             elif len(block.samples):
                 self._buffer.append(block.samples)
 
-    def _feed(self, driver: Driver, block: Block) -> None:
-        driver.take(block)
-        while turn := driver.advance():
+    def _feed(self, conversation: Conversation, block: Block) -> None:
+        self._sound.take(block)
+        for turn in conversation.drain():
             self._commit_turn(turn, detected=True)
-        if driver.machine.endpointer.voiced >= _ANNOUNCED_AFTER:
+        if conversation.machine.endpointer.voiced >= _ANNOUNCED_AFTER:
             self._start_speech()
 
-    def _on_event(self, event: events.Event) -> None:
-        assert self._driver
-        if isinstance(event, events.Started):
-            self._speech_began = self._driver_began + event.at
-        elif isinstance(event, events.Heard):
+    def _on_event(self, event: commands.Command) -> None:
+        assert self._conversation
+        if isinstance(event, commands.Started):
+            self._speech_began = self._heard_from + event.at
+        elif isinstance(event, commands.Heard):
             self._start_speech()
-        elif isinstance(event, events.Dismissed):
+        elif isinstance(event, commands.Dismissed):
             self._stop_speech()
 
     def _start_speech(self) -> None:
@@ -200,17 +204,15 @@ class Hearing:
         self._commit(detected=False)
 
     def _commit(self, *, detected: bool) -> None:
-        if not (driver := self._driver):
+        if not (conversation := self._conversation):
             return self._report(self._transcribe, detected)
-        driver.finish()
-        turn = driver.advance()
-        assert turn
-        return self._commit_turn(turn, detected=detected)
+        conversation.end_turn()
+        return self._commit_turn(next(conversation.drain()), detected=detected)
 
     def _commit_turn(self, turn: Turn, *, detected: bool) -> None:
-        assert self._driver
+        assert self._conversation
         self._report(lambda: turn.checked().text, detected)
-        self._driver.begin()
+        self._conversation.begin()
 
     def _report(self, words: Callable[[], str], detected: bool) -> None:
         self._stop_speech()
@@ -234,5 +236,5 @@ class Hearing:
     def _clear(self) -> None:
         self._stop_speech()
         self._buffer, self._committed_until = [], self._position
-        if self._driver:
-            self._driver.discard()
+        if self._conversation:
+            self._conversation.loop.handle(requests.Discard(0))

@@ -138,7 +138,7 @@ class Response:
         item.text, item.status = self._sent_text, "completed" if status == "completed" else "incomplete"
         if item.is_audio and self._answer:
             speech, sent = self._answer.speech, self._sent_samples
-            item.heard_by = lambda ms: speech.split(min(ms * RATE_HZ // 1000, sent))[0]
+            item.heard_by = lambda ms: speech.spoken(min(ms * RATE_HZ // 1000, sent))
             if status != "completed":
                 item.text = item.heard_by(item.audio_ms)
         if item.is_audio:

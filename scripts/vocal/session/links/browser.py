@@ -10,7 +10,6 @@ import struct
 import threading
 import time
 from collections import OrderedDict, deque
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from vocal.audio.microphone import Block
@@ -53,14 +52,12 @@ class Piece:
 
 
 class BrowserLink:
-    """The server's thread calls `attach`, `exchange` and `detach`. The stage's thread reads."""
+    """The server's thread calls `attach`, `exchange` and `detach`. The loop reads."""
 
     duplex = True
 
     def __init__(self) -> None:
         self.speaker = Speaker(RATE_HZ)
-        self.on_piece: Callable[[Piece], None] = lambda piece: None
-        """Called on the reading thread, just before a piece's sound is heard."""
         self.stream: str | None = None
         """Names the page whose sound this is. None while there is none to wait for."""
         self._changed = threading.Condition()
@@ -68,7 +65,6 @@ class BrowserLink:
         self._answers: OrderedDict[int, Samples] = OrderedDict()
         self._numbered: tuple[str, int] = ("", 0)
         self._heard_at = 0.0
-        self._listens = True
         self._resampler = Resampler(RATE_HZ, SPEECH_RATE_HZ, live=True)
         self._reference = silence(0)
 
@@ -111,7 +107,7 @@ class BrowserLink:
             if number <= latest or len(self._pieces) >= _MOST_BLOCKS:
                 return ANSWER.pack(number)
             self._numbered = stream, number
-            pcm = frame[HEADER.size :] if self._listens else b""
+            pcm = frame[HEADER.size :]
             reference = self._answers.pop(played, silence(_PLAYED))
             is_held = bool(flags & Flag.HELD)
             self._pieces.append(Piece(from_pcm16(pcm) if pcm else None, reference, self._heard_at, is_held))
@@ -128,34 +124,19 @@ class BrowserLink:
             self._answers.popitem(last=False)
         return ANSWER.pack(number) + to_pcm16(speech + cues)
 
-    def read(self) -> Block | None:
-        """None while the page is waited for. With no page, an empty block, as nothing is on its way."""
+    def read(self) -> Block:
+        """It is empty while nothing comes."""
         with self._changed:
             if not self._changed.wait_for(lambda: self._pieces, 0.05):
-                if self.stream is None:
-                    return Block(silence(0), silence(0), time.monotonic())
-                if self.quiet_s > GRACE_S:
+                if self.stream is not None and self.quiet_s > GRACE_S:
                     self.detach()
-                return None
+                is_away = self.stream is None and not self._pieces
+                return Block(silence(0), silence(0), time.monotonic(), is_away=is_away)
             piece = self._pieces.popleft()
             at = min(piece.at, time.monotonic() - len(self._pieces) * BLOCK_S)
-        self.on_piece(piece)
         reference = join([self._reference, self._resampler.feed(piece.played)])
         # The resampler holds a little back at first.
         reference = join([silence(max(0, _HEARD - len(reference))), reference])
         self._reference = reference[_HEARD:]
-        return Block(silence(_HEARD) if piece.samples is None else piece.samples, reference[:_HEARD], at)
-
-    def open_microphone(self) -> None:
-        self._listens = True
-
-    def close_microphone(self) -> None:
-        """The page closes it once it is told. Until then its sound is dropped here."""
-        self._listens = False
-
-    def doze(self, is_dozing: bool) -> None:
-        """Each block is answered at once, since the page's speaker waits for that."""
-
-    def reopen(self, *, listens: bool) -> None:
-        """The page reconnects by itself."""
-        self._listens = listens
+        samples = silence(_HEARD) if piece.samples is None else piece.samples
+        return Block(samples, reference[:_HEARD], at, piece.samples is None, piece.is_held, piece.is_filler)

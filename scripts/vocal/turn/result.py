@@ -7,6 +7,12 @@ from vocal.errors import VocalError
 
 Outcome = Literal["speech", "silence", "stop", "truncated"]
 Arrival = Literal["answer", "continuation", "meanwhile"]
+Failure = tuple[str, str, int]
+"""The message, fix and exit code of an error."""
+
+
+def failure_of(error: VocalError) -> Failure:
+    return error.message, error.fix, error.exit_code
 
 
 @dataclass
@@ -34,11 +40,11 @@ class Turn:
     """From there to the transcript: what transcribing during the pause did not hide."""
     notes: list[str] = field(default_factory=list)
     """What else the agent should know."""
-    failure: tuple[str, str, int] | None = None
-    """The message, fix and exit code of what went wrong. Any words heard before it are still in `text`."""
+    failure: Failure | None = None
+    """What went wrong. Any words heard before it are still in `text`."""
 
     def fail(self, error: VocalError) -> None:
-        self.failure = (error.message, error.fix, error.exit_code)
+        self.failure = failure_of(error)
 
     def checked(self) -> "Turn":
         if self.failure:

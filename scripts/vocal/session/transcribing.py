@@ -1,0 +1,279 @@
+"""The sound of the present utterance, and its way to words on two worker threads.
+
+Sound stays in memory, and goes to no engine but the local screener until the core claims it.
+"""
+
+import functools
+import logging
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Protocol
+
+from vocal import priority
+from vocal.audio.frame import Frame
+from vocal.audio.samples import Samples, count, join, silence
+from vocal.audio.vad import FRAME
+from vocal.errors import UnavailableError
+from vocal.providers.base import LiveTranscription, Transcriber, Transcript
+from vocal.recognition import dictation, rehearing
+from vocal.session import notes, rescue
+from vocal.session.sound import Sound
+from vocal.turn import address, judge, pace, phrases
+from vocal.turn import commands as c
+from vocal.turn import events as e
+from vocal.turn.result import failure_of
+from vocal.vocabulary import Vocabulary, sentences
+
+log = logging.getLogger(__name__)
+PRE_ROLL_S = 0.5
+_PRE_ROLL = count(PRE_ROLL_S) // FRAME
+_LONG_PRE_ROLL = count(1.2) // FRAME
+_LONGEST_GAP = count(0.8) // FRAME
+"""Frames of a pause that reach the transcriber. More would only cost time and invite invention."""
+_ONSET = count(0.16) // FRAME
+"""Frames that are kept before the user's first loud one, where other talk comes right before it."""
+_RECENT = count(4) // FRAME
+_SCREENED = count(5) // FRAME
+_PREVIEW_EVERY = count(1.5) // FRAME
+_LIMIT_CHECKS = 480
+"""Four minutes of this process's own time, after which a worker is taken to be stuck for good."""
+
+
+class Names(Protocol):
+    @property
+    def terms(self) -> Sequence[str]: ...
+
+    def restore(self, text: str) -> str: ...
+
+
+@dataclass(frozen=True)
+class Expected:
+    """The words of a likely answer, in place of a repository's names."""
+
+    terms: Sequence[str] = ()
+
+    def restore(self, text: str) -> str:
+        return text
+
+
+@dataclass(frozen=True)
+class Recognizer:
+    transcriber: Transcriber
+    names: Callable[[], Names] = Expected
+    """Called on a worker, so it may block."""
+    screener: Transcriber | None = None
+    """A local engine for speech that may not be for the agent, if the transcriber is not one."""
+    keeps_lost_audio: bool = True
+    """Speech that could not be transcribed is saved for another try."""
+
+
+class _Utterance:
+    """Its methods are for the worker alone."""
+
+    def __init__(self, frames: list[Samples], recognizer: Recognizer, first_terms: Sequence[str]) -> None:
+        self.frames, self.recognizer, self._first_terms = frames, recognizer, first_terms
+        self._restore = functools.cache(lambda sentence: recognizer.names().restore(sentence))
+        self._transcription: LiveTranscription | None = None
+        self._sent = 0
+
+    def send(self, until: int) -> LiveTranscription:
+        if not self._transcription:
+            names, transcriber = self.recognizer.names(), self.recognizer.transcriber
+            if isinstance(names, Vocabulary):
+                transcriber = rehearing.with_names(transcriber, names)
+            self._transcription = dictation.begin(transcriber, (*self._first_terms, *names.terms))
+        frames, self._sent = self.frames[self._sent : until], max(until, self._sent)
+        if frames:
+            self._transcription.feed(join(frames))
+        return self._transcription
+
+    def restored(self, text: str) -> str:
+        """Each sentence once, so that however long the turn, its end finds the work done."""
+        return "".join(self._restore(sentence) for sentence in sentences(text) if sentence)
+
+    def finish(self, until: int, end_word: str | None) -> e.Finished:
+        text = self.send(until).finish()
+        if end_word and (before := phrases.before_end_word(text, end_word)) is not None:
+            text = before
+        elif pace.is_noise(text):
+            text = ""
+        restored, names = self.restored(text), self.recognizer.names()
+        doubts = names.open_doubts(restored) if isinstance(names, Vocabulary) else {}
+        return e.Finished(text, restored, tuple(notes.on_hearing(text, doubts)))
+
+    def lost(self, error: BaseException) -> e.Finished:
+        keeps = self.recognizer.keeps_lost_audio
+        return e.Finished(
+            failure=failure_of(rescue.keep(join(self.frames), error) if keeps else rescue.named(error))
+        )
+
+    def close(self) -> None:
+        if self._transcription:
+            self._transcription.close()
+
+
+def _worker(name: str) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(1, name, initializer=priority.lower_thread)
+
+
+class Transcribing:
+    def __init__(self, post: Callable[[e.Event], None], recognizer: Recognizer, sound: Sound) -> None:
+        self._post, self._recognizer, self._sound, self._name = post, recognizer, sound, ""
+        self._worker, self._screening = _worker("transcribe"), _worker("screen")
+        self._unjudged: deque[tuple[Samples, bool]] = deque()
+        self._gap: deque[Samples] = deque(maxlen=_LONG_PRE_ROLL)
+        self._recent: deque[Samples] = deque(maxlen=_RECENT)
+        self._position = self._left_out = self._unbroken = 0
+        self._is_masked = False
+        self._frames: list[Samples] | None = None
+        """Of the speech that is under way."""
+        self._claimed: _Utterance | None = None
+        self._last: _Utterance | None = None
+        """The utterance that has ended and may yet be continued."""
+        self._wanted: object = None
+        """Stands for the one guess or preview that is not stale."""
+        self._awaited: tuple[Future[e.Event], Callable[[BaseException], e.Event]] | None = None
+        self._checks = 0
+
+    def close(self) -> None:
+        self.obey(c.Dismissed())
+        self.obey(c.Settled())
+        for worker in (self._worker, self._screening):
+            worker.shutdown(wait=False)
+
+    def use(self, recognizer: Recognizer, name: str) -> None:
+        """From the next utterance on."""
+        self._recognizer, self._name = recognizer, name
+
+    def add(self, samples: Samples, frame: Frame) -> None:
+        self._unjudged.append((samples, frame.is_masked))
+
+    @property
+    def audio(self) -> Samples:
+        """The utterance so far, with its long pauses shortened."""
+        return join(self._frames or [])
+
+    def obey(self, command: c.Command) -> None:
+        match command:
+            case c.Keep():
+                self._keep(command)
+            case c.Started(at, follows_others):
+                self._start(self._position - at if follows_others else None)
+            case c.Claimed():
+                self._claim(command)
+            case c.Transcribe(ticket, screens):
+                self._transcribe(ticket, screens=screens)
+            case c.Withdrawn():
+                self._wanted = self._awaited = None
+            case c.Heard(text, True) if self._claimed:
+                self._worker.submit(self._claimed.restored, text)
+            case c.Ended() if utterance := self._claimed:
+                job = functools.partial(utterance.finish, len(utterance.frames), command.end_word)
+                self._ask(self._worker, job, utterance.lost)
+                self._last, self._claimed = utterance, None
+                self.obey(c.Dismissed())
+            case c.Dismissed():
+                if self._claimed:
+                    self._worker.submit(self._claimed.close)
+                self._frames = self._claimed = self._wanted = None
+                self._gap = deque(self._gap, _LONG_PRE_ROLL)
+            case c.Settled() if self._last:
+                self._worker.submit(self._last.close)
+                self._last = None
+
+    def _start(self, since: int | None) -> None:
+        """`since` counts the samples from the start to now, where what came before it is someone else's."""
+        # An echo canceller may have hidden the first sounds, so more is kept while one is at work.
+        if since is None:
+            self._frames = list(self._gap)[-(_LONG_PRE_ROLL if self._is_masked else _PRE_ROLL) :]
+        else:
+            self._frames = list(self._recent)[-(since // FRAME + _ONSET * (1 + self._is_masked)) :]
+        self._gap = deque(maxlen=_LONGEST_GAP)
+
+    def _keep(self, kind: c.Keep) -> None:
+        frame, self._is_masked = self._unjudged.popleft()
+        self._position += FRAME
+        self._gap.append(frame)
+        self._recent.append(frame)
+        self._left_out = self._left_out + 1 if kind is c.Keep.OTHERS else 0
+        if self._left_out > _ONSET and len(self._gap) > _ONSET:
+            self._gap[-1 - _ONSET] = silence(FRAME)
+        if self._frames is None or kind is not c.Keep.SPEECH:
+            self._unbroken = 0
+            return
+        self._frames += self._gap
+        self._gap, self._unbroken = deque(maxlen=_LONGEST_GAP), self._unbroken + 1
+        if (utterance := self._claimed) and len(self._frames) % 4 == 0:
+            self._worker.submit(utterance.send, len(self._frames))
+        if utterance and self._unbroken % _PREVIEW_EVERY == 0 and self._sound.live and not self._unjudged:
+            self._worker.submit(self._preview, utterance, len(self._frames), self._staleness())
+
+    def _staleness(self) -> Callable[[], bool]:
+        self._wanted = token = object()
+        return lambda: self._wanted is not token
+
+    def _preview(self, utterance: _Utterance, until: int, is_stale: Callable[[], bool]) -> None:
+        if not is_stale() and (text := utterance.send(until).partial(is_stale)) and not is_stale():
+            self._post(e.Previewed(text))
+
+    def _claim(self, claimed: c.Claimed) -> None:
+        assert self._frames is not None
+        if claimed.continues and self._last:
+            self._claimed, self._last = self._last, None
+            self._claimed.frames += self._frames
+            self._frames = self._claimed.frames
+        else:
+            self.obey(c.Settled())
+            self._claimed = _Utterance(
+                self._frames, self._recognizer, [address.hint(self._name)] * claimed.named
+            )
+
+    def _transcribe(self, ticket: int, *, screens: bool) -> None:
+        utterance, recognizer, name = self._claimed, self._recognizer, self._name
+        frames, is_stale = (self._frames or [])[: _SCREENED if screens else None], self._staleness()
+
+        def words() -> Transcript:
+            if is_stale():
+                raise CancelledError
+            if screens or not utterance:
+                screener = recognizer.screener or recognizer.transcriber
+                return screener.transcribe(join(frames), terms=(address.hint(name),))
+            return utterance.send(len(frames)).guess(is_stale)
+
+        def failed(error: BaseException) -> e.Event:
+            # The user may well go on, so a failure must not end the turn. Its end tries again.
+            log.debug("Transcription at a pause failed: %r", error)
+            return e.Transcribed(ticket, None)
+
+        worker = self._screening if screens else self._worker
+        self._ask(worker, lambda: e.Transcribed(ticket, judge.read(words(), name)), failed)
+
+    def _ask(
+        self,
+        worker: ThreadPoolExecutor,
+        job: Callable[[], e.Event],
+        failed: Callable[[BaseException], e.Event],
+    ) -> None:
+        answer: Future[e.Event] = Future()
+        answer.add_done_callback(lambda _: self._post(answer.result()))
+        self._awaited, self._checks = (answer, failed), 0
+
+        def attempt() -> None:
+            try:
+                event = job()
+            except Exception as error:
+                event = failed(error)
+            answer.set_result(event)
+
+        worker.submit(attempt)
+
+    def check(self) -> None:
+        """Twice a second."""
+        self._checks += 1
+        if self._awaited and self._checks == _LIMIT_CHECKS and not self._awaited[0].done():
+            answer, failed = self._awaited
+            self._worker, self._screening = _worker("transcribe"), _worker("screen")
+            error = UnavailableError("Recognition gave no answer in four minutes.", "Run `vocal doctor`.")
+            self._worker.submit(lambda: answer.set_result(failed(error)))

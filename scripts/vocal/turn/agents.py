@@ -1,0 +1,60 @@
+"""The agents that share a session, and the calls of their hosts that wait on the user."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from vocal.turn import requests as r
+
+THINKING_S = 120.0
+"""How long after its last sign of life an agent still counts as working."""
+_TOOL_S = 600.0
+
+
+@dataclass
+class Agent:
+    key: str
+    project: str
+    pid: int | None = None
+    """Its host's process, where that is known."""
+    last_reply: str = ""
+    doing: str = ""
+    """Its latest tool call, in words."""
+    is_hooked: bool = False
+    """Its host asks the session before each tool, and can wake it."""
+    owes_reply: bool = False
+    """It has been given words, and has not spoken since."""
+    is_resting: bool = False
+    """Its turn in the host is over."""
+    waker: int | None = None
+    """The one caller that may wake it."""
+    busy_until: float = 0.0
+
+    def acts(self, now: float, for_s: float = THINKING_S) -> None:
+        self.is_resting, self.busy_until = False, now + for_s
+
+    def rests(self) -> None:
+        self.is_resting, self.busy_until = True, 0.0
+
+
+@dataclass(frozen=True)
+class Hold:
+    """A step of the agent's that waits until the user is surely not speaking to it."""
+
+    request: r.BeforeTool | r.BeforeRest
+    agent: Agent
+    at: float
+    since: int
+
+    def release(self, now: float, *, has_words: bool) -> dict[str, Any]:
+        request, agent = self.request, self.agent
+        if isinstance(request, r.BeforeTool):
+            if not has_words and not request.is_subagent:
+                agent.acts(now, _TOOL_S)
+            return {"waiting": has_words}
+        if has_words and not request.was_sent_back:
+            return {"waiting": True}
+        if agent.owes_reply:
+            agent.owes_reply = False  # Once is enough: the agent may have its reasons.
+            return {"owes_reply": True}
+        agent.rests()
+        return {}

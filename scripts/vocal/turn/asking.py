@@ -1,0 +1,159 @@
+"""A question that the agent's host has put to the user, from its reading to its answer."""
+
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import Any
+
+from vocal.turn import address, consent, controls, phrases
+from vocal.turn.agents import Agent
+from vocal.turn.consent import Consent
+from vocal.turn.controls import Control
+from vocal.turn.requests import Ask
+from vocal.turn.result import Turn
+
+_MOST_DOUBTS = 3
+_APPROVALS = (Consent.YES, Consent.CONFIRMED)
+
+
+class State(Enum):
+    UNREAD = "to be read in full"
+    READING = "being read, or listened for after that"
+    UNCLEAR = "read, and to be put again in short"
+    REPEATING = "being put again, or listened for after that"
+    WEIGHING = "answered, and the user may still take that back"
+    DORMANT = "left on screen until the user calls"
+
+
+class Step(Enum):
+    BEGUN = "it has the room"
+    BROKEN_OFF = "the turn ended before all of the question had been heard"
+    SIDETRACKED = "the turn ended after that, on something else than an answer"
+    ANSWERED = "words came that may answer it"
+    DOUBTED = "they do not"
+    UNANSWERED = "silence, a failure, or too much doubt"
+    CALLED = "the user wants to hear it again"
+
+
+TABLE = {
+    State.UNREAD: {Step.BEGUN: State.READING, Step.ANSWERED: State.WEIGHING, Step.CALLED: State.UNREAD},
+    State.READING: {
+        Step.BROKEN_OFF: State.UNREAD,
+        Step.SIDETRACKED: State.UNCLEAR,
+        Step.ANSWERED: State.WEIGHING,
+        Step.UNANSWERED: State.DORMANT,
+        Step.CALLED: State.UNREAD,
+    },
+    State.UNCLEAR: {Step.BEGUN: State.REPEATING, Step.ANSWERED: State.WEIGHING, Step.CALLED: State.UNREAD},
+    State.REPEATING: {
+        Step.BROKEN_OFF: State.UNCLEAR,
+        Step.SIDETRACKED: State.UNCLEAR,
+        Step.ANSWERED: State.WEIGHING,
+        Step.UNANSWERED: State.DORMANT,
+        Step.CALLED: State.UNREAD,
+    },
+    State.WEIGHING: {
+        Step.ANSWERED: State.WEIGHING,
+        Step.BROKEN_OFF: State.UNREAD,
+        Step.DOUBTED: State.UNCLEAR,
+        Step.UNANSWERED: State.DORMANT,
+        Step.CALLED: State.UNREAD,
+    },
+    State.DORMANT: {Step.CALLED: State.UNREAD},
+}
+"""A step that a state does not list leaves it as it is. Only WEIGHING can end in an approval."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    turn: Turn
+    follows_reading: bool
+    """The whole question had been read when it was given."""
+    is_fair: bool
+    """It also began after the voice had ended."""
+
+
+@dataclass(eq=False)
+class Asking:
+    request: Ask
+    agent: Agent
+    at: float
+    state: State = State.UNREAD
+    answer: Answer | None = None
+    doubts: int = 0
+
+    @property
+    def is_due(self) -> bool:
+        return self.state in (State.UNREAD, State.UNCLEAR) and self.request.question.is_aloud
+
+    def step(self, step: Step) -> None:
+        self.state = TABLE[self.state].get(step, self.state)
+        if self.state is State.DORMANT:
+            self.answer, self.doubts = None, 0
+
+    def begin(self) -> str:
+        """Gives the words to say."""
+        self.step(Step.BEGUN)
+        question = self.request.question
+        return question.words if self.state is State.READING else question.again
+
+    def takes(self, turn: Turn) -> bool:
+        """Whether an utterance is about this question."""
+        name, before = self.request.rules.name, self.answer
+        control = controls.find(turn.raw_text, name)
+        is_open = self.state in (State.READING, State.REPEATING)
+        is_call = control in (Control.REPEAT, Control.DOING) or phrases.is_only_name(turn.raw_text, name)
+        # A yes between turns may be about anything, so it only brings the question back.
+        is_stray_yes = turn.arrived == "meanwhile" and consent.of(turn.raw_text, name) in _APPROVALS
+        if is_call or is_stray_yes:
+            self.step(Step.CALLED)
+            return True
+        if control:
+            return False
+        if turn.arrived == "continuation" and before:
+            self.answer = Answer(turn, before.follows_reading, before.is_fair and turn.sounded_at is None)
+        elif is_open and turn.arrived == "answer" and not (turn.interrupted and turn.sounded_at is None):
+            is_read = self.state is State.REPEATING or not turn.unspoken
+            self.answer = Answer(turn, is_read, is_read and not turn.overlapped)
+        else:  # It began before the question did.
+            self.answer = None
+            return False
+        self.step(Step.ANSWERED)
+        return True
+
+    def ended(self, turn: Turn, *, is_cut_short: bool) -> None:
+        """Its turn in the room is over."""
+        if self.state in (State.READING, State.REPEATING):
+            if turn.failure or not is_cut_short:
+                self.step(Step.UNANSWERED)
+            else:
+                self.step(Step.BROKEN_OFF if turn.unspoken else Step.SIDETRACKED)
+
+    def weigh(self) -> dict[str, Any] | None:
+        """The answer for the host, once the user has surely finished. None is doubt."""
+        assert self.state is State.WEIGHING
+        if self.answer and (found := self._judged(self.answer)):
+            return found
+        self.doubts += 1
+        is_read = self.answer is not None and self.answer.follows_reading
+        self.step(
+            Step.UNANSWERED if self.doubts >= _MOST_DOUBTS else Step.DOUBTED if is_read else Step.BROKEN_OFF
+        )
+        return None
+
+    def distrust(self) -> dict[str, Any] | None:
+        self.answer = self.answer and replace(self.answer, is_fair=False)
+        return self.weigh()
+
+    def _judged(self, answer: Answer) -> dict[str, Any] | None:
+        turn, question, name = answer.turn, self.request.question, self.request.rules.name
+        if labels := question.options:
+            picked = consent.choices(turn.raw_text, name, labels, several=question.takes_several)
+            return {"choice": ", ".join(labels[at] for at in picked) or turn.text}
+        said = consent.of(turn.raw_text, name, turn.confidence)
+        if said in (Consent.NO, Consent.NO_BECAUSE):
+            return {"consent": False, "waiting": said is Consent.NO_BECAUSE}
+        is_enough = said is Consent.CONFIRMED or (said is Consent.YES and not question.needs_phrase)
+        if is_enough and answer.is_fair and turn.outcome == "speech" and not turn.notes:
+            return {"consent": True}
+        is_remark = address.is_for_agent(turn.raw_text, name) and consent.of(turn.raw_text, name) is None
+        return {"waiting": True} if is_remark else None

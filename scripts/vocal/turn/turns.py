@@ -1,0 +1,284 @@
+"""One turn at a time: the machine, how far its reply has got, and the words that come back.
+
+Sound never runs ahead of what is known about it. While a transcript is late, frames wait here in order.
+"""
+
+from collections import deque
+from dataclasses import dataclass, replace
+
+from vocal.audio.cues import GOT_IT_S
+from vocal.audio.frame import Frame
+from vocal.audio.samples import SPEECH_RATE_HZ, count
+from vocal.turn import commands as c
+from vocal.turn import events as e
+from vocal.turn import following, pace, phrases
+from vocal.turn.commands import Command
+from vocal.turn.events import Sound
+from vocal.turn.machine import Phase, TurnMachine
+from vocal.turn.manner import Manner
+from vocal.turn.requests import Enter
+from vocal.turn.result import Failure, Turn
+from vocal.turn.rules import Rules
+
+CUT_NOTE = "cut off: the sound was lost while the user was speaking. Ask for the rest before you act."
+_FRESH_S = 0.12
+"""Sound that is no older than this counts as the present."""
+
+
+@dataclass
+class _Reply:
+    text: str
+    reached: int = 0
+    heard_until: int | None = None
+    """Where the user began, after which they were no longer listening."""
+    is_over: bool = False
+
+
+@dataclass(frozen=True)
+class _Ending:
+    """An utterance whose final words are being found."""
+
+    ended: c.Ended
+    claimed: c.Claimed
+    turn: Turn
+    speech_ended_at: float
+
+
+class Turns:
+    def __init__(self, opening: e.Opening, out: list[Command]) -> None:
+        self.machine = TurnMachine(opening.rules)
+        self.manner = Manner()
+        self.between = opening.rules
+        self.turn: Turn | None = None
+        """The open one. It is filled in as it goes."""
+        self.finished: deque[Turn] = deque()
+        """Turns that are over, and utterances between turns."""
+        self.notices: list[str] = []
+        """What a session has to say for itself, at the next chance."""
+        self.sound = Sound.OPEN
+        self.failure: Failure | None = None
+        self.heard_at = float("-inf")
+        self.late: deque[e.Timed | Enter] = deque()
+        self._opening, self._out = opening, out
+        self._reply: _Reply | None = None
+        self._ending: _Ending | None = None
+        self._claimed, self._adjusted = c.Claimed(), c.Adjust(yields=False, is_shut=False)
+        self._listens = True
+        self._has_signal = self._is_half_duplex = self._is_cut = False
+        self._replies = self._answers_from = 0
+        self._confidence, self._before = 1.0, ""
+
+    @property
+    def is_hearing(self) -> bool:
+        """Whether words for the agent are on their way."""
+        return self.machine.is_claimed or self._ending is not None
+
+    @property
+    def is_stalled(self) -> bool:
+        return self.machine.needs_answer or self._ending is not None
+
+    @property
+    def awaits_words(self) -> bool:
+        return self.machine.is_asking or self._ending is not None
+
+    def has_heard(self, at: float) -> bool:
+        """Whether all sound up to that time has been judged."""
+        is_fresh = self.sound is not Sound.OPEN or self.heard_at >= at - _FRESH_S
+        return is_fresh and not self.late and not self.is_stalled
+
+    def is_clear(self, at: float, since: int) -> bool:
+        """Whether what has been wanted since that time and position may go ahead."""
+        return self.has_heard(at) and (self.sound is not Sound.OPEN or not self.machine.holds(since))
+
+    def hurry(self) -> None:
+        """In a quiet room the sound comes in batches. Any order ends that."""
+        self._out.append(self._adjusted)
+
+    def configure(self, rules: Rules) -> None:
+        """A remark ends by itself, even for someone who ends their answers with a word."""
+        self.between = replace(rules, end_word=None) if rules.agent_name else rules
+        if not self.turn:
+            self._use(0, self.between)
+
+    def _use(self, caller: int, rules: Rules) -> None:
+        self.machine.endpointer.rules = rules
+        self._out.append(c.Use(caller, rules.name))
+
+    def begin(self, caller: int, rules: Rules, words: str | None, *, listens: bool = True) -> Turn:
+        """`words` is None for speech that the caller has brought."""
+        self.turn = turn = Turn()
+        self._listens, self._answers_from = listens, 0
+        self._use(caller, rules)
+        if words != "":
+            self._reply, self.machine.is_at_question = _Reply(words or ""), False
+            self._speak(words)
+        self._obey(self.machine.open(rules, speaks=words != "", listens=listens))
+        return turn
+
+    def _speak(self, words: str | None) -> None:
+        self._replies += 1
+        rate_wpm = self.manner.rate_wpm(self.machine.rules.rate_wpm)
+        self._out.append(c.Speak(self._replies, words, self.manner.gain, rate_wpm))
+
+    def mention(self, words: str) -> bool:
+        """Say something outside any turn, as while the machine stands still. False if a reply is in the way."""
+        if not self._reply:
+            self._speak(words)
+            self._out.append(c.Volume.FULL)
+        return not self._reply
+
+    def abandon(self) -> None:
+        """Nobody waits for the open turn any longer. Speech for the agent is still heard out."""
+        self._stop_reply()
+        self.machine.close()
+        if self._ending and self._ending.turn is self.turn:
+            self._ending = replace(self._ending, turn=replace(self._ending.turn, notes=[]))
+        self._leave()
+
+    def _leave(self) -> None:
+        self.turn = None
+        self._use(0, self.between)
+
+    def settle(self) -> None:
+        self._obey(self.machine.settle())
+
+    def discard(self) -> None:
+        self._obey(self.machine.discard())
+
+    def hear(self, event: e.Transcribed | e.Previewed | e.Finished, at: float) -> None:
+        match event:
+            case e.Transcribed(ticket, evidence):
+                commands = self.machine.hear(ticket, evidence)
+                if evidence and any(isinstance(command, c.Heard) for command in commands):
+                    self._confidence = evidence.transcript.confidence
+                self._obey(commands)
+            case e.Previewed(text) if self.machine.is_claimed:
+                self._out.append(c.Heard(text, at_pause=False))
+            case e.Finished() if self._ending:
+                self._deliver(self._ending, event, at)
+
+    def step(self) -> bool:
+        """Act on the oldest event that is waiting, if that can be done."""
+        if not self.late or self.is_stalled:
+            return False
+        match self.late.popleft():
+            case Frame() as frame:
+                self.heard_at, self._is_half_duplex = frame.at, frame.is_half_duplex
+                self._has_signal = self._has_signal or frame.has_signal
+                self._obey(self.machine.feed(frame))
+            case e.Played() as played if self._reply and played.number == self._replies:
+                self._play(self._reply, played)
+            case e.SoundChanged() as change:
+                self._change(change)
+            case e.Cut():
+                self._is_cut = self.machine.is_claimed and not self.machine.endpointer.paused
+            case e.Button(is_held):
+                was_held, self.machine.endpointer.is_held = self.machine.endpointer.is_held, is_held
+                if was_held and not is_held and self.machine.is_claimed:
+                    self._finish()
+            case Enter() if self.turn:
+                self._end_reply() if self._reply else self._finish()
+        if self._reply and self._reply.is_over and self.machine.phase is Phase.SPEAKING:
+            self._end_reply()
+        return True
+
+    def _play(self, reply: _Reply, played: e.Played) -> None:
+        assert self.turn
+        reply.text = reply.text if played.text is None else played.text
+        reply.reached, reply.is_over, self.turn.sounded_at = played.reached, played.is_over, played.sounded_at
+        self.machine.is_at_question = following.awaits_answer(
+            reply.text[: reply.reached][-200:], reply.text[reply.reached :][:200]
+        )
+        if played.failure:
+            self._finish(played.failure)
+
+    def _change(self, change: e.SoundChanged) -> None:
+        was_lost, self.failure = self.sound is Sound.LOST, change.failure
+        self.sound = Sound.OPEN if change.sound is Sound.NEW else change.sound
+        if self.sound is Sound.OPEN:
+            # The cue is ordered early, so that it sounds as the turn ends and adds nothing to the wait.
+            self.machine.cue_lead = count(change.latency_s + GOT_IT_S)
+        if change.sound is Sound.NEW:
+            self.machine.voices.forget()
+        elif change.sound is Sound.ENDED:
+            self._finish(change.failure)
+        elif change.sound is Sound.LOST and not was_lost:
+            self.notices.append("The sound was lost for a moment. I'm listening again.")
+            self.notices += ["I may have missed some of your words."] * bool(self.machine.claim)
+            self._is_cut = self.machine.is_claimed
+            self._finish()
+
+    def _end_reply(self) -> None:
+        self._stop_reply()
+        self._answers_from = self.machine.position
+        self._obey(self.machine.played())
+
+    def _stop_reply(self, *, where_user_began: bool = False) -> None:
+        if (reply := self._reply) and self.turn:
+            self._reply = None
+            at = reply.heard_until if where_user_began and reply.heard_until is not None else reply.reached
+            self.turn.spoken, self.turn.unspoken = reply.text[:at].strip(), reply.text[at:].strip()
+            self._out.append(c.StopSpeaking())
+
+    def _finish(self, failure: Failure | None = None) -> None:
+        """End the utterance and the turn now, with the words so far."""
+        if turn := self.turn:
+            turn.failure = turn.failure or failure
+        self._stop_reply()
+        self._obey(self.machine.finish())
+        if turn and self.turn is turn and not self._listens:  # An utterance has ended beside it.
+            self._obey(self.machine.finish())
+
+    def _obey(self, commands: list[Command]) -> None:
+        for command in commands:
+            self._out.append(command)
+            match command:
+                case c.Claimed():
+                    self._claimed, self._confidence = command, 0.0
+                case c.Volume() if reply := self._reply:
+                    began = reply.reached if reply.heard_until is None else reply.heard_until
+                    reply.heard_until = None if command is c.Volume.FULL else began
+                case c.Interrupted() if self.turn:
+                    self.turn.interrupted = True
+                    self._stop_reply(where_user_began=True)
+                case c.Closed(timed_out) if self.turn:
+                    self._stop_reply()
+                    if timed_out and not self._has_signal:
+                        self.turn.failure = self._opening.no_signal
+                    self._hand_over(self.turn)
+                case c.Ended():
+                    turn = self.turn if self.turn and self._listens else Turn(arrived="meanwhile")
+                    behind_s = (self.machine.position - command.at) / SPEECH_RATE_HZ
+                    self._ending = _Ending(command, self._claimed, turn, self.heard_at - behind_s)
+                case c.Unmuted():
+                    self.notices.append("I'm listening.")
+        adjusted = c.Adjust(self.machine.yields, not self.machine.rules.barge_in)
+        if adjusted != self._adjusted and (self.turn or adjusted.yields != self._adjusted.yields):
+            self._adjusted = adjusted if self.turn else replace(self._adjusted, yields=False)
+            self.hurry()
+
+    def _hand_over(self, turn: Turn) -> None:
+        turn.half_duplex = self._is_half_duplex
+        if turn is self.turn:
+            self._leave()
+        self.finished.append(turn)
+
+    def _deliver(self, ending: _Ending, found: e.Finished, at: float) -> None:
+        ended, turn, text = ending.ended, ending.turn, found.raw_text
+        before = self._before if ending.claimed.continues else ""
+        if text and pace.words(text) != pace.words(before):
+            turn.raw_text, turn.text = text, found.text
+            turn.notes += [*found.notes, *[CUT_NOTE] * self._is_cut]
+            is_stop = phrases.is_stop(text, self.machine.rules.name)
+            turn.outcome = "truncated" if ended.reason == "limit" else "stop" if is_stop else "speech"
+            turn.arrived = (
+                "continuation" if before else "meanwhile" if ending.claimed.remark else turn.arrived
+            )
+            turn.overlapped = turn.interrupted or ended.began < self._answers_from
+            # With no confidence, a "yes" that may be someone else's approves nothing.
+            turn.confidence = 0.0 if ended.is_faint else self._confidence
+            turn.speech_ended_at, turn.endpointing_s = ending.speech_ended_at, ended.waited / SPEECH_RATE_HZ
+            turn.stt_s = max(0.0, at - ending.speech_ended_at - turn.endpointing_s)
+        turn.failure = found.failure or turn.failure
+        self._before, self._ending, self._is_cut = text or before, None, False
+        self._hand_over(turn)
