@@ -12,7 +12,7 @@ from vocal.audio.samples import SPEECH_RATE_HZ, Audio, count, join, peak, silenc
 from vocal.errors import UsageError, VocalError
 from vocal.providers import longform, registry
 from vocal.providers.base import Style
-from vocal.session import dictation
+from vocal.recognition import dictation
 
 SPEAKERS = [*registry.PROVIDERS["tts"], "say"]
 SENTENCE = "Please open the window."

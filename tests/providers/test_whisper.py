@@ -20,6 +20,7 @@ def test_a_window_that_is_too_short_is_caught_and_redone(whisper, spoken, monkey
     engine = CTranslate2Whisper(None, "en")
     monkeypatch.setattr(on_ctranslate2, "SHORTEST_WINDOW_S", 0)
     monkeypatch.setattr(on_ctranslate2, "WINDOW_MARGIN_S", 0.1)
+    monkeypatch.setattr(on_ctranslate2, "_SILENCE_STRIDE", 1500)
     engine.load()
     windows, encode = [], engine._loaded.encode
     monkeypatch.setattr(

@@ -87,12 +87,16 @@ def test_yeah_as_whisper_spells_it_in_an_accent(whisper, monkeypatch, written):
     assert whisper.transcribe(script(0.4, "Yeah.", 0.1)).text == "Yeah."
 
 
-@pytest.mark.parametrize("written", ["Weight.", "Wheat."])
+@pytest.mark.parametrize("written", ["Weight.", "Wheat.", "Waite."])
 def test_a_misspelt_wait_still_calls_the_agent(whisper, monkeypatch, written):
     spoil(whisper, monkeypatch, lambda *_: written)
-    # In a clear "wait", Whisper's own chance for that word would overrule the spelling.
-    heard = whisper.transcribe(script(0.4, "Week.", 0.1), terms=(address.hint("Claude"),))
+    heard = whisper.transcribe(script(0.4, "Wait.", 0.1), terms=(address.hint("Claude"),))
     assert address.is_for_agent(heard.text, "Claude")
+
+
+@pytest.mark.parametrize("said", ["What?", "Wheat.", "White."])
+def test_a_word_that_only_has_the_consonants_of_an_answer_is_not_that_answer(whisper, said):
+    assert words(whisper.transcribe(script(0.4, said, 0.1)).text) != ["wait"]
 
 
 @pytest.mark.parametrize("terms", [("Claude",), ("yes", "no", "confirm")])

@@ -5,7 +5,10 @@ Constructors are cheap and import nothing heavy: the work starts in `load` or on
 
 from __future__ import annotations
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
@@ -18,6 +21,31 @@ MAX_UTTERANCE_S = 30
 UNCLEAR = "[unclear]"
 FOREIGN = "[another language]"
 """Marks that stand in a transcript for speech that gave no words. Being text, they travel every path."""
+IsStale = Callable[[], bool]
+"""Whether the answer to a call is no longer wanted."""
+
+
+def never() -> bool:
+    return False
+
+
+_is_stale: ContextVar[IsStale] = ContextVar("is_stale", default=never)
+
+
+@contextmanager
+def until_stale(is_stale: IsStale) -> Iterator[None]:
+    """An engine called in this block raises CancelledError at its next step, once `is_stale` says so."""
+    token = _is_stale.set(is_stale)
+    try:
+        give_up_if_stale()
+        yield
+    finally:
+        _is_stale.reset(token)
+
+
+def give_up_if_stale() -> None:
+    if _is_stale.get()():
+        raise CancelledError
 
 
 @dataclass(frozen=True)
@@ -97,6 +125,14 @@ class Judge(Protocol):
         """The log probability of each text, or nothing if the model can't tell."""
 
 
+@runtime_checkable
+class Resumer(Protocol):
+    """A transcriber that costs nothing to ask, and can take a sentence up in its middle."""
+
+    def resume(self, samples: Samples, before: str, *, terms: Sequence[str] = ()) -> Transcript:
+        """Transcribe audio that follows the words `before`, which are not in it nor in the result."""
+
+
 @dataclass(frozen=True)
 class Weights:
     key: str
@@ -125,8 +161,11 @@ class LiveTranscription(Protocol):
 
     def feed(self, samples: Samples) -> None: ...
 
-    def guess(self) -> Transcript:
-        """The words so far. The speaker has paused and may go on."""
+    def guess(self, is_stale: IsStale = never) -> Transcript:
+        """The words so far. The speaker has paused and may go on. CancelledError if it goes stale."""
+
+    def partial(self, is_stale: IsStale = never) -> str | None:
+        """The words so far, in mid-speech, or None where they would cost money or hold up a guess."""
 
     def finish(self) -> str:
         """The final words of everything fed. More may still be fed, if the speaker goes on after all."""

@@ -18,7 +18,7 @@ from vocal.audio import files
 from vocal.audio.samples import SPEECH_RATE_HZ, Audio, Samples, count, from_pcm16_stream, resampled, silence
 from vocal.errors import RemoteError, VocalError
 from vocal.providers import remote
-from vocal.providers.base import Segment, Style, Transcript, Voice
+from vocal.providers.base import Segment, Style, Transcript, Voice, give_up_if_stale
 from vocal.providers.piper import NATURAL_WPM
 from vocal.settings import Settings
 from vocal.text.clauses import clauses
@@ -229,8 +229,10 @@ class OpenAITranscriber:
         return f"{self._server.base_url} transcribes with {self.model_id}"
 
     def transcribe(
-        self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False
+        self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False, before: str = ""
     ) -> Transcript:
+        """Only vocal's own service takes the words `before` the audio."""
+        give_up_if_stale()
         # The successor gives no timestamps, so subtitles keep the old model for as long as it lasts.
         model = self._settings.openai_stt_model if timestamps else self.model_id
         fields = [("model", model), ("response_format", "verbose_json" if timestamps else "json")]
@@ -243,6 +245,7 @@ class OpenAITranscriber:
             if len(prompt) > _MAX_PROMPT_CHARS and not self._is_ours:
                 prompt = prompt[: _MAX_PROMPT_CHARS + 2].rpartition(", ")[0]
             fields.append(("prompt", prompt))
+        fields += [("before", before)] * bool(before and self._is_ours)
         content_type, body = remote.form(fields, files.wav_bytes(Audio(samples, SPEECH_RATE_HZ)))
         with self._server.request("/audio/transcriptions", content_type, body) as response:
             reply = self._server.reply(response)

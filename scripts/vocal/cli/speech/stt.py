@@ -35,7 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _window(args: argparse.Namespace, settings: Settings) -> tuple[str, str]:
     from vocal import vocabulary
-    from vocal.session import rehearing, window
+    from vocal.recognition import rehearing
+    from vocal.session import window
 
     transcriber = registry.transcriber(settings)
     words = vocabulary.gather(settings, extra=options.vocab(args))

@@ -48,7 +48,8 @@ def print_files(
     from vocal import vocabulary
     from vocal.audio.files import Recording
     from vocal.providers import longform
-    from vocal.session import notes, rehearing
+    from vocal.recognition import rehearing
+    from vocal.session import notes
 
     kind = "json" if args.json else args.format
     if args.format in ("srt", "vtt") and (args.json or len(names) > 1):

@@ -18,7 +18,7 @@ from websockets.sync.client import ClientConnection, connect
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, from_pcm16, peak, to_pcm16
 from vocal.errors import RemoteError
 from vocal.providers import remote
-from vocal.providers.base import Transcript
+from vocal.providers.base import IsStale, Transcript, never, until_stale
 from vocal.providers.elevenlabs import account, refusals
 from vocal.providers.elevenlabs.refusals import NAME
 
@@ -88,9 +88,13 @@ class Session:
             with suppress(RemoteError):
                 self._catch_up()
 
-    def guess(self) -> Transcript:
+    def guess(self, is_stale: IsStale = never) -> Transcript:
         """Commits, as partial transcripts lag too far behind to judge the end of a turn by."""
-        return Transcript(self.finish())
+        with until_stale(is_stale):
+            return Transcript(self.finish())
+
+    def partial(self, is_stale: IsStale = never) -> str | None:
+        return None
 
     def finish(self) -> str:
         if self._segments[-1]:

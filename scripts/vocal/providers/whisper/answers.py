@@ -1,13 +1,16 @@
 """One-word answers, which give Whisper no sentence to lean on.
 
-It is shown the usual answers, and the chances that it gave to its first word decide among them. Consent
-is the exception, because a "yes" can approve a command: it is never hinted at, and never chosen over
-anything but another spelling of itself.
+It is shown the usual answers, and the chances that it gave to its first word decide among them. An answer
+needs less of a chance where it is expected, or sounds like what was written. Consent is the exception,
+because a "yes" can approve a command: it is never hinted at, and never chosen over a word that is not consent.
 """
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+
+import jellyfish
 
 from vocal.providers.whisper import coverage
 from vocal.providers.whisper.window import Decoded, Stretch, words
@@ -19,6 +22,8 @@ _ONE_WORD_SPEECH_S = 0.9
 _USUAL_SHARE = 0.3
 _EXPECTED_SHARE = 0.05
 """An answer wins with this share of the chance of what was written."""
+_ALIKE_FACTOR = 0.1
+"""The audio says nothing of how to spell a sound, so both limits fall by this much for one that is alike."""
 _LEAST_CHANCE = 0.05
 _CLEAR_CHANCE = 0.5
 _SURE_CHANCE = 0.8
@@ -28,8 +33,20 @@ def is_consent(text: str) -> bool:
     return bool(set(words(text)[:1]) & set(table("short-answers")["consent"]))
 
 
+@functools.cache
+def _known() -> dict[str, tuple[str, ...]]:
+    """Each answer, with the ways to write it."""
+    listed = table("short-answers")
+    numbers = {name: (name, str(value)) for value, name in enumerate(listed["numbers"])}
+    return {answer: (answer,) for answer in listed["answers"]} | numbers
+
+
 def is_known(text: str) -> bool:
-    return " ".join(words(text)) in table("short-answers")["spellings"]
+    return " ".join(words(text)) in _known()
+
+
+def _sounds_alike(first: str, second: str) -> bool:
+    return jellyfish.metaphone(first) == jellyfish.metaphone(second)
 
 
 def hint() -> str:
@@ -54,19 +71,21 @@ def choose(stretch: Stretch, decoded: Decoded, terms: Sequence[str]) -> Decoded 
     # A short window makes Whisper say a lone word again and again.
     if len(said) > 1 and (said[0] != said[1] or coverage.speech_s(stretch) > _ONE_WORD_SPEECH_S):
         return None
-    known: dict[str, list[str]] = table("short-answers")["spellings"]
-    chances = {answer: _chance(stretch, decoded, [answer, *others]) for answer, others in known.items()}
+    known = _known()
+    chances = {answer: _chance(stretch, decoded, forms) for answer, forms in known.items()}
     written = float(decoded.opening[decoded.tokens[0]])
-    answer = next((answer for answer, others in known.items() if said[0] in (answer, *others)), None)
+    answer = next((answer for answer, forms in known.items() if said[0] in forms), None)
     if answer is None:
         expected = {term.lower() for term in terms}
-        if said[0] in expected or is_consent(said[0]):
+        if said[0] in expected:
             return None
         rivals = [
             answer
             for answer, chance in chances.items()
-            for share in [_EXPECTED_SHARE if expected & {answer, *known[answer]} else _USUAL_SHARE]
-            if not is_consent(answer) and chance >= max(share * written, _LEAST_CHANCE)
+            for share in [_EXPECTED_SHARE if expected.intersection(known[answer]) else _USUAL_SHARE]
+            for factor in [_ALIKE_FACTOR if _sounds_alike(answer, said[0]) else 1]
+            if is_consent(answer) == is_consent(said[0])
+            and chance >= factor * max(share * written, _LEAST_CHANCE)
         ]
         answer = max(rivals, key=chances.__getitem__, default=None)
     if answer is None and len(said) == 1:

@@ -142,6 +142,11 @@ class Whisper(ABC):
         stretch, language = self._listen(samples)
         return Passes(language, terms, timestamps).transcribe(stretch, may_be_foreign=self.language != "auto")
 
+    def resume(self, samples: Samples, before: str, *, terms: Sequence[str] = ()) -> Transcript:
+        stretch, language = self._listen(samples)
+        passes = Passes(language, terms, timestamps=False, before=before)
+        return passes.transcribe(stretch, may_be_foreign=self.language != "auto")
+
     def weigh(self, samples: Samples, texts: Sequence[str], *, terms: Sequence[str] = ()) -> list[float]:
         stretch, language = self._listen(samples)
         hint = prompt.for_terms(terms, stretch.model.count_tokens)

@@ -17,6 +17,7 @@ _MOST_SPEECH_S = {1: 1.1, 2: 1.7, 4: 3.0}
 """The speech that so many tokens in a row can stand for."""
 _BRIEF_S = 5.0
 _LETTERS_PER_S = 13
+_MOST_LETTERS_PER_S = 16
 _UNEXPLAINED_S = 1.7
 """The silence around an utterance, and less than four words."""
 _CUT_REACH_S = 0.8
@@ -40,6 +41,11 @@ def is_plainly_whole(stretch: Stretch, text: str) -> bool:
     """A brief utterance with this much text has no room for a lost phrase. Most turns stop here."""
     said_s = sum(map(str.isalnum, text)) / _LETTERS_PER_S
     return stretch.duration_s < min(_BRIEF_S, said_s + _UNEXPLAINED_S)
+
+
+def is_crowded(stretch: Stretch, text: str) -> bool:
+    """Whether this is more text than most people say in the time."""
+    return sum(map(str.isalnum, text)) > _MOST_LETTERS_PER_S * speech_s(stretch)
 
 
 def widest_gap(stretch: Stretch, language: str, text: str) -> Gap | None:

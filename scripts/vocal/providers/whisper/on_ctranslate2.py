@@ -1,25 +1,32 @@
 """Whisper on CTranslate2, with a short encoder window.
 
-Whisper pads every utterance to 30 s, and encoding that padding is most of its time. A shorter window
-is as accurate until, now and then, the decoder loops or stops early. `passes` recognises those results
-and makes them again at full length.
+Whisper pads every utterance to 30 s, and encoding that padding is most of its time. With the padding
+left out, the decoder misses the silence that tells it to stop, and says everything again. So only the
+speech is encoded, and the decoder is given the rest of the 30 s from a silence that was encoded once.
 """
 
 import os
+import zipfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from vocal.audio.samples import Samples
+from vocal import files
+from vocal.audio.samples import Samples, count, silence
+from vocal.providers import models
 from vocal.providers.base import MAX_UTTERANCE_S
 from vocal.providers.whisper import to_ctranslate2
 from vocal.providers.whisper.base import Whisper, read_config
 from vocal.providers.whisper.window import STEP_S, Decoded, Followed, Model, Request
 
-SHORTEST_WINDOW_S = 9.0
-WINDOW_MARGIN_S = 3.0
+SHORTEST_WINDOW_S = 3.0
+WINDOW_MARGIN_S = 1.0
+_SILENCE_STRIDE = 6
+"""The decoder does as well with one step in so many of the silence, and each costs it time. At 16 it repeats."""
+_SILENCE_FILE = "silence-1.npz"
 _FRAMES_PER_S = 100
 _MAX_TOKENS = 448
 
@@ -41,6 +48,20 @@ class _Model(Model):
         self._whisper = WhisperModel(str(folder), device="cpu", compute_type="int8", cpu_threads=threads)
         self._has_alignment_heads = bool(read_config(folder).get("alignment_heads"))
         super().__init__(self._whisper.supported_languages)
+        self._silence = self._encoded_silence(folder)
+
+    def _encoded_silence(self, folder: Path) -> Samples:
+        """Kept beside a model in vocal's cache, since it takes longer to make than the model does to load."""
+        with (
+            suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile),
+            (folder / _SILENCE_FILE).open("rb") as kept,
+        ):
+            return np.array(np.load(kept)["steps"])
+        steps = np.array(self.encode(silence(count(0.1)), MAX_UTTERANCE_S))
+        if (folder / models.MANIFEST).exists():
+            with suppress(OSError), files.staged(folder / _SILENCE_FILE) as staging, staging.open("wb") as to:
+                np.savez(to, steps=steps)
+        return steps
 
     def tokenizer(self, language: str) -> Any:
         from faster_whisper.tokenizer import Tokenizer
@@ -51,12 +72,19 @@ class _Model(Model):
         return min(max(SHORTEST_WINDOW_S, duration_s + WINDOW_MARGIN_S), MAX_UTTERANCE_S)
 
     def encode(self, samples: Samples, window_s: float) -> Any:
+        from ctranslate2 import StorageView
+
         features = self._whisper.feature_extractor(samples, padding=400)
         frames = 2 * round(window_s * _FRAMES_PER_S / 2)
         features = features[:, :frames]
         # Silence comes out of the feature extractor as this floor, so there is no need to compute it.
         padding = ((0, 0), (0, frames - features.shape[1]))
-        return self._whisper.encode(np.pad(features, padding, constant_values=max(features.max() - 2, -1.5)))
+        features = np.pad(features, padding, constant_values=max(features.max() - 2, -1.5))
+        encoded = self._whisper.encode(features)
+        if window_s >= MAX_UTTERANCE_S:
+            return encoded
+        rest = self._silence[:, frames // 2 :: _SILENCE_STRIDE]
+        return StorageView.from_array(np.concatenate([np.array(encoded), rest], axis=1))
 
     def detect(self, encoded: Any) -> dict[str, float]:
         return {tag.strip("<|>"): share for tag, share in self._whisper.model.detect_language(encoded)[0]}

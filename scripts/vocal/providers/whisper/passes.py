@@ -37,7 +37,7 @@ class _Heard:
 
     @property
     def is_doubtful(self) -> bool:
-        return self.last.is_faulty or self.last.logprob < _DOUBTFUL_LOGPROB or not self.text
+        return self.last.loops or self.last.logprob < _DOUBTFUL_LOGPROB or not self.text
 
     def then(self, rest: "_Heard", offset_s: float) -> "_Heard":
         moved = [Segment(part.start_s + offset_s, part.end_s + offset_s, part.text) for part in rest.segments]
@@ -47,6 +47,11 @@ class _Heard:
                 rest.last,
             )
         return _Heard(self.segments + moved, rest.last if moved else self.last)
+
+
+def _overruns(stretch: Stretch, heard: _Heard) -> bool:
+    """People repeat themselves too, but they take the time to."""
+    return heard.last.loops or (heard.last.repeats and coverage.is_crowded(stretch, heard.text))
 
 
 def _sound_alike(hinted: str, plain: str) -> bool:
@@ -59,6 +64,8 @@ class Passes:
     language: str
     terms: Sequence[str]
     timestamps: bool
+    before: str = ""
+    """The words that lead up to the stretch."""
 
     def transcribe(self, stretch: Stretch, *, may_be_foreign: bool) -> Transcript:
         heard = self._first(stretch)
@@ -68,7 +75,7 @@ class Passes:
             and stretch.duration_s > answers.LONGEST_S
             and languages.is_another(stretch, self.language)
         )
-        if heard.last.is_faulty and stretch.widen():
+        if _overruns(stretch, heard) and stretch.widen():
             heard = self._first(stretch)
         if heard.last.loops or not coverage.is_plainly_whole(stretch, heard.text):
             heard = self._mended(stretch, heard, _MOST_CUTS)
@@ -81,19 +88,20 @@ class Passes:
 
     def _first(self, stretch: Stretch) -> _Heard:
         heard = self._decode(stretch)
-        if prompt.may_be_copy(heard.text, self.terms) and not answers.is_known(heard.text):
+        is_copy = prompt.may_be_copy(heard.text, self.terms) and not answers.is_known(heard.text)
+        if is_copy or (self.before and (not heard.text or prompt.echoes(heard.text, self.before))):
             # A hint may change how something is spelt, but not what was said.
-            plain = replace(self, terms=())._decode(stretch)
+            plain = replace(self, terms=(), before="")._decode(stretch)
             return heard if _sound_alike(heard.text, plain.text) else plain
         return heard
 
     def _mended(self, stretch: Stretch, heard: _Heard, cuts_left: int) -> _Heard:
-        unhinted = replace(self, terms=())
+        unhinted = replace(self, terms=(), before="")
         if heard.last.loops:
             heard = unhinted._decode(stretch, avoid_loops=True)
         if not (gap := self._gap(stretch, heard)):
             return heard
-        if self.terms:
+        if self.terms or self.before:
             heard, gap = self._better(stretch, heard, gap, unhinted._decode(stretch))
         if gap and cuts_left and stretch.duration_s > _SMALLEST_CUT_S:
             cut = coverage.cut_beside(stretch, gap)
@@ -119,7 +127,7 @@ class Passes:
 
     def _piece(self, stretch: Stretch, cuts_left: int) -> _Heard:
         heard = self._decode(stretch)
-        if (heard.last.loops or heard.last.repeats) and stretch.widen():
+        if _overruns(stretch, heard) and stretch.widen():
             heard = self._decode(stretch)
         return self._mended(stretch, heard, cuts_left)
 
@@ -136,13 +144,15 @@ class Passes:
         return _Heard([segment for segment in segments if segment.text], heard.last)
 
     def _decode(self, stretch: Stretch, *, avoid_loops: bool = False) -> _Heard:
-        is_brief = stretch.duration_s < answers.LONGEST_S and self.language == "en"
+        is_brief = stretch.duration_s < answers.LONGEST_S and self.language == "en" and not self.before
         terms = [
             term for term in self.terms if not (answers.is_consent(term) and (is_brief or term.isalpha()))
         ]
+        count_tokens = stretch.model.count_tokens
+        lead_in = answers.hint() if is_brief else prompt.for_words_before(self.before, count_tokens)
         request = Request(
             self.language,
-            prompt.for_terms(terms, stretch.model.count_tokens) + (answers.hint() if is_brief else ""),
+            prompt.for_terms(terms, count_tokens) + lead_in,
             most_tokens=(8 if is_brief else 16)
             + round(stretch.duration_s * (10 if self.language == "en" else 24)),
             timestamps=self.timestamps and not is_brief,
@@ -150,7 +160,7 @@ class Passes:
             avoid_loops=avoid_loops,
             with_opening=is_brief,
         )
-        decoded = stretch.model.decode(stretch.encoded, request)
+        decoded = stretch.decode(request)
         decoded = answers.choose(stretch, decoded, terms) or decoded
         if decoded.is_noise:
             return _Heard([], decoded)

@@ -7,6 +7,7 @@ from vocal.providers.whisper.window import words
 
 BUDGET_TOKENS = 160
 """Whisper takes 223, which with a long utterance would leave too little of its 448 for the words."""
+_BEFORE_TOKENS = 32
 
 
 def for_terms(terms: Sequence[str], count_tokens: Callable[[str], int]) -> str:
@@ -24,6 +25,14 @@ def for_terms(terms: Sequence[str], count_tokens: Callable[[str], int]) -> str:
     return f" {', '.join(kept)}." if kept else ""
 
 
+def for_words_before(before: str, count_tokens: Callable[[str], int]) -> str:
+    """As many of the last words as fit."""
+    kept = before[-8 * _BEFORE_TOKENS :].split()
+    while kept and count_tokens(" ".join(kept)) > _BEFORE_TOKENS:
+        kept = kept[1 + len(kept) // 8 :]
+    return "".join(f" {word}" for word in kept)
+
+
 def says_signs(terms: Sequence[str]) -> bool:
     """Hints that spell out "dash dash" ask for the signs as words. Whisper's own hyphens lose their count."""
     return any("dash dash" in term for term in terms)
@@ -35,3 +44,10 @@ def may_be_copy(text: str, terms: Sequence[str]) -> bool:
     items = [" ".join(said) for item in re.split(r"[,.!?;](?:\s|$)", text) if (said := words(item))]
     listed = "".join("x" if item in hinted else " " for item in items)
     return bool(items) and (items[0] in hinted[:1] or " " not in listed or "xxx" in listed)
+
+
+def echoes(text: str, before: str) -> bool:
+    """Whether `text` opens with the words that `before` ends in, or is nothing but a part of them."""
+    said, earlier = words(text), words(before)
+    overlaps = any(said[:size] == earlier[-size:] for size in range(1, min(len(said), len(earlier)) + 1))
+    return overlaps or f" {' '.join(said)} " in f" {' '.join(earlier[-_BEFORE_TOKENS:])} "

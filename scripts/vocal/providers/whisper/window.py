@@ -12,7 +12,7 @@ import numpy as np
 
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, peak
 from vocal.audio.vad import FRAME, Vad
-from vocal.providers.base import MAX_UTTERANCE_S
+from vocal.providers.base import MAX_UTTERANCE_S, give_up_if_stale
 
 STEP_S = 0.02
 """Whisper's unit of time."""
@@ -66,10 +66,6 @@ class Decoded:
         size = min(3, len(said) // 2)
         tail = said[-size:]
         return size > 0 and any(said[at : at + size] == tail for at in range(len(said) - 2 * size + 1))
-
-    @property
-    def is_faulty(self) -> bool:
-        return self.loops or self.repeats or self.logprob < -1
 
     @property
     def is_noise(self) -> bool:
@@ -149,6 +145,7 @@ class Stretch:
 
     @cached_property
     def encoded(self) -> Any:
+        give_up_if_stale()
         return self.model.encode(self._audible, self._window_s)
 
     @cached_property
@@ -161,11 +158,18 @@ class Stretch:
         """Go over to the full window that Whisper was trained on. False if that is no change."""
         if self._window_s >= MAX_UTTERANCE_S:
             return False
+        give_up_if_stale()
         self._window_s = MAX_UTTERANCE_S
         self.encoded = self.model.encode(self._audible, self._window_s)
         return True
 
+    def decode(self, request: Request) -> Decoded:
+        encoded = self.encoded
+        give_up_if_stale()
+        return self.model.decode(encoded, request)
+
     def follow(self, language: str, hint: str, texts: Sequence[str]) -> list[Followed]:
+        give_up_if_stale()
         tokenizer = self.model.tokenizer(language)
         # Whisper reads 448 tokens, the hint among them. It can't have written more than half of that.
         tokens = [tokenizer.encode(f" {text}")[:224] for text in texts]

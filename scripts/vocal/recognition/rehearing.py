@@ -1,14 +1,14 @@
-"""A second listen to the names and commands in a transcript.
+"""A closer look at the names and commands in a transcript.
 
 The vocabulary proposes what the words may have been, and the audio decides. Most utterances raise no
 question and cost no more; the others reuse the encoder's work.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from vocal.audio.samples import Samples
-from vocal.providers.base import FOREIGN, UNCLEAR, Judge, Transcriber, Transcript
+from vocal.providers.base import FOREIGN, UNCLEAR, Judge, Resumer, Transcriber, Transcript, give_up_if_stale
 from vocal.vocabulary import Vocabulary
 from vocal.vocabulary.candidates import Candidate
 
@@ -37,11 +37,26 @@ class _Rehearing:
     def transcribe(
         self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False
     ) -> Transcript:
-        heard = self._transcriber.transcribe(samples, terms=terms, timestamps=timestamps)
+        return self._reheard(
+            samples,
+            terms,
+            lambda hints: self._transcriber.transcribe(samples, terms=hints, timestamps=timestamps),
+        )
+
+    def resume(self, samples: Samples, before: str, *, terms: Sequence[str] = ()) -> Transcript:
+        engine = self._transcriber
+        if not isinstance(engine, Resumer):
+            return self.transcribe(samples, terms=terms)
+        return self._reheard(samples, terms, lambda hints: engine.resume(samples, before, terms=hints))
+
+    def _reheard(
+        self, samples: Samples, terms: Sequence[str], hear: Callable[[Sequence[str]], Transcript]
+    ) -> Transcript:
+        heard = hear(terms)
         if not heard.text or UNCLEAR in heard.text or FOREIGN in heard.text:
             return heard
         if hints := self._words.command_hints(heard.text):
-            again = self._transcriber.transcribe(samples, terms=hints, timestamps=timestamps)
+            again = hear(hints)
             if self._words.is_clearer(again.text, heard.text):
                 heard = again
         parts = [segment.text for segment in heard.segments] or [heard.text]
@@ -60,6 +75,7 @@ class _Rehearing:
         texts = [text, *(text[: one.start] + one.said + text[one.end :] for one in group)]
         # With the candidates as hints, an odd spelling does not count against them.
         hints = [one.said for one in reversed(group)]
+        give_up_if_stale()
         logprobs = self._judge.weigh(samples, [f"{earlier} {one}".strip() for one in texts], terms=hints)
         if not logprobs:
             return text

@@ -4,8 +4,9 @@ import pytest
 
 from vocal.audio.samples import count, silence
 from vocal.providers.base import Transcript
+from vocal.recognition import rehearing
 from vocal.service import client
-from vocal.session import notes, rehearing
+from vocal.session import notes
 from vocal.settings import Settings
 from vocal.vocabulary import Vocabulary, gather
 from vocal.vocabulary.index import Name
