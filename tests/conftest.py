@@ -145,8 +145,7 @@ def desk(request, tmp_path):
     """A support.desk.Desk. Parametrize it indirectly to give it settings."""
     from support.desk import Desk
 
-    with Desk(tmp_path, **getattr(request, "param", {})) as opened:
-        yield opened
+    return Desk(tmp_path, **getattr(request, "param", {}))
 
 
 @pytest.fixture

@@ -11,9 +11,9 @@ from vocal.audio import devices
 from vocal.audio.samples import Audio
 from vocal.audio.speaker import LOWERED, Speaker
 from vocal.errors import UnavailableError
-from vocal.session.driver import Driver
+from vocal.session.conversation import Conversation
 from vocal.session.links.device import DeviceLink
-from vocal.session.recognition import Ears
+from vocal.session.transcribing import Recognizer
 from vocal.turn.rules import Rules
 
 
@@ -31,7 +31,8 @@ def interface(monkeypatch):
     class InputStream:
         latency = 0.05
 
-        def __init__(self, samplerate, channels, callback, **_):
+        def __init__(self, samplerate, channels, callback, blocksize, **_):
+            assert blocksize == 960
             if samplerate != 48_000:
                 raise PortAudioError("Invalid sample rate")
             self.samplerate, self.channels, self.callback = samplerate, channels, callback
@@ -65,8 +66,8 @@ def test_speech_on_the_second_of_four_channels_at_48_khz(interface, whisper):
     with DeviceLink("usb interface", None) as link:
         link.live = False
         link.open_microphone()
-        with Driver(link, Rules(), Ears(whisper)) as driver:
-            assert driver.turn().text.startswith("Show me the results")
+        with Conversation.over(link, Rules(), Recognizer(whisper)) as conversation:
+            assert conversation.turn().text.startswith("Show me the results")
 
 
 def test_devices_by_index_or_part_of_a_name(interface):

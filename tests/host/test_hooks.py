@@ -12,7 +12,7 @@ from vocal import paths
 from vocal.host import own_command, tools
 from vocal.host.own_command import Kind
 from vocal.session import wire
-from vocal.turn import consent
+from vocal.turn import commands, consent
 from vocal.turn.consent import Consent
 
 VOCAL = f'"{paths.SKILL_DIR}/bin/vocal"'
@@ -36,23 +36,22 @@ def test_a_tool_waits_out_the_careful_time_and_is_refused_if_the_user_goes_on(de
     main, helper = desk.hook("before-tool", command="ls"), desk.hook("before-tool", "Read", agent_id="x")
     desk.wait(0.5)
     assert not main.done()
-    desk.say("Delete the branch but keep its tags.")
+    desk.say("But keep its tags.")
     outputs = desk.result(main), desk.result(helper)
     assert list(map(verdict, outputs)) == ["deny", "deny"] and "tags" not in json.dumps(outputs)
     assert "converse" in json.dumps(outputs[0]) and "main agent" in json.dumps(outputs[1])
     assert verdict(desk.result(desk.hook("before-tool", command=f"{VOCAL} converse"))) == "allow"
 
 
-def test_a_quiet_room_is_heard_lazily_until_a_tool_or_speech_comes(desk):
+def test_a_tool_waits_for_the_sound_that_a_quiet_room_has_gathered(desk):
     desk.agent()
     desk.wait(6)
-    assert desk.is_dozing
-    assert desk.result(desk.hook("before-tool", command="ls")) is None
-    assert not desk.is_dozing
-    desk.wait(6)
-    assert desk.is_dozing
-    desk.say("Stop.")
-    assert not desk.is_dozing
+    desk.now += 0.16
+    desk.commands.clear()
+    job = desk.hook("before-tool", command="ls")
+    assert desk.of(commands.Adjust) and not job.done()
+    desk.frame()
+    assert job.done() and job.value is None
 
 
 def test_other_talk_only_delays_a_tool_and_the_latest_tool_can_be_asked_about(desk):
@@ -62,19 +61,19 @@ def test_other_talk_only_delays_a_tool_and_the_latest_tool_can_be_asked_about(de
     desk.wait(1)
     desk.say("Claude, what are you doing?")
     desk.until_said("editing parser")
-    assert not desk.session.inbox.entries
+    assert not desk.stored
 
 
 @pytest.mark.parametrize("hook", ["before-tool", "permission", "stop", "wake"])
 def test_another_window_is_never_held_asked_or_woken(desk, hook):
     desk.agent()
     desk.say("Stop.")
-    assert desk.hook(hook, key="other", command="ls").result(30) is None and not desk.said
+    assert desk.result(desk.hook(hook, key="other", command="ls")) is None and not desk.said
 
 
 @pytest.mark.parametrize("desk", [{"max_wait_s": 1}], indirect=True)
 def test_an_agent_is_brought_back_once_then_rests_until_called(desk):
-    desk.result(desk.hook("before-tool", key=desk.agent().key, command="ls"))
+    desk.result(desk.hook("before-tool", command="ls"))
     desk.say("Claude, go on.")
     assert "waiting" in desk.result(desk.hook("stop"))["reason"]
     desk.result(desk.converse())
@@ -92,7 +91,7 @@ def test_a_yes_approves_that_one_request_and_nothing_standing(desk):
     job = asked(desk)
     desk.say("Yes.")
     assert desk.result(job)["hookSpecificOutput"]["decision"] == {"behavior": "allow"}
-    assert "touch notes" in " ".join(desk.said) and not desk.session.inbox.entries
+    assert "touch notes" in " ".join(desk.said) and not desk.stored
 
 
 @pytest.mark.parametrize(
@@ -102,7 +101,7 @@ def test_a_yes_approves_that_one_request_and_nothing_standing(desk):
 def test_doubt_leaves_the_dialog_until_the_user_calls(desk, words):
     job = asked(desk)
     desk.say(words)
-    desk.until(lambda: not desk.stage.is_taken)
+    desk.until(lambda: commands.Cue.RESTING in desk.commands)
     desk.wait(4)
     desk.said.clear()
     desk.say("Claude, yes.")
@@ -115,7 +114,7 @@ def test_doubt_leaves_the_dialog_until_the_user_calls(desk, words):
 def test_a_yes_that_is_taken_back_after_a_pause_approves_nothing(desk):
     job = asked(desk)
     desk.say("Yes.", 1.2)
-    desk.say("Yes. I mean no.")
+    desk.say("I mean no.")
     desk.until_said("yes or a no")
     assert not job.done()
 
@@ -124,7 +123,8 @@ def test_a_yes_that_is_taken_back_after_a_pause_approves_nothing(desk):
 def test_a_yes_before_the_request_was_read_approves_nothing_and_it_is_read_whole(desk, words, readings):
     desk.agent()
     job = desk.hook("permission", command="touch a rather long list of notes")
-    desk.until(lambda: desk.speaker.played)
+    desk.until(lambda: desk.is_sounding)
+    desk.wait(0.1)
     desk.say(words)
     desk.until(lambda: " ".join(desk.said).count("wants to") == readings)
     desk.until_listening()
@@ -156,19 +156,27 @@ def test_after_an_answer_by_keyboard_a_yes_approves_nothing(desk):
     job = asked(desk)
     desk.result(desk.hook("after-tool", command="touch notes"))
     desk.say("Yes.", 3)
-    assert desk.result(job) is None and not desk.session.inbox.entries
+    assert desk.result(job) is None and not desk.stored
 
 
 @pytest.mark.parametrize("desk", [{"voice_approval": False}], indirect=True)
 def test_it_can_be_turned_off(desk):
-    assert desk.hook("permission", key=desk.agent().key, command="ls").result(30) is None and not desk.said
+    job = desk.hook("permission", command="ls")
+    desk.say("Claude, yes.", 5)
+    assert not desk.said and not job.done() and not desk.view.questions[0].is_aloud
+    desk.hook("after-tool", command="ls")
+    assert desk.result(job) is None and not desk.view.questions
 
 
 @pytest.mark.parametrize("desk", [{"stt_provider": "openai", "tts_provider": "local"}], indirect=True)
 def test_no_remote_recogniser_can_approve(desk):
     job = asked(desk)
     desk.say("Yes.")
-    assert verdict(desk.result(job)) == "allow" and {name for name, _ in desk.recognised} == {"local"}
+    assert commands.Use(job.number, "Claude") in desk.commands
+    assert (
+        verdict(desk.result(job)) == "allow"
+        and desk.setups[job.number].recognizer.transcriber.provider == "local"
+    )
 
 
 @pytest.mark.parametrize(

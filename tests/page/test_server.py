@@ -2,6 +2,7 @@
 
 import json
 import socket
+from itertools import takewhile
 
 import httpx
 import pytest
@@ -87,7 +88,7 @@ def test_the_reference_is_what_the_page_played_and_a_resent_block_is_heard_once(
     assert len(link.exchange(HEADER.pack(1, 0, Flag.LATE) + pcm)) == ANSWER.size
     for number in [*range(2, 30), 29]:
         link.exchange(HEADER.pack(number, max(0, number - 20), 0) + pcm)
-    blocks = list(iter(link.read, None))
+    blocks = list(takewhile(lambda block: len(block.samples), iter(link.read, None)))
     assert len(blocks) == 29
     assert not any(abs(block.reference).max() > 1e-3 for block in blocks[:21])
     assert any(abs(block.reference).max() > 1e-2 for block in blocks[21:])

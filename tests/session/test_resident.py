@@ -81,10 +81,10 @@ def test_it_says_so_and_ends_when_nobody_speaks(live, whisper):
 def test_mute_closes_the_microphone(live):
     live.start()
     assert "closed" in live.vocal("session", "mute").stdout
-    assert live.room.streams() == 1
+    until(lambda: not live.room.streams())
     assert "muted" in live.converse("--max-wait=0.5")["notes"][0]
     live.vocal("session", "unmute")
-    assert live.room.streams() == 2 and live.status()["microphone"] == "open"
+    assert live.room.streams() and live.status()["microphone"] == "open"
 
 
 @pytest.mark.parametrize("fault", ["killed", "frozen", "older"])

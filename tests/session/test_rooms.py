@@ -7,8 +7,8 @@ from support.voice import script
 from vocal.audio.echo import EchoFilter
 from vocal.audio.echo_path import level
 from vocal.audio.samples import count, join, silence
-from vocal.audio.speaker import Speaker
 from vocal.turn import consent
+from vocal.turn.events import Sound, SoundChanged
 from vocal.turn.pace import words
 from vocal.turn.rules import Rules
 from vocal_bench.acoustics import Acoustics, at_level
@@ -54,7 +54,7 @@ def test_nor_when_the_headphones_are_pulled_out(whisper):
 
 def test_half_duplex_ends_by_itself(whisper, spoken):
     with Sitting(SimulatedRoom(Acoustics()), whisper, VOICE) as sitting:
-        sitting.echo.give_up("a test")
+        sitting.sound.detector.give_up()
         assert sitting.reply("The tests pass.").half_duplex
         sitting.between(30)
         turn = sitting.answer(spoken(ORDER), 1.5, REPLY)
@@ -64,10 +64,9 @@ def test_half_duplex_ends_by_itself(whisper, spoken):
 def test_other_devices_start_afresh(whisper, spoken):
     with Sitting(SimulatedRoom(Acoustics()), whisper, VOICE) as sitting:
         sitting.answer(spoken(ORDER), 1.5, REPLY)
-        assert sitting.echo.path.delay and sitting.machine.voices.usual_db
-        sitting.room.speaker = Speaker(16_000)
-        sitting.between(0.1)
-        assert sitting.echo.path.delay is None and sitting.machine.voices.usual_db is None
+        assert sitting.machine.voices.usual_db
+        sitting.loop.handle(SoundChanged(Sound.NEW))
+        assert sitting.machine.voices.usual_db is None
 
 
 @pytest.mark.parametrize("said", ["Stop.", "Use the other branch instead."])

@@ -14,6 +14,7 @@ from support.voice import script
 from vocal.audio.samples import Audio, count, join, silence, to_pcm16
 from vocal.session.links.file import FileLink
 from vocal.session.links.websocket import SocketLink
+from vocal.session.sound import LinkSound
 from vocal.turn.pace import words
 
 REPLY = "The parser drops the last line of the file. I can fix that in the reader."
@@ -24,12 +25,12 @@ def hold(request, whisper):
     """`hold(sound, *plan)` gives the turns of an agent that follows the plan during the sound."""
 
     def over_file(sound, plan):
-        return scripted_agent.follow(plan, FileLink(join([sound, silence(count(30))])), whisper)
+        return scripted_agent.follow(plan, LinkSound(FileLink(join([sound, silence(count(30))]))), whisper)
 
     def over_websocket(sound, plan):
         pcm = io.BytesIO(to_pcm16(Audio(join([sound, silence(count(30))]), 16_000).at(44_100).samples))
         link = SocketLink(lambda: pcm.read(2048) or None, 44_100, lambda played: None, live=False)
-        return scripted_agent.follow(plan, link, whisper)
+        return scripted_agent.follow(plan, LinkSound(link), whisper)
 
     def over_device(sound, plan):
         room = request.getfixturevalue("room")
@@ -59,8 +60,8 @@ def test_a_sentence_goes_on_after_the_agent_has_replied(hold):
 
 
 def test_words_interrupt_a_reply(hold):
-    (turn,) = hold(script(1.5, "Use the other branch instead."), REPLY)
-    assert turn["interrupted"] and words(turn["text"]) == words("Use the other branch instead")
+    (turn,) = hold(script(1.5, "Stop, use the other branch instead."), REPLY)
+    assert turn["interrupted"] and words(turn["text"]) == words("Stop, use the other branch instead")
     assert turn["spoken"].startswith("The parser") and turn["unspoken"].endswith("in the reader.")
 
 

@@ -1,153 +1,245 @@
-"""A whole session in this process, whose time passes only when the test lets it.
+"""The core on made-up events, with no sound, engine or clock. A minute of it takes a few milliseconds.
 
-The VAD is real. The recogniser is told what is being said, and the voice only notes its words.
+The recogniser is told what is being said, and the voice only notes its words. The real hooks run on
+threads that take turns with the test, so nothing depends on timing.
 """
 
+import dataclasses
+import itertools
 import queue
 import threading
-import time
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from types import SimpleNamespace
 
-import numpy as np
-
-from support.voice import spoken
-from vocal.audio.microphone import Block
-from vocal.audio.samples import SPEECH_RATE_HZ, Audio, count, join
-from vocal.audio.speaker import Speaker
-from vocal.audio.vad import FRAME
+from vocal.audio.frame import Frame
 from vocal.host.hooks import Hooks
 from vocal.providers.base import Transcript
-from vocal.session.session import Order, Session
+from vocal.session.resident import rules_for
 from vocal.settings import Settings
+from vocal.turn import commands as c
+from vocal.turn import events as e
+from vocal.turn import judge, pace
+from vocal.turn import requests as r
+from vocal.turn.core import Core
 from vocal.turn.machine import Phase
-from vocal_bench.virtual_room import hiss
+from vocal.turn.result import Turn
+
+FRAME_S = 0.032
+_CHAR_S = 0.04
 
 
-class Caller:
-    def __init__(self, request=None, confirms=True):
-        self.request, self.confirms = request, confirms
-        self.is_gone, self.turn = False, None
+class Job:
+    """A request that may still be waiting for its answer."""
 
-    def listening(self):
-        pass
+    def __init__(self, desk, confirms=True):
+        self.desk, self.number, self.confirms = desk, next(desk.numbers), confirms
+        self.is_done, self.value = False, None
+        desk.jobs[self.number] = self
 
-    def hand_over(self, turn, names):
-        self.turn = turn
-        return self.confirms
+    def done(self):
+        return self.is_done
+
+    def told(self, message):
+        if "event" not in message and not self.is_done:
+            self.is_done, self.value = True, Turn(**message["turn"]) if "turn" in message else message
+            if self.confirms is not None:
+                self.desk.post(*[r.Confirm(self.number)] * self.confirms, r.HangUp(self.number))
+
+    def hang_up(self):
+        self.desk.post(r.HangUp(self.number))
 
 
-class _Recogniser:
-    def __init__(self, desk, name):
-        self._desk, self._name = desk, name
+class HookJob(Job):
+    """It is also the hook's `Call`."""
 
-    def transcribe(self, samples, **_):
-        self._desk.recognised.append((self._name, self._desk.words))
-        return Transcript(self._desk.words)
+    def __init__(self, desk, request):
+        super().__init__(desk)
+        self.request, self.is_gone = request, threading.Event()
+        self._told, self._asked, self._is_waiting = queue.Queue(), queue.Queue(), False
+        threading.Thread(target=self._run, daemon=True).start()
+        self._resume()
 
+    def _run(self):
+        try:
+            self.answer(self.desk.hooks.answer(self))
+        finally:
+            self._asked.put(None)
 
-class _Voice:
-    def __init__(self, desk, settings):
-        self._desk, self._rate = desk, settings.local_rate
+    def _resume(self):
+        if request := self._asked.get(timeout=60):
+            self._is_waiting = True
+        else:
+            self.is_gone.set()
+        self.desk.post(request or r.HangUp(self.number))
 
-    def stream(self, text):
-        self._desk.said.append(text)
-        self._desk.rate = self._rate
-        yield Audio(np.full(count(0.04 * len(text)), 0.2, np.float32), SPEECH_RATE_HZ)
+    def ask(self, request, setup=None):
+        self.desk.setups[self.number] = setup
+        self._asked.put(request)
+        return self._told.get()
+
+    send = ask
+
+    def answer(self, message):
+        if not self.is_done:
+            self.is_done, self.value = True, message["output"]
+
+    def told(self, message):
+        if self._is_waiting:
+            self._is_waiting = False
+            self._told.put(message)
+            self._resume()
 
 
 class Desk:
-    """It is its own link and engines. Use it in a `with`."""
+    def __init__(self, folder=".", *, lag_s=0.0, **settings):
+        """`lag_s` is how long each transcript takes."""
+        self.folder, self.settings, self.lag_s = folder, Settings(repo_vocabulary=False, **settings), lag_s
+        self.rules = rules_for(self.settings)
+        self.opening = e.Opening(self.rules, ("No signal.", "Unmute it.", 4), shares_room=True)
+        self.core, self.now, self.slept_s = Core(self.opening), 100.0, 0.0
+        self.log, self.commands, self.said, self.stored = [], [], [], {}
+        self.numbers, self.jobs, self.setups = itertools.count(1), {}, {}
+        self.words, self.speak, self.is_sounding = "", None, False
+        self.hooks, self.engines, self.loop = Hooks(self), self, self
+        self._events, self._late, self._is_handling = deque(), deque(), False
+        self._played_s, self._frames, self._kept, self._voiced = 0.0, 0, 0, deque()
+        self._speech, self._utterance, self._last = [], None, []
 
-    live, duplex = False, True
+    # What the hooks ask of a resident session.
 
-    def __init__(self, folder, **settings):
-        self.folder, self.settings = folder, Settings(repo_vocabulary=False, **settings)
-        self.words, self.said, self.recognised, self.cues = "", [], [], []
-        self.rate, self.loudest, self.is_dozing = None, 0.0, False
-        self.speaker = Speaker(SPEECH_RATE_HZ)
-        self.speaker.cue = self.cues.append
-        self._air, self._pool, self._is_reading = queue.Queue(), ThreadPoolExecutor(8), False
-        self.session = Session(self, self.settings, self)
-        self.stage, self._hooks = self.session.stage, Hooks(self.session)
-        self._loop = threading.Thread(target=self.session.run)
-
-    def __enter__(self):
-        self._loop.start()
-        return self
-
-    def __exit__(self, *_):
-        self.stage.stop()
-        self._loop.join()
-        self._pool.shutdown()
-
-    def synthesizer(self, settings):
-        return _Voice(self, settings)
+    @property
+    def view(self):
+        return self.core.view
 
     def transcriber(self, settings):
-        return _Recogniser(self, settings.stt_provider)
+        return SimpleNamespace(provider=settings.stt_provider)
 
-    def close_microphone(self):
-        pass
+    def agent(self, key="main", project=None):
+        """With no project it only looks the agent up, except that "main" joins by itself."""
+        if project or (key == "main" and key not in self.core.agents):
+            self.post(r.Join(0, key, project or "lighthouse"))
+        return next((agent for agent in self.view.agents if agent[0] == key), None)
 
-    def doze(self, is_dozing):
-        self.is_dozing = is_dozing
+    # The loop's part.
 
-    def read(self):
-        if self._is_reading:
-            self._air.task_done()
-        try:
-            samples, self._is_reading = self._air.get(timeout=0.002), True
-        except queue.Empty:
-            self._is_reading = False
-            return None
-        self.loudest = max(self.loudest, float(self.speaker.pull(len(samples))[0].max()))
-        return Block(samples, np.zeros_like(samples), time.monotonic())
+    def post(self, *events):
+        self._events += events
+        if self._is_handling:
+            return
+        self._is_handling = True
+        while self._events:
+            commands = self.core.handle(event := self._events.popleft(), self.now)
+            self.log.append((event, self.now, commands))
+            for command in commands:
+                self._carry_out(command)
+        self._is_handling = False
 
-    def _hear(self, samples):
-        for at in range(0, len(samples), FRAME):
-            self._air.put(samples[at : at + FRAME])
-        while self._air.unfinished_tasks and self._loop.is_alive():
-            time.sleep(0.001)
+    def _later(self, event):
+        self._late.append((self.now + self.lag_s, event)) if self.lag_s else self._events.append(event)
 
-    def wait(self, seconds):
-        self._hear(hiss(count(seconds)))
+    def _heard(self, *, screens):
+        parts = self._speech if screens else [*self._utterance, *self._speech]
+        return " ".join(text for _, text in dict.fromkeys(parts)).strip()
 
-    def say(self, words, then_s=0.7, until_s=None):
-        """`words` is all that the recogniser will have heard, so a continuation repeats its start."""
-        self.words = words
-        sound = spoken("Show me that one.")[: until_s and count(until_s)]
-        self._hear(join([sound, np.zeros(count(then_s), np.float32)]) + hiss(len(sound) + count(then_s)))
+    def _carry_out(self, command):
+        if not isinstance(command, c.Keep):
+            self.commands.append(command)
+        match command:
+            case c.Keep():
+                self._voice = self._voiced.popleft()
+                self._speech += [self._voice] * bool(self._voice)
+            case c.Started():
+                self._speech = [self._voice] * bool(self._voice)
+            case c.Claimed(continues):
+                self._utterance = self._last if continues else []
+            case c.Transcribe(ticket, screens):
+                heard = Transcript(self._heard(screens=screens))
+                self._later(e.Transcribed(ticket, judge.read(heard, self.rules.name)))
+            case c.Ended():
+                text, self._last = self._heard(screens=False), [*self._utterance, *self._speech]
+                text = "" if pace.is_noise(text) else text
+                self._later(e.Finished(text, text))
+            case c.Speak(_, text):
+                self.speak, self.is_sounding, self._played_s, self._sounded_at = command, False, 0.0, None
+                self.said.append(text)
+            case c.StopSpeaking():
+                self.speak = None
+            case c.Volume():
+                self.is_sounding = command is not c.Volume.HELD
+            case c.Room.TAKE:
+                self._events.append(e.RoomTaken())
+            case c.SetMicrophone():
+                self._events.append(e.MicrophoneSet())
+            case c.Store(entry):
+                self.stored[entry.name] = entry
+            case c.Erase(names):
+                self.stored = {name: entry for name, entry in self.stored.items() if name not in names}
+            case c.Tell(caller, message) if caller in self.jobs:
+                self.jobs[caller].told(message)
 
-    def until(self, condition):
-        deadline = time.monotonic() + 30
+    def frame(self, voice=None, level_db=-20.0, *, age_s=0.0, **details):
+        """`voice` tells one stretch of speech from another, and has its words."""
+        self.now += FRAME_S * (not age_s)
+        self._voiced.append(voice)
+        self.post(Frame(self.now - age_s, 0.9 if voice else 0.0, level_db if voice else -70.0, **details))
+        while self._late and self._late[0][0] <= self.now:
+            self.post(self._late.popleft()[1])
+        if (speak := self.speak) and self.is_sounding:
+            self._played_s, self._sounded_at = self._played_s + FRAME_S, self._sounded_at or self.now
+            reached = int(self._played_s / _CHAR_S)
+            is_over = reached >= len(speak.text)
+            reached = len(speak.text) if is_over else max(speak.text.rfind(" ", 0, reached + 1), 0)
+            self.speak = None if is_over else speak
+            self.post(e.Played(speak.number, reached, None, self._sounded_at, is_over))
+        self._frames += 1
+        if self._frames % 16 == 0:
+            self.post(e.Tick(self.now - 100 + self.slept_s))
+
+    # The user's part.
+
+    def wait(self, seconds, **details):
+        for _ in range(round(seconds / FRAME_S)):
+            self.frame(**details)
+
+    def say(self, words, then_s=0.7, for_s=1.0, **details):
+        voice = next(self.numbers), words
+        for _ in range(round(for_s / FRAME_S)):
+            self.frame(voice, **details)
+        self.wait(then_s, age_s=details.get("age_s", 0.0))
+
+    def until(self, condition, limit_s=60):
+        began = self.now
         while not condition():
-            assert time.monotonic() < deadline, f"it never happened; said: {self.said}"
-            self.wait(0.032)
-            time.sleep(0.002)
+            assert self.now - began < limit_s, f"it never happened; said: {self.said}"
+            self.frame()
 
     def until_listening(self):
-        self.until(lambda: self.stage.driver.machine.phase is Phase.LISTENING)
+        self.until(lambda: self.core.turns.machine.phase is Phase.LISTENING)
 
     def until_said(self, words):
-        def is_said():
-            with self.stage.lock:
-                return words in " ".join(self.said) and not self.stage.driver.is_speaking
-
-        self.until(is_said)
+        self.until(lambda: words in " ".join(self.said) and not self.speak)
 
     def result(self, job):
         self.until(job.done)
-        return job.result()
+        return job.value
 
-    def agent(self, key="main", project="lighthouse"):
-        return self.session.join(key, project, str(self.folder), None)
+    def of(self, kind):
+        return [command for command in self.commands if isinstance(command, kind)]
 
-    def converse(self, words="", agent=None, **options):
-        caller = Caller(**options)
-        order = Order(agent or self.agent(), self.settings, words, words)
-        return self._pool.submit(lambda: self.session.converse(order, caller) or caller.turn)
+    # The agent's part.
 
-    def exchange(self, reply, answer, agent=None):
+    def ask(self, kind, *fields, confirms=True):
+        job = Job(self, confirms)
+        self.post(kind(job.number, *fields))
+        return job
+
+    def converse(self, words="", agent="main", *, confirms=True, listens=True, **rules):
+        """`confirms` is False for a command that dies before it prints, and None for one that hangs."""
+        self.agent(agent)
+        chosen = dataclasses.replace(self.rules, **rules)
+        return self.ask(r.Converse, agent, chosen, words, words, listens, confirms=confirms)
+
+    def exchange(self, reply, answer, agent="main"):
         job = self.converse(reply, agent)
         self.until_listening()
         self.say(answer)
@@ -155,7 +247,4 @@ class Desk:
 
     def hook(self, name, tool="Bash", key="main", agent_id=None, **given):
         event = {"session_id": key, "cwd": str(self.folder), "tool_name": tool, "tool_input": given}
-        caller = Caller({"hook": name, "event": event | ({"agent_id": agent_id} if agent_id else {})})
-        job = self._pool.submit(lambda: self._hooks.answer(caller)["output"])
-        job.caller = caller
-        return job
+        return HookJob(self, {"hook": name, "event": event | ({"agent_id": agent_id} if agent_id else {})})

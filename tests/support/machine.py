@@ -1,9 +1,11 @@
 """Drives the turn machine with made-up probabilities, and answers each of its questions at once."""
 
+from vocal.audio.frame import NO_ECHO, Frame
 from vocal.audio.samples import count
 from vocal.audio.vad import FRAME
 from vocal.providers.base import Transcript
-from vocal.turn import events as e
+from vocal.turn import commands as e
+from vocal.turn import following, judge
 from vocal.turn.machine import TurnMachine
 from vocal.turn.rules import Rules
 
@@ -13,19 +15,23 @@ class Talk:
         self.rules = Rules(**rules)
         self.is_echo = False
         self.answers = True
-        self.machine = TurnMachine(self.rules, lambda start, end: 0 if self.is_echo else None)
+        self.machine = TurnMachine(self.rules)
         self.events = []
         self._words = Transcript("")
 
     def _take(self, events):
-        self.events += events
+        self.events += [event for event in events if not isinstance(event, e.Keep)]
         for event in events:
             if isinstance(event, e.Transcribe) and self.answers:
-                self._take(self.machine.hear(event.ticket, self._words))
+                self._take(self.hear(event.ticket, self._words))
+
+    def hear(self, ticket, words):
+        return self.machine.hear(ticket, judge.read(words, self.rules.name))
 
     def open(self, reply=None, **options):
         """`reply` is the words that have been played, and those that have not."""
-        self._take(self.machine.open(self.rules, reply and (lambda: reply), **options))
+        self.machine.is_at_question = bool(reply) and following.awaits_answer(*reply)
+        self._take(self.machine.open(self.rules, speaks=bool(reply), **options))
 
     def played(self):
         self._take(self.machine.played())
@@ -39,7 +45,7 @@ class Talk:
 
     def _feed(self, probability, seconds, level_db):
         for _ in range(count(seconds) // FRAME):
-            self._take(self.machine.feed(probability, level_db))
+            self._take(self.machine.feed(Frame(0, probability, level_db, 0 if self.is_echo else NO_ECHO)))
 
     def of(self, kind):
         return [event for event in self.events if isinstance(event, kind)]

@@ -1,4 +1,4 @@
-"""An agent that follows a plan on one driver. Run as a program, it does so on the real devices."""
+"""An agent that follows a plan in one conversation. Run as a program, it does so on the real devices."""
 
 import dataclasses
 import json
@@ -7,29 +7,29 @@ import sys
 from support.acoustics import Reader
 from vocal.audio.samples import count
 from vocal.providers import registry
-from vocal.session.driver import Driver
-from vocal.session.links.device import DeviceLink
-from vocal.session.recognition import Ears
-from vocal.session.speaking import Speech
+from vocal.session.conversation import Conversation
+from vocal.session.device_sound import Devices, DeviceSound
+from vocal.session.loop import Setup
+from vocal.session.transcribing import Recognizer
 from vocal.settings import Settings
 from vocal.text.clauses import clauses
 from vocal.turn.rules import Rules
 
 
-def follow(plan, link, whisper):
+def follow(plan, sound, whisper):
     """A text is a turn with that reply, and a number is seconds of work. Gives all that came back."""
     results = []
-    with Driver(link, Rules(agent_name="Claude", max_wait_s=3), Ears(whisper), screener=whisper) as driver:
+    setup = Setup(Recognizer(whisper), lambda rate: Reader())
+    with Conversation(sound, Rules(agent_name="Claude", max_wait_s=3), setup) as conversation:
         for step in plan:
             if isinstance(step, str):
-                link.speaker.hold()
-                results.append(
-                    driver.turn(Speech(list(clauses(step)), Reader(), link.speaker) if step else None)
-                )
+                results.append(conversation.turn(step))
                 continue
-            until = driver.machine.position + count(step)
-            while driver.machine.position < until:
-                results += filter(None, [driver.step()])
+            until = conversation.machine.position + count(step)
+            conversation.collect()
+            while conversation.machine.position < until:
+                results += filter(None, [conversation.step()])
+            results += filter(None, [conversation.result()])
     return [dataclasses.asdict(turn) for turn in results]
 
 
@@ -39,11 +39,10 @@ def main():
     for step in filter(lambda step: isinstance(step, str), plan):
         for clause in clauses(step):
             next(Reader().stream(clause))
-    with DeviceLink(None, None) as link:
-        link.open_speaker()
-        link.open_microphone()
+    with DeviceSound(Devices(None, None)) as sound:
+        sound.wait_until_open()
         print("ready", flush=True)
-        print(json.dumps(follow(plan, link, whisper)), flush=True)
+        print(json.dumps(follow(plan, sound, whisper)), flush=True)
 
 
 if __name__ == "__main__":

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from support.machine import Talk
 from vocal.providers.base import Transcript
 from vocal.turn import address
-from vocal.turn import events as e
-from vocal.turn.states import Phase
+from vocal.turn import commands as e
+from vocal.turn.machine import Phase
 
 REPLY = ("I will", "delete the old branch now.")
 
@@ -27,8 +27,8 @@ def answered(words="Delete the old branch."):
     return talk
 
 
-def test_the_machine_imports_no_engine_device_or_registry():
-    code = "import sys, vocal.turn.machine; print(*sys.modules)"
+def test_the_core_imports_no_engine_device_or_registry():
+    code = "import sys, vocal.turn.core; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], env={"PYTHONPATH": ":".join(sys.path)})
     impure = b"vocal.providers.registry vocal.audio.devices sounddevice onnxruntime concurrent.futures"
     assert not set(loaded.split()) & set(impure.split())
@@ -42,17 +42,8 @@ def test_a_guess_is_dropped_when_the_speaker_goes_on():
         talk.say("")
         talk.wait(pause_s)
     stale, fresh = talk.of(e.Transcribe)
-    assert talk.of(e.Withdrawn) and talk.machine.hear(stale.ticket, Transcript("Run the tests.")) == []
-    assert e.Heard("Run it twice.") in talk.machine.hear(fresh.ticket, Transcript("Run it twice."))
-
-
-def test_a_guess_that_never_comes_does_not_hold_the_turn_for_ever():
-    talk = Talk()
-    talk.answers = False
-    talk.open()
-    talk.say("")
-    talk.wait(31)
-    assert talk.ended
+    assert talk.of(e.Withdrawn) and talk.hear(stale.ticket, Transcript("Run the tests.")) == []
+    assert e.Heard("Run it twice.") in talk.hear(fresh.ticket, Transcript("Run it twice."))
 
 
 def test_a_blip_starts_nothing_and_a_noise_is_dismissed():

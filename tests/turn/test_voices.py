@@ -4,7 +4,7 @@ import pytest
 
 from support.machine import Talk
 from vocal.audio.samples import count
-from vocal.turn import events as e
+from vocal.turn import commands as e
 from vocal.turn import following
 
 FAR = -36

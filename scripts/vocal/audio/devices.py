@@ -27,6 +27,7 @@ _CLOSE_S = 0.3
 _NOUNS = {"input": "microphone", "output": "speaker"}
 IN_BROWSER = "Over SSH or in a container, use your browser's: run `vocal session start --link browser`."
 _VIRTUAL_CHANNELS = 32
+_hung: list[threading.Thread] = []
 
 
 class NoDeviceError(UnavailableError):
@@ -57,6 +58,7 @@ def _bounded(action: Callable[[], Any], limit_s: float) -> Any:
     if "error" in outcome:
         raise outcome["error"]
     if "value" not in outcome:
+        _hung.append(thread)
         raise TimeoutError
     return outcome["value"]
 
@@ -97,6 +99,26 @@ def _portaudio() -> Any:
             + IN_BROWSER,
         ) from error
     except Exception as error:
+        raise _unreachable(error) from error
+
+
+def rescan() -> None:
+    """Have PortAudio list the devices again, which it does only as it starts. No stream may be open."""
+    _hung[:] = [thread for thread in _hung if thread.is_alive()]
+    if _hung:  # Restarting PortAudio under a call that is still inside it would crash the process.
+        raise _frozen()
+    portaudio = _portaudio()
+
+    def restart() -> None:
+        with suppress(portaudio.PortAudioError):  # The last attempt may have left it stopped.
+            portaudio._terminate()
+        portaudio._initialize()
+
+    try:
+        _bounded(restart, START_S)
+    except TimeoutError:
+        raise _frozen() from None
+    except portaudio.PortAudioError as error:
         raise _unreachable(error) from error
 
 

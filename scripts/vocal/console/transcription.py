@@ -8,7 +8,7 @@ from vocal.audio.files import Recording
 from vocal.console.draft import Call
 from vocal.console.loaded import engines
 from vocal.providers import longform
-from vocal.session import rehearing
+from vocal.recognition import rehearing
 
 MAX_UPLOAD_S = 2 * 3600
 

@@ -21,7 +21,7 @@ from vocal.audio.samples import Audio, resampled, to_pcm16
 from vocal.errors import RemoteError, UnavailableError, VocalError
 from vocal.files import NO_ROOM
 from vocal.providers import longform, subtitles
-from vocal.providers.base import MAX_UTTERANCE_S, Judge, Transcript
+from vocal.providers.base import MAX_UTTERANCE_S, Judge, Resumer, Transcript
 from vocal.providers.openai import NOTICE_HEADER, PCM_RATE_HZ
 from vocal.service.access import refusal
 from vocal.service.guard import TooLargeError
@@ -142,7 +142,10 @@ async def transcriptions(request: Request) -> Response:
                     if not isinstance(transcriber, Judge) or len(texts) > _MAX_WEIGHED:
                         raise _invalid("weigh[]", f"at most {_MAX_WEIGHED} texts, and a local model")
                     return JSONResponse({"logprobs": transcriber.weigh(samples, texts, terms=terms)})
-                heard = transcriber.transcribe(samples, terms=terms, timestamps=timestamps)
+                if (before := _text(form, "before", "")) and isinstance(transcriber, Resumer):
+                    heard = transcriber.resume(samples, before, terms=terms)
+                else:
+                    heard = transcriber.transcribe(samples, terms=terms, timestamps=timestamps)
                 if timestamps:
                     return _transcript_response(heard, None, kind)
                 confidences = (heard.confidence, heard.last_word_confidence)

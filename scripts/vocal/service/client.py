@@ -12,7 +12,17 @@ from vocal.audio import files
 from vocal.audio.samples import SPEECH_RATE_HZ, Audio, Samples
 from vocal.errors import RemoteError
 from vocal.providers import local, registry, remote
-from vocal.providers.base import Engine, Judge, LocalModel, Style, Synthesizer, Transcriber, Transcript, Voice
+from vocal.providers.base import (
+    Engine,
+    Judge,
+    LocalModel,
+    Resumer,
+    Style,
+    Synthesizer,
+    Transcriber,
+    Transcript,
+    Voice,
+)
 from vocal.providers.openai import PCM_RATE_HZ, OpenAISynthesizer, OpenAITranscriber
 from vocal.service import control, record
 from vocal.service.caller import Caller, ProviderError
@@ -120,23 +130,29 @@ class _ServedTranscriber(_Served[Transcriber]):
     _prefix = "/turn"
 
     def transcribe(
-        self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False
+        self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False, before: str = ""
     ) -> Transcript:
         self._install()
         if server := self._caller.available(self._prefix):
             model = self._name_in_request(self._settings.local_stt_model)
             client = OpenAITranscriber(dataclasses.replace(self._settings, openai_stt_model=model), server)
             try:
-                heard = client.transcribe(samples, terms=terms, timestamps=timestamps)
+                heard = client.transcribe(samples, terms=terms, timestamps=timestamps, before=before)
             except RemoteError as error:
                 self._caller.failed(error)
             else:
                 self._service_worked()
                 return heard
-        return self._here().transcribe(samples, terms=terms, timestamps=timestamps)
+        engine = self._here()
+        if before and isinstance(engine, Resumer):
+            return engine.resume(samples, before, terms=terms)
+        return engine.transcribe(samples, terms=terms, timestamps=timestamps)
 
 
 class _ServedJudge(_ServedTranscriber):
+    def resume(self, samples: Samples, before: str, *, terms: Sequence[str] = ()) -> Transcript:
+        return self.transcribe(samples, terms=terms, before=before)
+
     def weigh(self, samples: Samples, texts: Sequence[str], *, terms: Sequence[str] = ()) -> list[float]:
         if server := self._caller.available(self._prefix):
             fields = [("model", self._name_in_request(self._settings.local_stt_model))]

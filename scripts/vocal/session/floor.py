@@ -15,6 +15,7 @@ from pathlib import Path
 
 from vocal import files, paths
 from vocal.errors import UnavailableError, VocalError
+from vocal.turn.result import busy
 
 log = logging.getLogger(__name__)
 _POLL_S = 0.02
@@ -65,10 +66,7 @@ def held(wait_s: float) -> Iterator[None]:
         deadline = time.monotonic() + wait_s
         while any(_is_held(other) for other in ahead):
             if time.monotonic() > deadline:
-                raise BusyError(
-                    f"Another vocal has held the speaker and microphone for over {wait_s:g} s.",
-                    "Let its turn end and try again, or raise queueWait.",
-                )
+                raise BusyError(*busy(wait_s)[:2])
             time.sleep(_POLL_S)
         yield
     finally:

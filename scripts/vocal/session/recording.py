@@ -95,7 +95,9 @@ def replay(path: Path) -> Iterator[tuple[int, list[Json], list[Json]]]:
     """For each line: its number, the commands that it gave then, and those that it gives now."""
     from pydantic import TypeAdapter
 
-    kinds = {name: kind for name, kind in (vars(e) | vars(r)).items() if dataclasses.is_dataclass(kind)}
+    kinds: dict[str, Any] = {
+        name: kind for name, kind in (vars(e) | vars(r)).items() if dataclasses.is_dataclass(kind)
+    }
     readers = {name: TypeAdapter[Any](kind) for name, kind in kinds.items()}
     core = None
     with path.open("rb") as lines:

@@ -214,7 +214,7 @@ class Core:
         schedule, name, control = self.schedule, self.turns.between.agent_name, None
         if turn.text or turn.failure:
             self._out.append(c.Said(replace(turn, notes=list(turn.notes))))
-        agent = self._addressee(turn) if name else schedule.current and schedule.current.agent
+        agent = self._addressee(turn) if name else None
         key = agent.key if agent else None
         asking = next((asking for asking in schedule.questions if asking.agent is agent), None)
         if not turn.text:

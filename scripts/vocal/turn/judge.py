@@ -142,10 +142,10 @@ class Judge:
             return Verdict.NOTHING
         if self.is_echo:
             return Verdict.ECHO
-        if self.voices.is_faint and not self._is_vouched_for and not meaning.is_named:
-            # A lone answer is let through even if it is faint.
-            if self.voices.has_company or not (is_answer or meaning.is_protest):
-                return Verdict.OTHERS
+        is_doubtful = self.voices.is_faint and not self._is_vouched_for and not meaning.is_named
+        # A lone answer is let through even if it is faint.
+        if is_doubtful and (self.voices.has_company or not (is_answer or meaning.is_protest)):
+            return Verdict.OTHERS
         return Verdict.NOTHING if is_over_talk and meaning.follows_along else Verdict.WORDS
 
     def continues(self, meaning: Meaning, *, is_apart: bool) -> bool:

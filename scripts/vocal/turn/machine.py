@@ -370,7 +370,7 @@ class TurnMachine:
             if meaning.calls_stop:
                 self._out.append(c.Cue.STOPPING)
             return self._ask() if self.endpointer.paused else None
-        self.endpointer.hear(heard and heard.transcript, self.judge.least_wait)
+        self.endpointer.hear(heard.transcript if heard else None, self.judge.least_wait)
         return self._out.extend([c.Heard(heard.transcript.text)] if heard else [])
 
     def _end(self, reason: c.Reason) -> None:

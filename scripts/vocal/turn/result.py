@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from vocal.errors import VocalError
+from vocal.errors import UnavailableError, VocalError
 
 Outcome = Literal["speech", "silence", "stop", "truncated"]
 Arrival = Literal["answer", "continuation", "meanwhile"]
@@ -13,6 +13,11 @@ Failure = tuple[str, str, int]
 
 def failure_of(error: VocalError) -> Failure:
     return error.message, error.fix, error.exit_code
+
+
+def busy(wait_s: float) -> Failure:
+    cause = f"Another vocal has held the speaker and microphone for over {wait_s:g} s."
+    return cause, "Let its turn end and try again, or raise queueWait.", UnavailableError.exit_code
 
 
 @dataclass

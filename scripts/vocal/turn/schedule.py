@@ -10,7 +10,7 @@ from vocal.turn.asking import Asking, State
 from vocal.turn.commands import Command
 from vocal.turn.events import Sound
 from vocal.turn.machine import Phase
-from vocal.turn.result import Failure, Turn
+from vocal.turn.result import Failure, Turn, busy
 from vocal.turn.rules import Rules
 from vocal.turn.turns import Turns
 from vocal.turn.waiting import Waiting
@@ -154,7 +154,7 @@ class Schedule:
         if isinstance(job, Asking):
             job.ended(turn, is_cut_short=is_cut_short)
             self._answered_at = self._turns.machine.position
-            return self._doze(job) if job.state is State.DORMANT else None
+            return self._doze(job)
         if not job:
             return self._vacate()
         job.rest = min(job.rest, turn.unspoken, key=len)
@@ -169,8 +169,9 @@ class Schedule:
         self.ended(self._turn, was_cut=True)
 
     def _doze(self, asking: Asking) -> None:
-        self._vacate()
-        self._out += [c.Cue.RESTING] * asking.request.rules.cues
+        if asking.state is State.DORMANT:
+            self._vacate()
+            self._out += [c.Cue.RESTING] * asking.request.rules.cues
 
     def advance(self, now: float) -> None:
         turns = self._turns
@@ -185,10 +186,10 @@ class Schedule:
             self._watch()
         if not self._turn:
             self._begin_next(now)
-        call = self.current
-        if isinstance(call, Call) and turns.machine.phase is Phase.LISTENING and not call.has_listened:
-            call.has_listened = True
-            self._out.append(c.Tell(call.request.caller, {"event": "listening"}))
+        job = self.current
+        if isinstance(job, Call) and turns.machine.phase is Phase.LISTENING and not job.has_listened:
+            job.has_listened = True
+            self._out.append(c.Tell(job.request.caller, {"event": "listening"}))
 
     def _rank(self, call: Call) -> tuple[bool, bool, bool]:
         return call is not self.current, isinstance(call.request, r.Collect), not call.whole
@@ -210,7 +211,7 @@ class Schedule:
                 if answer.get("waiting") and heard:
                     self._waiting.add(key, replace(heard.turn, arrived="meanwhile"))
                 self.close(asking, answer)
-            elif asking.state is State.DORMANT:
+            else:
                 self._doze(asking)
 
     def _watch(self) -> None:
@@ -234,7 +235,7 @@ class Schedule:
 
     def _speakers(self) -> list[Call | Asking]:
         first = {asking.agent.key: asking for asking in reversed(self.questions)}  # One at a time for each.
-        jobs = [
+        jobs: list[Call | Asking] = [
             *(call for call in self._in_line() if call.whole),
             *(one for one in first.values() if one.is_due),
         ]
@@ -281,7 +282,6 @@ class Schedule:
             if turns.failure and not turns.is_hearing:
                 self.answer(call, turns.failure)
             elif call is not self.current and call.whole and now - call.at > call.rules.queue_wait_s:
-                cause = f"Another vocal has held the speaker and microphone for over {call.rules.queue_wait_s:g} s."
-                self.answer(call, (cause, "Let its turn end and try again, or raise queueWait.", 4))
+                self.answer(call, busy(call.rules.queue_wait_s))
             elif turns.sound is Sound.AWAY and now - max(call.at, turns.heard_at) > _PAGE_PATIENCE_S:
                 self.answer(call, _NO_PAGE)

@@ -121,7 +121,7 @@ class Turns:
         self._out.append(c.Speak(self._replies, words, self.manner.gain, rate_wpm))
 
     def mention(self, words: str) -> bool:
-        """Say something outside any turn, as while the machine stands still. False if a reply is in the way."""
+        """Say something while the machine stands still. False if a reply is in the way."""
         if not self._reply:
             self._speak(words)
             self._out.append(c.Volume.FULL)

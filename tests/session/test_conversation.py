@@ -13,14 +13,14 @@ from vocal.audio import files
 from vocal.audio.samples import count, join, silence
 from vocal.errors import UnavailableError
 from vocal.providers.base import Transcript
-from vocal.session.driver import Driver
+from vocal.session.conversation import Conversation
 from vocal.session.links.file import FileLink
-from vocal.session.recognition import Ears
-from vocal.turn.result import TurnError
 from vocal.session.speaking import Speech
+from vocal.session.transcribing import Recognizer
 from vocal.settings import Settings
 from vocal.text.clauses import clauses
 from vocal.turn.pace import words
+from vocal.turn.result import TurnError
 from vocal.turn.rules import Rules
 from vocal_bench.acoustics import Acoustics
 from vocal_bench.simulated_room import SimulatedRoom
@@ -32,8 +32,10 @@ REPLY = (
 
 
 def hear(engine, samples, **rules):
-    with Driver(FileLink(samples), Rules.of(Settings(**rules)), Ears(engine)) as driver:
-        return driver.turn()
+    with Conversation.over(
+        FileLink(samples), Rules.of(Settings(**rules)), Recognizer(engine)
+    ) as conversation:
+        return conversation.turn()
 
 
 def room_with(user, at_s, echo_db=None):
@@ -43,8 +45,10 @@ def room_with(user, at_s, echo_db=None):
 
 
 def talk_in(room, engine, reply=REPLY, **rules):
-    with Driver(room, Rules.of(Settings(max_wait_s=2, **rules)), Ears(engine)) as driver:
-        turn = driver.turn(Speech(list(clauses(reply)), Reader(), room.speaker))
+    with Conversation.over(
+        room, Rules.of(Settings(max_wait_s=2, **rules)), Recognizer(engine)
+    ) as conversation:
+        turn = conversation.turn(Speech(list(clauses(reply)), Reader, room.speaker))
         return turn, turn.half_duplex
 
 
