@@ -71,7 +71,7 @@ def test_a_task_with_no_key_pressed(host, room, whisper):
         assert has(cli.asked(), "[voice-input] Please make a new file")
 
         cli.bash("touch notes")
-        question = day.answer("Yes, please.")
+        question = day.answer("Yes.")
         assert "You said" not in cli.asked() and (project / "notes").exists()
         assert has(whisper.transcribe(question).text, "touch notes")
         assert "Yousaid:Pleasemakeanewfile" in cli.screen
@@ -85,7 +85,7 @@ def test_a_task_with_no_key_pressed(host, room, whisper):
         options = [{"label": label, "description": ""} for label in ("Short", "Detailed")]
         asked = {"question": "Which style?", "header": "Style", "options": options, "multiSelect": False}
         cli.call(("AskUserQuestion", {"questions": [asked]}))
-        day.answer("Use the second one.")
+        day.answer("The second one.")
         assert "Detailed" in cli.asked()
 
         time.sleep(4)  # Speech any sooner would continue the last answer.
@@ -126,7 +126,7 @@ def test_the_keyboard_still_works_and_a_plan_is_approved(host, room):
         cli.press("\r")
         until((project / "first").exists)
         answered_at = time.monotonic()
-        room.say(script(1, "Yes, please."))
+        room.say(script(1, "Yes."))
         cli.asked()
         assert tap.sounding(0.08)[-1] < answered_at + 1.5
 

@@ -71,7 +71,7 @@ def test_a_whole_conversation_on_speakers_through_a_slow_and_uneven_tunnel(remot
         began_at, carried_before = time.monotonic(), tunnel.carried_bytes
         time.sleep(3)
         assert (tunnel.carried_bytes - carried_before) / (time.monotonic() - began_at) < 100_000
-        room.say(script("Please use the other branch instead."))
+        room.say(script("Stop, use the other branch instead."))
         result = turn.result()
     assert result["interrupted"] and not result["half_duplex"]
     assert words(result["text"])[-4:] == words("the other branch instead")

@@ -8,9 +8,12 @@ from vocal.audio.echo_check import beyond_echo
 from vocal.audio.echo_path import STEP, level
 from vocal.audio.frame import LIKELY_VOICE, NO_ECHO, ONSET_FRAMES, PAUSE_FRAMES, Frame
 from vocal.audio.microphone import Block
-from vocal.audio.samples import Framer, Samples, join
+from vocal.audio.samples import Framer, Samples, count, join
 from vocal.audio.speaker import LOWERED, Speaker
 from vocal.audio.vad import FRAME, SPEECH_OFF, SPEECH_ON, Vad
+
+_TELLS_AFTER = count(0.16)
+"""Less of a burst may not show an echo whose delay is still unknown."""
 
 
 class Detector:
@@ -69,7 +72,8 @@ class Detector:
         is_over = self.position - end >= PAUSE_FRAMES * FRAME
         # Looking is costly, so it gets rarer as a doubt goes on.
         is_due = end - self._looked_until >= (1 if is_over else max(FRAME, (end - start) // 5))
-        if is_due and self._beyond < NO_ECHO:
+        is_settled = self._beyond >= NO_ECHO and self._looked_until - start >= _TELLS_AFTER
+        if is_due and not is_settled:
             steps = beyond_echo(self.echo.path, start // STEP, end // STEP)
             self._beyond, self._looked_until = NO_ECHO if steps is None else steps * STEP, end
         if is_over:

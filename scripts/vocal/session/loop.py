@@ -20,10 +20,9 @@ from vocal.errors import VocalError
 from vocal.providers.base import Synthesizer
 from vocal.session import floor
 from vocal.session.sound import Heard, Sound
-from vocal.session.speaking import Speech
+from vocal.session.speaking import Script, Speech
 from vocal.session.transcribing import Recognizer, Transcribing
 from vocal.session.wire import Json
-from vocal.text.clauses import clauses
 from vocal.turn import commands as c
 from vocal.turn import events as e
 from vocal.turn import requests as r
@@ -36,6 +35,7 @@ if TYPE_CHECKING:
 _VOLUMES = {c.Volume.FULL: 1.0, c.Volume.LOWERED: LOWERED, c.Volume.HELD: 0.0}
 _TICK_S = 0.5
 _ROOM_LOOK_S = 0.25
+_SLOW_VOICE_S = 2.5
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Loop:
         self._recorder, self._shares_room, self._setup = recorder, opening.shares_room, setup
         self._speech: Speech | None = None
         self._played = e.Played(0, 0)
-        self._text = ""
+        self._text, self._script = "", Script()
         self._is_hushed: Callable[[], bool] = lambda: False
         self._began_s, self._ticked_s, self._looked_at = _uptime_s(), 0.0, 0.0
         self._is_elsewhere = False
@@ -167,6 +167,8 @@ class Loop:
                 tell(message)
             case c.Speak():
                 self._speak(command)
+            case c.SpeakMore(text, is_last):
+                self._script.add(text, is_last=is_last)
             case c.StopSpeaking():
                 self._stop_speech()
             case c.Volume():
@@ -191,14 +193,15 @@ class Loop:
         else:
             assert voice
             speaker.hold()
-            self._speech = Speech(
-                list(clauses(order.text)), lambda: voice(order.rate_wpm), speaker, order.gain
-            )
+            self._script.add(order.text, is_last=order.is_whole)
+            self._speech = Speech(self._script, lambda: voice(order.rate_wpm), speaker, order.gain)
 
     def _stop_speech(self) -> None:
         if speech := self._speech:
             self._speech = None
             speech.stop()
+            self._script.add("", is_last=True)
+            self._script = Script()
 
     def _watch_speech(self) -> None:
         if not (speech := self._speech):
@@ -209,6 +212,7 @@ class Loop:
             is_over, failure = True, failure_of(error if isinstance(error, VocalError) else _broken(error))
         reached, text = speech.reached(), speech.text
         played = e.Played(self._played.number, reached, None, self.sound.speaker.sounded_at, is_over, failure)
+        played = replace(played, is_slow=self._shares_room and speech.late_s > _SLOW_VOICE_S)
         if played != self._played or text != self._text:
             is_new, self._played, self._text = text != self._text, played, text
             self.handle(replace(played, text=text) if is_new else played)

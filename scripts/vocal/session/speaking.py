@@ -1,9 +1,10 @@
 """Speech on its way out: synthesised a little ahead of the speaker, and stoppable at any word."""
 
+import queue
 import threading
 import time
 from bisect import bisect_right
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from itertools import chain
 
@@ -15,7 +16,7 @@ from vocal.audio.speaker import DeviceSpeaker, Speaker
 from vocal.providers.base import Synthesizer
 from vocal.session import floor
 from vocal.settings import Settings
-from vocal.text.clauses import has_words
+from vocal.text.clauses import clauses, has_words
 
 _AHEAD_S = 6.0
 """Enough to hide the next clause's synthesis. More is wasted when the user interrupts."""
@@ -36,6 +37,24 @@ def _amplified(samples: Samples, gain: float) -> Samples:
     return np.tanh(samples * np.float32(gain)) if gain > 1.01 else samples * np.float32(gain)
 
 
+class Script:
+    """Clauses that may still grow. Reading them waits for more until it is closed."""
+
+    def __init__(self) -> None:
+        self.known: list[str] = []
+        self._queue: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+
+    def add(self, text: str, *, is_last: bool) -> None:
+        for clause in clauses(text):
+            self.known.append(clause)
+            self._queue.put(clause)
+        if is_last:
+            self._queue.put(None)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._queue.get, None)
+
+
 class Speech:
     """Starts at once. Its arguments are used on another thread, so the reply may still be arriving."""
 
@@ -52,7 +71,11 @@ class Speech:
         self._stopped_at: int | None = None
         self._writing = threading.Lock()
         self._error: Exception | None = None
-        self._unsaid = clauses if isinstance(clauses, list | tuple) else None
+        self._unsaid = (
+            clauses.known if isinstance(clauses, Script) else clauses if isinstance(clauses, list) else None
+        )
+        self.late_s = 0.0
+        """How long the speaker has been silent for a clause that was still being made."""
         speaker.sounded_at = None
         self._thread = threading.Thread(target=self._run, args=(clauses, voice), daemon=True)
         self._thread.start()
@@ -74,12 +97,14 @@ class Speech:
             self._error = error
 
     def _say(self, clause: str, synthesizer: Synthesizer) -> bool:
+        due_at = time.monotonic() + self._speaker.pending_s if self.synthesised_at else float("inf")
         with closing(synthesizer.stream(clause)) as chunks:
             for samples in resampled(chunks, self._speaker.rate_hz):
                 with self._writing:
                     if self._stopped.is_set():
                         return False
                     self.synthesised_at = self.synthesised_at or time.monotonic()
+                    self.late_s, due_at = self.late_s + max(0.0, time.monotonic() - due_at), float("inf")
                     self._speaker.write(_amplified(samples, self._gain))
         return True
 

@@ -100,6 +100,13 @@ class Speak:
     text: str | None
     gain: float = 1.0
     rate_wpm: int | None = None
+    is_whole: bool = True
+
+
+@dataclass(frozen=True)
+class SpeakMore:
+    text: str
+    is_last: bool
 
 
 @dataclass(frozen=True)
@@ -254,5 +261,5 @@ class Exit:
 News = Heard | Dismissed | Listening | Interrupted | Said | Replying | Replied | Decided | View | Exit
 """What a subscriber in another process is sent."""
 Hearing = Keep | Started | Claimed | Transcribe | Withdrawn | Ended | Settled | Closed | Unmuted
-Sounding = Speak | StopSpeaking | Volume | Adjust | Echoing | Cue | SetMicrophone
+Sounding = Speak | SpeakMore | StopSpeaking | Volume | Adjust | Echoing | Cue | SetMicrophone
 Command = News | Hearing | Sounding | Use | Room | Store | Erase | MarkHearing | Tell

@@ -64,6 +64,8 @@ class Played:
     sounded_at: float | None = None
     is_over: bool = False
     failure: Failure | None = None
+    is_slow: bool = False
+    """The voice has fallen behind its own playback."""
 
 
 class Sound(Enum):

@@ -82,10 +82,10 @@ class TurnMachine:
         """The reply is where anything said would answer it."""
         self._out: list[Command] = []
         self._last: _Last | None = None
-        self._listens = self._has_reply = False
+        self._listens = self._has_reply = self._began_in_turn = False
         self._volume = c.Volume.FULL
         self._opened_at = self._phase_began = self._voiced_at_open = self._cued_for = 0
-        self._ticket = self._asked_at = 0
+        self._ticket = self._asked_at = self._listened_until = 0
         self.is_asking = False
 
     @property
@@ -137,6 +137,11 @@ class TurnMachine:
             self._settle()
         self._listen()
         return self._tick()
+
+    def answered_late(self, unheard: int) -> None:
+        """These samples came in while a turn's words were being found. To the user, it was still listening."""
+        if self._began_in_turn:
+            self._listened_until = self.position + unheard
 
     def close(self) -> None:
         """Nobody waits for the turn any longer. Speech for the agent is still heard out."""
@@ -224,7 +229,8 @@ class TurnMachine:
 
     @property
     def _in_turn(self) -> bool:
-        return self._listens and self.phase is not Phase.BETWEEN and not self.muted
+        is_open = self._listens and self.phase is not Phase.BETWEEN
+        return (is_open or self.position < self._listened_until) and not self.muted
 
     @property
     def is_claimed(self) -> bool:
@@ -270,7 +276,7 @@ class TurnMachine:
         if continues and self._last:
             self.endpointer.extend(self._last.span)
         is_answer = self._in_turn and self.endpointer.span.start >= self._opened_at
-        self.claim, self._last = Claim.OURS, None
+        self.claim, self._last, self._began_in_turn = Claim.OURS, None, self._in_turn
         self.judge.claimed = c.Claimed(continues, named and not is_answer, named)
         self._out.append(self.judge.claimed)
 
@@ -361,7 +367,8 @@ class TurnMachine:
         """Whether the agent has taken the last utterance for a whole one, and is listening for the next."""
         last = self._last
         is_late = last is not None and not last.is_unfinished and self.endpointer.span.start >= last.sure_at
-        return is_late and self.phase is Phase.LISTENING and not self._has_reply
+        is_listening = self.phase is Phase.LISTENING and not self._has_reply
+        return is_late and (is_listening or self.endpointer.span.start < self._listened_until)
 
     def _accept(self, heard: Evidence | None) -> None:
         if self.claim is Claim.MORE:

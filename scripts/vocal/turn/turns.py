@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from vocal.audio.cues import GOT_IT_S
 from vocal.audio.frame import Frame
 from vocal.audio.samples import SPEECH_RATE_HZ, count
+from vocal.audio.vad import FRAME
 from vocal.turn import commands as c
 from vocal.turn import events as e
 from vocal.turn import following, pace, phrases
@@ -21,6 +22,9 @@ from vocal.turn.result import Failure, Turn
 from vocal.turn.rules import Rules
 
 CUT_NOTE = "cut off: the sound was lost while the user was speaking. Ask for the rest before you act."
+_SLOW_VOICE = (
+    "This machine is slow for this voice, so I pause between phrases. Run vocal doctor to choose another."
+)
 _FRESH_S = 0.12
 """Sound that is no older than this counts as the present."""
 
@@ -32,6 +36,7 @@ class _Reply:
     heard_until: int | None = None
     """Where the user began, after which they were no longer listening."""
     is_over: bool = False
+    awaits_answer: bool = True
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,7 @@ class Turns:
         self._ending: _Ending | None = None
         self._claimed, self._adjusted = c.Claimed(), c.Adjust(yields=False, is_shut=False)
         self._listens = True
-        self._has_signal = self._is_half_duplex = self._is_cut = False
+        self._was_slow = self._has_signal = self._is_half_duplex = self._is_cut = False
         self._replies = self._answers_from = 0
         self._confidence, self._before = 1.0, ""
 
@@ -104,21 +109,29 @@ class Turns:
         self.machine.endpointer.rules = rules
         self._out.append(c.Use(caller, rules.name))
 
-    def begin(self, caller: int, rules: Rules, words: str | None, *, listens: bool = True) -> Turn:
+    def begin(
+        self, caller: int, rules: Rules, words: str | None, *, listens: bool = True, is_whole: bool = True
+    ) -> Turn:
         """`words` is None for speech that the caller has brought."""
         self.turn = turn = Turn()
         self._listens, self._answers_from = listens, 0
         self._use(caller, rules)
         if words != "":
             self._reply, self.machine.is_at_question = _Reply(words or ""), False
-            self._speak(words)
+            self._speak(words, is_whole=is_whole)
         self._obey(self.machine.open(rules, speaks=words != "", listens=listens))
         return turn
 
-    def _speak(self, words: str | None) -> None:
+    def add(self, words: str, *, is_last: bool, awaits_answer: bool) -> None:
+        """More of a reply that was not whole. One that awaits no answer can still be interrupted."""
+        if reply := self._reply:
+            reply.text, reply.awaits_answer = f"{reply.text} {words}".strip(), awaits_answer
+            self._out.append(c.SpeakMore(words, is_last))
+
+    def _speak(self, words: str | None, *, is_whole: bool = True) -> None:
         self._replies += 1
         rate_wpm = self.manner.rate_wpm(self.machine.rules.rate_wpm)
-        self._out.append(c.Speak(self._replies, words, self.manner.gain, rate_wpm))
+        self._out.append(c.Speak(self._replies, words, self.manner.gain, rate_wpm, is_whole))
 
     def mention(self, words: str) -> bool:
         """Say something while the machine stands still. False if a reply is in the way."""
@@ -137,6 +150,7 @@ class Turns:
 
     def _leave(self) -> None:
         self.turn = None
+        self._obey([])
         self._use(0, self.between)
 
     def settle(self) -> None:
@@ -184,11 +198,14 @@ class Turns:
 
     def _play(self, reply: _Reply, played: e.Played) -> None:
         assert self.turn
-        reply.text = reply.text if played.text is None else played.text
+        reply.text = max(played.text or "", reply.text, key=len)
         reply.reached, reply.is_over, self.turn.sounded_at = played.reached, played.is_over, played.sounded_at
         self.machine.is_at_question = following.awaits_answer(
             reply.text[: reply.reached][-200:], reply.text[reply.reached :][:200]
         )
+        if played.is_slow and played.is_over and not self._was_slow:
+            self._was_slow = True
+            self.notices.append(_SLOW_VOICE)
         if played.failure:
             self._finish(played.failure)
 
@@ -209,9 +226,13 @@ class Turns:
             self._finish()
 
     def _end_reply(self) -> None:
+        is_progress, turn = self._reply and not self._reply.awaits_answer, self.turn
         self._stop_reply()
+        if is_progress and turn:
+            self.machine.close()
+            return self._hand_over(turn)
         self._answers_from = self.machine.position
-        self._obey(self.machine.played())
+        return self._obey(self.machine.played())
 
     def _stop_reply(self, *, where_user_began: bool = False) -> None:
         if (reply := self._reply) and self.turn:
@@ -280,5 +301,6 @@ class Turns:
             turn.speech_ended_at, turn.endpointing_s = ending.speech_ended_at, ended.waited / SPEECH_RATE_HZ
             turn.stt_s = max(0.0, at - ending.speech_ended_at - turn.endpointing_s)
         turn.failure = found.failure or turn.failure
+        self.machine.answered_late(FRAME * sum(isinstance(event, Frame) for event in self.late))
         self._before, self._ending, self._is_cut = text or before, None, False
         self._hand_over(turn)
