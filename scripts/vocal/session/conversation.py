@@ -35,10 +35,10 @@ class Conversation:
         no_signal: VocalError | None = None,
     ) -> None:
         self.loop = Loop(Opening(rules, failure_of(no_signal or muted())), sound, setup)
-        self.loop.subscribers.append(on_command)
         self._rules, self._setup = rules, setup
         self._caller: Caller | None = None
         self.loop.handle(r.Join(0, KEY))
+        self.loop.subscribers.append(on_command)
 
     @classmethod
     def over(
