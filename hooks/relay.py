@@ -5,6 +5,7 @@ frozen or of another mind, it prints nothing, which leaves the host to do as it 
 """
 
 import _socket
+import posix
 import sys
 
 FROZEN_BEATS = 4
@@ -14,10 +15,14 @@ WAKE = 3
 
 def answer(address: str, hook: str) -> bytes:
     event = sys.stdin.buffer.read().replace(b"\n", b" ")
+    named = posix.environ.get(b"CLAUDE_PID", b"")
+    pid = int(named) if named.isdigit() else 0
     connection = _socket.socket(_socket.AF_UNIX)
     connection.settimeout(FROZEN_BEATS)
     connection.connect(address)
-    connection.sendall(b'{"op": "hook", "hook": "%s", "event": %s}\n' % (hook.encode(), event))
+    connection.sendall(
+        b'{"op": "hook", "hook": "%s", "pid": %d, "event": %s}\n' % (hook.encode(), pid, event)
+    )
     connection.settimeout(1)
     received, missed = b"", 0
     while not received.endswith(b"\n") and missed < FROZEN_BEATS:

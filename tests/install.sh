@@ -31,9 +31,9 @@ if [ -n "${CI-}${TEST_HOST-}" ] && [ ! -e .tools/hosts/node_modules/.bin/opencod
         echo "Some tests will skip: npm could not install Codex, Gemini CLI and OpenCode." >&2
 fi
 
-if [ ! -e .tools/node_modules/axe-core ] || [ ! -e .tools/node_modules/.bin/claude ]; then
-    npm install --silent --no-audit --no-fund --prefix .tools axe-core@4 @anthropic-ai/claude-code@2 ||
-        echo "Some tests will skip: npm could not install axe-core and Claude Code." >&2
+if [ ! -e .tools/node_modules/.bin/oxlint ] || [ ! -e .tools/node_modules/.bin/claude ]; then
+    npm install --silent --no-audit --no-fund --prefix .tools axe-core@4 @anthropic-ai/claude-code@2 typescript@5 oxlint@1 ||
+        echo "Some tests will skip: npm could not install Claude Code and the JavaScript checkers." >&2
 fi
 
 "$uv" venv --quiet --allow-existing .venv

@@ -1,14 +1,14 @@
-"""Whole conversations in the real Claude Code CLI. The test plays both the model and the user."""
+"""Conversations by command in the real Claude Code CLI. The test plays both the model and the user."""
 
 import json
 import re
 import time
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from support.sessions import until
+from support.user import User, has
 from support.voice import script
 from vocal.audio import files
 from vocal.audio.samples import count, join, silence
@@ -17,12 +17,13 @@ from vocal.turn.pace import words
 from vocal_bench import corpus
 
 pytestmark = pytest.mark.live
-_LISTENING_HZ = 1319
+BY_COMMAND = {"VOCAL_DIRECT_MODE": "false"}
 
 
-class Day:
+class Day(User):
     def __init__(self, cli, room, tap):
-        self.cli, self.room, self._tap, self._from = cli, room, tap, 0
+        super().__init__(room, tap)
+        self.cli = cli
         skill = re.findall(r"```bash\n(.*?)\n```", cli.asked(), re.DOTALL)
         _, start, self._turn, self.farewell, self.stop = skill
         self.listen = self._turn.partition(" --say")[0]
@@ -30,41 +31,18 @@ class Day:
         assert "microphone is open" in cli.asked()
 
     def turn(self, reply, flags=""):
-        self._from = len(self._tap.samples)
+        self.mark()
         first_line = self._turn.splitlines()[0].replace("converse", f"converse {flags}".strip())
         self.cli.bash(f"{first_line}\n{reply}\nVOCAL_END")
-
-    def wait_for_cue(self):
-        """Its higher note is a pure tone, as no speech is. Gives the sound up to there."""
-
-        def cue_at():
-            sound = self._tap.samples[self._from :]
-            frames = sound[: len(sound) // 400 * 400].reshape(-1, 400)
-            tone = np.abs(frames @ np.exp(2j * np.pi * _LISTENING_HZ * np.arange(400) / 16_000)) ** 2 / 200
-            pure = np.flatnonzero((tone > 0.8 * (frames**2).sum(axis=1)) & (tone > 0.2))
-            return len(pure) and 400 * int(pure[0]) + count(0.1)
-
-        began, self._from = self._from, self._from + until(cue_at)
-        return self._tap.samples[began : self._from]
-
-    def answer(self, *parts):
-        """Gives the sound of the question."""
-        question = self.wait_for_cue()
-        self.room.say(script(*parts))
-        return question
 
     def fetch(self):
         self.cli.bash(self.listen)
         return self.cli.asked()
 
 
-def has(text, said):
-    return " ".join(words(said)) in " ".join(words(text))
-
-
 def test_a_task_with_no_key_pressed(host, room, whisper):
     project = host.project
-    with room.tap("speaker") as tap, host("/vocal", VOCAL_MAX_WAIT="4") as cli:
+    with room.tap("speaker") as tap, host("/vocal", VOCAL_MAX_WAIT="4", **BY_COMMAND) as cli:
         day = Day(cli, room, tap)
         day.turn("What next?")
         day.answer("Please make a new file.")
@@ -118,7 +96,7 @@ def test_a_task_with_no_key_pressed(host, room, whisper):
 def test_the_keyboard_still_works_and_a_plan_is_approved(host, room):
     """Installed as the README says, in place of through --plugin-dir."""
     project = host.project
-    with room.tap("speaker") as tap, host("/vocal", as_skill=True, VOCAL_MAX_WAIT="4") as cli:
+    with room.tap("speaker") as tap, host("/vocal", as_skill=True, VOCAL_MAX_WAIT="4", **BY_COMMAND) as cli:
         day = Day(cli, room, tap)
         cli.bash("touch first && sleep 3 && echo one two three four five six seven")
         until(lambda: "Doyouwanttoproceed" in cli.screen and tap.sounding(0.05))
@@ -159,7 +137,7 @@ def test_the_keyboard_still_works_and_a_plan_is_approved(host, room):
 def test_human_speech_is_continued_and_a_remark_arrives(host, room, speech_dir):
     paused = corpus.load(speech_dir / "pauses").clips[0]
     remark = next(clip for clip in corpus.load(speech_dir / "read").clips if clip.text.startswith("hold on"))
-    with room.tap("speaker") as tap, host("/vocal") as cli:
+    with room.tap("speaker") as tap, host("/vocal", **BY_COMMAND) as cli:
         day = Day(cli, room, tap)
         # At this pace the pause in the recording is sure to end the turn early.
         day.turn("What would you like?", "--pace quick")

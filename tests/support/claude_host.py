@@ -17,6 +17,7 @@ import sys
 import termios
 import threading
 import time
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 KEY = "sk-ant-made-up-for-a-scripted-server"
@@ -87,19 +88,31 @@ class Host:
         last = max((at for at, message in enumerate(messages) if message["role"] == "assistant"), default=-1)
         return "\n".join(_text(block) for message in messages[last + 1 :] for block in _blocks(message))
 
-    def call(self, *calls):
+    def call(self, *calls, word_s=0.0):
         """Each call is a tool's name and its input."""
         blocks = []
         for name, given in calls:
             self._calls += 1
-            blocks.append({"type": "tool_use", "id": f"toolu_{self._calls}", "name": name, "input": given})
+            blocks.append(
+                {
+                    "type": "tool_use",
+                    "id": f"toolu_{self._calls}",
+                    "name": name,
+                    "input": given,
+                    "word_s": word_s,
+                }
+            )
         self._send(blocks=blocks)
 
-    def bash(self, command):
-        self.call(("Bash", {"command": command, "timeout": 600_000}))
+    def bash(self, command, *, word_s=0.0):
+        self.call(("Bash", {"command": command, "timeout": 600_000}), word_s=word_s)
 
-    def reply(self, text):
-        self._send(blocks=[{"type": "text", "text": text}])
+    def reply(self, text, *, word_s=0.0):
+        """With `word_s` it is streamed a word at a time."""
+        self._send(blocks=[{"type": "text", "text": text, "word_s": word_s}])
+
+    def fail(self, status):
+        self._send(blocks=status)
 
     def press(self, keys):
         self._send(keys=keys)
@@ -116,12 +129,19 @@ def _events(blocks, model):
     yield "message_start", {"message": message | {"content": [], "usage": usage}}
     for index, block in enumerate(blocks):
         if block["type"] == "text":
-            opened, delta = block | {"text": ""}, {"type": "text_delta", "text": block["text"]}
+            opened = {"type": "text", "text": ""}
+            pieces = re.findall(r"\S+\s*", block["text"]) if block.get("word_s") else [block["text"]]
+            deltas = [{"type": "text_delta", "text": piece} for piece in pieces]
         else:
             opened = block | {"input": {}}
-            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+            written = json.dumps(block["input"])
+            pieces = re.findall(r"\S+\s*", written) if block.get("word_s") else [written]
+            deltas = [{"type": "input_json_delta", "partial_json": piece} for piece in pieces]
+            opened.pop("word_s", None)
         yield "content_block_start", {"index": index, "content_block": opened}
-        yield "content_block_delta", {"index": index, "delta": delta}
+        for delta in deltas:
+            time.sleep(block.get("word_s", 0))
+            yield "content_block_delta", {"index": index, "delta": delta}
         yield "content_block_stop", {"index": index}
     reason = "end_turn" if blocks[-1]["type"] == "text" else "tool_use"
     yield "message_delta", {"delta": {"stop_reason": reason}, "usage": usage}
@@ -138,6 +158,10 @@ def _tell(**message):
 
 def _serve(answers):
     class Messages(BaseHTTPRequestHandler):
+        def handle(self):
+            with suppress(ConnectionError):  # The turn was aborted.
+                super().handle()
+
         def log_message(self, *_):
             pass
 
@@ -150,6 +174,14 @@ def _serve(answers):
             if any(tool["name"] == "Bash" for tool in request.get("tools", [])):
                 _tell(messages=request["messages"])
                 blocks = answers.get()
+            if isinstance(blocks, int):
+                self.send_response(blocks)
+                self.send_header("x-should-retry", "false")
+                self.end_headers()
+                self.wfile.write(
+                    b'{"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}'
+                )
+                return
             self.send_response(200)
             self.send_header("content-type", "text/event-stream")
             self.end_headers()
@@ -176,6 +208,7 @@ def main():
     variables = plan["variables"] | {
         "ANTHROPIC_BASE_URL": _serve(answers),
         "ANTHROPIC_API_KEY": KEY,
+        "CLAUDE_CODE_MAX_RETRIES": "0",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         "CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION": "false",
     }

@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from vocal.errors import VocalError
+from vocal.host import narration
 from vocal.session import client, floor
 from vocal.text.clauses import has_words, sentence_end
 from vocal.text.speakable import speakable
@@ -30,7 +31,11 @@ def words_for(payload: str, pronunciations: Mapping[str, str]) -> str:
         said = " ".join(opening(speakable(message, pronunciations))) or "Claude needs your permission."
     else:
         reply = event.get("last_assistant_message", "")[:_REPLY_CHARS]
-        sentences = opening(speakable(reply, pronunciations))
+        words = speakable(reply, pronunciations)
+        sentences = opening(words)
+        sentences += narration.shortened(
+            _sentences(words[len(" ".join(sentences)) :]), "There is more on screen."
+        )[0]
         last = floor.last_said()
         if last and time.time() - last[1] < JUST_SAID_S:
             sentences = [sentence for sentence in sentences if not _is_within(sentence, last[0])]
@@ -75,6 +80,10 @@ def opening(text: str, most_chars: int = OPENING_CHARS) -> list[str]:
         rest = text[start : most_chars + 1]
         sentences.append((rest.rpartition(" ")[0] or rest).strip())
     return [sentence for sentence in sentences if sentence]
+
+
+def _sentences(text: str) -> list[str]:
+    return [sentence for sentence in re.split(r"(?<=[.!?])\s+", text.strip()) if sentence]
 
 
 def _is_within(sentence: str, said: str) -> bool:

@@ -8,10 +8,11 @@ import dataclasses
 import json
 import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from vocal import paths
-from vocal.host import dialogs, own_command, running, tools
+from vocal.host import asks, dialogs, own_command, running, tools
+from vocal.host.bridge import Bridge
 from vocal.session import choices
 from vocal.session.resident import Resident, rules_for, setup_for
 from vocal.session.server import Call
@@ -21,8 +22,9 @@ from vocal.turn import requests as r
 
 _TURN = f'"{paths.SKILL_DIR}/bin/vocal" converse'
 _FETCH = f"Run {_TURN} to hear them, before anything else."
+_READ = "They come as the next message. Read that before anything else."
 _HAND_BACK = "Start no more tools. End now, and tell the main agent that the user's words are waiting."
-_SHOWN_CHARS = 500
+_SHOWN_CHARS, _MOST_REPLY_CHARS = 500, 9000
 
 
 def _decision(event: str, **fields: object) -> Json:
@@ -37,14 +39,6 @@ def _refusal(message: str) -> Json:
     return _decision("PermissionRequest", decision={"behavior": "deny", "message": message})
 
 
-def _what_now(event: Json) -> str:
-    return _HAND_BACK if event.get("agent_id") else _FETCH
-
-
-def _words_wait(event: Json) -> str:
-    return f"The user has spoken, and their words are waiting. {_what_now(event)}"
-
-
 def _identity(event: Json) -> str:
     given = event["tool_input"]
     return json.dumps([event["tool_name"], *(given.get(key) for key in ("command", "file_path", "url"))])
@@ -53,8 +47,10 @@ def _identity(event: Json) -> str:
 class Hooks:
     """Each method turns an event of the host into requests, and their answers into the hook's output."""
 
-    def __init__(self, resident: Resident) -> None:
-        self._resident = resident
+    def __init__(self, resident: Resident, bridges: Mapping[str, Bridge]) -> None:
+        self._resident, self._bridges = resident, bridges
+        self._cleared: dict[object, str] = {}
+        """By their host's process, the agents whose conversation is about to get a new id."""
         self._handlers: dict[str, Callable[[str, Json, Call], Json | None]] = {
             "before-tool": self._before_tool,
             "after-tool": self._after_tool,
@@ -65,14 +61,57 @@ class Hooks:
             "typed": lambda key, event, call: call.ask(r.Report(call.number, key, "typed")),
             # The host has been waiting for a while, as it does after Esc, which brings no `stop`.
             "idle": lambda key, event, call: call.ask(r.Report(call.number, key, "idle")),
-            "end": lambda key, event, call: call.ask(r.Leave(call.number, key, is_last_out=True)),
+            "end": self._end,
+            "fresh": self._fresh,
+            "failed": self._failed,
         }
 
     def answer(self, call: Call) -> Json:
         event = call.request["event"]
+        if event.get("source") == "clear" and (key := self._cleared.pop(call.request.get("pid"), None)):
+            self._resident.aliases[event["session_id"]] = key
         agent = self._resident.agent(event.get("session_id"))
         output = agent and self._handlers[call.request["hook"]](agent[0], event, call)
         return {"output": output or None}
+
+    def _what_now(self, key: str, event: Json) -> str:
+        if event.get("agent_id"):
+            return _HAND_BACK
+        return _READ if key in self._bridges and not self._bridges[key].uses_converse else _FETCH
+
+    def _words_wait(self, key: str, event: Json) -> str:
+        return f"The user has spoken, and their words are waiting. {self._what_now(key, event)}"
+
+    def _end(self, key: str, event: Json, call: Call) -> None:
+        if event.get("reason") == "clear":
+            self._cleared[call.request.get("pid")] = key
+        call.ask(
+            r.Report(call.number, key, "idle")
+            if event.get("reason") == "clear"
+            else r.Leave(call.number, key, is_last_out=True)
+        )
+
+    def _fresh(self, key: str, event: Json, call: Call) -> Json:
+        """After /clear or a compaction, the model no longer has the skill's rules."""
+        skill = (
+            (paths.SKILL_DIR / "SKILL.md").read_text().replace("${CLAUDE_SKILL_DIR}", str(paths.SKILL_DIR))
+        )
+        how = "with messages" if key in self._bridges else "by command"
+        rules = skill[skill.index("## How to talk") :]
+        return _decision("SessionStart", additionalContext=f"Vocal mode is on already, {how}.\n\n{rules}")
+
+    def _failed(self, key: str, event: Json, call: Call) -> None:
+        if event.get("agent_id"):
+            return
+        if bridge := self._bridges.get(key):
+            bridge.take({"event": "failed", "kind": event.get("error")})
+        else:
+            call.ask(
+                r.Report(
+                    call.number, key, "notice", asks.failure(event.get("error"), self._resident.view.name)
+                )
+            )
+        call.ask(r.Report(call.number, key, "idle"))
 
     def _before_tool(self, key: str, event: Json, call: Call) -> Json | None:
         name, given = event["tool_name"], event["tool_input"]
@@ -84,11 +123,14 @@ class Hooks:
                 "deny", f"Nothing may follow the line {own_command.DELIMITER}. Reword the reply."
             )
         if kind is own_command.Kind.OWN:
-            return _before_tool("allow", "A turn of vocal mode.")
+            reply = own_command.reply_in(command)[:_MOST_REPLY_CHARS]
+            return _before_tool("allow", "A turn of vocal mode.") | (
+                {"systemMessage": reply} if reply else {}
+            )
         if own_command.fetches_words(command):
             return None
         if call.ask(r.BeforeTool(call.number, key, bool(event.get("agent_id")))).get("waiting"):
-            refusal = _before_tool("deny", _words_wait(event))
+            refusal = _before_tool("deny", self._words_wait(key, event))
             return refusal | {"systemMessage": "vocal held this back, because you spoke."}
         call.answer({"output": None})  # Putting the call into words takes time, and the tool need not wait.
         doing = tools.activity(name, given, self._resident.settings.pronunciations)
@@ -149,12 +191,12 @@ class Hooks:
                 return _decision("PermissionRequest", decision={"behavior": "allow", **unchanged})
             case {"consent": False, "waiting": True}:
                 return _refusal(
-                    f"The user refused this by voice, and their reasons are waiting. {_what_now(event)}"
+                    f"The user refused this by voice. Their reasons are waiting. {self._what_now(key, event)}"
                 )
             case {"consent": False}:
                 return _refusal("The user refused this by voice.")
             case {"waiting": True}:
-                return _refusal(_words_wait(event))
+                return _refusal(self._words_wait(key, event))
         return None
 
     def _choose(self, key: str, event: Json, call: Call) -> Json | None:
@@ -162,7 +204,7 @@ class Hooks:
         for asked in given["questions"]:
             answer = self._ask(key, event, call, dialogs.choice(asked, self._resident.settings))
             if "choice" not in answer:
-                return _refusal(_words_wait(event)) if answer else None
+                return _refusal(self._words_wait(key, event)) if answer else None
             answers[asked["question"]] = answer["choice"]
         decision = {"behavior": "allow", "updatedInput": given | {"answers": answers}}
         return _decision("PermissionRequest", decision=decision)

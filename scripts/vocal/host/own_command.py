@@ -15,6 +15,8 @@ _PROGRAM = r"(?:\"(?P<quoted>/[^\"$`\\!\n]*)\"|(?P<bare>/[\w./@+-]*))"
 _FLAGS = rf"(?: (?:{_FLAG}))*"
 _LINK = rf"(?: --link[ =]browser{_FLAGS})?"
 _TURN = rf"converse{_FLAGS}(?P<says> --say - <<'{DELIMITER}')?"
+_QUOTED_TURN = re.compile(rf"{_PROGRAM} converse{_FLAGS} --say '(?P<words>(?:[^'\0]|'\\'')*)'\s*", re.ASCII)
+"""The sandbox can exempt this form, and not one with a here-document."""
 _FIRST_LINE = re.compile(rf"{_PROGRAM} (?:session stop|session start{_FLAGS}{_LINK}|{_TURN}) *", re.ASCII)
 _SPEAKS = re.compile(rf"vocal\"? converse\b.*<<\s*['\"]?{DELIMITER}\b")
 
@@ -33,7 +35,16 @@ def _is_launcher(program: str) -> bool:
         return False
 
 
+def reply_in(command: str) -> str:
+    """Of one of vocal's own turns."""
+    if quoted := _QUOTED_TURN.fullmatch(command):
+        return quoted["words"].replace("'\\''", "'")
+    return "\n".join(command.rstrip("\n").split("\n")[1:-1])
+
+
 def kind(command: str) -> Kind:
+    if (quoted := _QUOTED_TURN.fullmatch(command)) and _is_launcher(quoted["quoted"] or quoted["bare"]):
+        return Kind.OWN
     first, *rest = command.rstrip("\n").split("\n")
     if _SPEAKS.search(first) and DELIMITER in rest[:-1]:
         return Kind.BROKEN_OUT

@@ -33,7 +33,7 @@ class Connection:
         self._record = record
         self._socket = socket.socket(socket.AF_UNIX)
         self._socket.settimeout(_FROZEN_BEATS * wire.HEARTBEAT_S)
-        self._unread = b""
+        self._unread, self.has_hung_up = b"", False
 
     def __enter__(self) -> "Connection":
         return self
@@ -73,19 +73,20 @@ class Connection:
             log.debug("The connection to the session failed: %s", error)
         raise GoneError("The session ended unexpectedly.", "Run `vocal session start`.")
 
-    def tell(self, event: str) -> None:
+    def send(self, message: Json) -> None:
         with suppress(OSError):
-            wire.send(self._socket, {"event": event})
+            wire.send(self._socket, message)
 
     def confirm(self) -> None:
         """Say that the answer was passed on, and wait until the session has taken note."""
-        self.tell("done")
+        self.send({"event": "done"})
         with suppress(OSError):
             while self._line():
                 pass
 
     def hang_up(self) -> None:
         """From another thread: nobody waits for the answer any longer."""
+        self.has_hung_up = True
         with suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)
 

@@ -8,7 +8,8 @@ import queue
 import sys
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -84,6 +85,15 @@ class Loop:
         self._stop_speech()
         self.transcribing.close()
 
+    @contextmanager
+    def subscribed(self, subscriber: Callable[[c.Command], None]) -> Iterator[None]:
+        """From any thread."""
+        self.subscribers.append(subscriber)
+        try:
+            yield
+        finally:
+            self.subscribers.remove(subscriber)
+
     def post(self, event: e.Event) -> None:
         self._queue.put(event)
 
@@ -151,7 +161,7 @@ class Loop:
             self._recorder.add(event, at, commands)
         for command in commands:
             self._carry_out(command)
-            for subscriber in self.subscribers:
+            for subscriber in tuple(self.subscribers):
                 subscriber(command)
         if isinstance(event, r.HangUp):
             self.setups.pop(event.caller, None)

@@ -67,6 +67,8 @@ class Resident:
         self.loop, self.engines, self._owner, self._chosen, self._vocab = loop, engines, owner, chosen, vocab
         self.settings = choices.resolved(chosen, chosen)
         """The session's own. A turn's flags end with the turn."""
+        self.aliases: dict[object, str] = {}
+        """A host gives its conversation a new id when that is cleared. The agent keeps its first."""
         self._hosts: dict[int, Owner] = {}
         self._began_at = time.monotonic()
         self._has_exited = threading.Event()
@@ -89,6 +91,7 @@ class Resident:
         return self.loop.core.view
 
     def agent(self, key: object) -> tuple[str, str, int | None] | None:
+        key = self.aliases.get(key, key)
         return next((agent for agent in self.view.agents if agent[0] == key), None)
 
     def run(self) -> None:
@@ -124,8 +127,9 @@ class Resident:
 
     def _joined(self, call: Call) -> str:
         agent = call.request["agent"]
-        call.ask(r.Join(call.number, agent["key"], agent["project"], agent["pid"]))
-        return str(agent["key"])
+        key: str = self.aliases.get(agent["key"], agent["key"])
+        call.ask(r.Join(call.number, key, agent["project"], agent["pid"]))
+        return key
 
     def _join(self, call: Call) -> Json:
         self._joined(call)
@@ -143,7 +147,7 @@ class Resident:
         key, folder = self._joined(call), Path(request["agent"]["folder"])
         names = alone.names(settings, [*request["vocab"], *self._vocab], folder, reply)
         is_careful = request.get("is_careful", False)
-        self.configure(call, folder, reply, is_careful=is_careful, known=(settings, names))
+        self.configure(folder, reply, is_careful=is_careful, known=(settings, names))
         rules = dataclasses.replace(rules_for(settings), is_careful=is_careful)
         converse = r.Converse(call.number, key, rules, words, reply, request["listens"])
         answer = call.ask(converse, setup_for(self.engines, settings, names))
@@ -153,7 +157,6 @@ class Resident:
 
     def configure(
         self,
-        call: Call,
         folder: Path,
         reply: str,
         *,
@@ -165,7 +168,7 @@ class Resident:
         is_known = known and known[0].stt_provider == settings.stt_provider
         names = known[1] if known and is_known else alone.names(settings, self._vocab, folder, reply)
         self.loop.setups[0] = setup_for(self.engines, settings, names)
-        call.ask(r.Configure(call.number, dataclasses.replace(rules_for(settings), is_careful=is_careful)))
+        self.loop.post(r.Configure(0, dataclasses.replace(rules_for(settings), is_careful=is_careful)))
 
     def _subscribe(self, call: Call) -> None:
         def pass_on(command: c.Command) -> None:
@@ -173,11 +176,8 @@ class Resident:
                 call.messages.put(encoded(command))
 
         call.tell(encoded(self.view))
-        self.loop.subscribers = [*self.loop.subscribers, pass_on]
-        try:
+        with self.loop.subscribed(pass_on):
             call.wait()
-        finally:
-            self.loop.subscribers = [one for one in self.loop.subscribers if one is not pass_on]
 
     def _then_status(self, call: Call, request: r.Request) -> Json:
         call.ask(request)

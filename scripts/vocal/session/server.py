@@ -36,6 +36,7 @@ class Call(Caller):
         super().__init__(loop)
         self.request, self._connection = request, connection
         self.is_gone = threading.Event()
+        self.on_message: Callable[[Json], None] = lambda message: self.send(r.Enter(self.number))
         self._sending = threading.Lock()
         self._is_answered = False
 
@@ -66,18 +67,22 @@ class Call(Caller):
         self.is_gone.wait()
 
     def watch(self) -> None:
-        """Beat, and take the client's few words, until either side hangs up."""
+        """Beat, and take the client's messages, until either side hangs up."""
+        unread = b""
         with suppress(OSError, ValueError):
             while True:
                 if not select.select([self._connection], [], [], wire.HEARTBEAT_S)[0]:
                     self.tell({})
-                elif not (data := self._connection.recv(4096)):
+                    continue
+                if not (data := self._connection.recv(65_536)):
                     break
-                elif b"done" in data:
+                *lines, unread = (unread + data).split(b"\n")
+                messages = list(map(json.loads, lines))
+                if {"event": "done"} in messages:
                     self.send(r.Confirm(self.number))
                     break
-                else:
-                    self.send(r.Enter(self.number))
+                for message in messages:
+                    self.on_message(message)
         self.is_gone.set()
         self.messages.put({})
 

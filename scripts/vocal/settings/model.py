@@ -90,6 +90,7 @@ class Settings:
         key="sessionIdle",
     )
     working_sound: bool = _setting(True, v.switch, "Tick softly while the agent works")
+    direct_mode: bool = _setting(True, v.switch, "In Claude Code, send words as messages and speak its text")
     voice_approval: bool = _setting(
         True, v.switch, "Read out permission prompts, and take the answer by voice"
     )

@@ -21,6 +21,8 @@ class Agent:
     """Its latest tool call, in words."""
     is_hooked: bool = False
     """Its host asks the session before each tool, and can wake it."""
+    is_direct: bool = False
+    """Its host takes words as messages, and has its text spoken."""
     owes_reply: bool = False
     """It has been given words, and has not spoken since."""
     is_resting: bool = False
@@ -51,6 +53,8 @@ class Hold:
             if not has_words and not request.is_subagent:
                 agent.acts(now, _TOOL_S)
             return {"waiting": has_words}
+        if agent.is_direct:
+            return {}
         if has_words and not request.was_sent_back:
             return {"waiting": True}
         if agent.owes_reply:

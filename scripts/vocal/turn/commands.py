@@ -204,6 +204,20 @@ class Said:
 
 
 @dataclass(frozen=True)
+class Halt:
+    """The user wants an end to whatever this agent is running."""
+
+    key: str | None
+
+
+@dataclass(frozen=True)
+class Fetching:
+    """This agent has asked for words by a command of its own."""
+
+    key: str
+
+
+@dataclass(frozen=True)
 class Replying:
     caller: int
     project: str
@@ -262,4 +276,4 @@ News = Heard | Dismissed | Listening | Interrupted | Said | Replying | Replied |
 """What a subscriber in another process is sent."""
 Hearing = Keep | Started | Claimed | Transcribe | Withdrawn | Ended | Settled | Closed | Unmuted
 Sounding = Speak | SpeakMore | StopSpeaking | Volume | Adjust | Echoing | Cue | SetMicrophone
-Command = News | Hearing | Sounding | Use | Room | Store | Erase | MarkHearing | Tell
+Command = News | Halt | Fetching | Hearing | Sounding | Use | Room | Store | Erase | MarkHearing | Tell

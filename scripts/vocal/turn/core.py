@@ -105,6 +105,8 @@ class Core:
                 self._holds = [hold for hold in self._holds if hold.request.caller != caller]
                 for agent in self.agents.values():
                     agent.waker = None if agent.waker == caller else agent.waker
+            case r.More():
+                return self.schedule.extend(request)
             case r.Settle():
                 self.turns.settle()
             case r.Discard():
@@ -144,11 +146,15 @@ class Core:
         match report.what:
             case "hooked":
                 agent.is_hooked = True
+            case "direct" | "indirect":
+                agent.is_hooked, agent.is_direct = True, report.what == "direct"
+            case "notice":
+                self.turns.notices += [report.detail] * bool(report.detail)
             case "doing":
                 agent.doing = report.detail
             case "typed":
                 agent.acts(self._now)
-                agent.owes_reply = True
+                agent.owes_reply, agent.doing = True, ""
             case "idle":
                 agent.rests()
         # The tool has run or the agent has moved on, so its dialog was answered by keyboard.
@@ -187,6 +193,7 @@ class Core:
         for agent in self.agents.values():
             if (
                 agent.waker
+                and not agent.is_direct
                 and agent.is_resting
                 and self.waiting.can_offer(agent.key)
                 and not turns.is_hearing
@@ -229,6 +236,7 @@ class Core:
         elif name and (control := controls.find(turn.raw_text, name)) and self._control(control, agent):
             self.turns.settle()
         else:
+            self._out += [c.Halt(key)] * (turn.halts == "stop")
             self.waiting.add(key, replace(turn, failure=None, notes=list(turn.notes)))
         schedule.ended(turn)
         if isinstance(call := schedule.current, Call) and control is Control.REPEAT and call.whole:
@@ -243,7 +251,9 @@ class Core:
             named := address.project_named(turn.raw_text, self.turns.between.name, by_project)
         ):
             self.schedule.addressee = by_project[named]
-        return self.schedule.addressee
+        return self.schedule.addressee or (
+            next(iter(self.agents.values())) if len(self.agents) == 1 else None
+        )
 
     def _is_working(self, agent: Agent) -> bool:
         return self._now < agent.busy_until and not any(one.agent is agent for one in self.schedule.questions)

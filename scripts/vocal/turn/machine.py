@@ -139,7 +139,7 @@ class TurnMachine:
         return self._tick()
 
     def answered_late(self, unheard: int) -> None:
-        """These samples came in while a turn's words were being found. To the user, it was still listening."""
+        """These samples came in while a turn's words were found. To the user, it was still listening."""
         if self._began_in_turn:
             self._listened_until = self.position + unheard
 

@@ -5,6 +5,8 @@ from typing import Literal
 
 from vocal.turn.rules import Rules
 
+Reported = Literal["hooked", "direct", "indirect", "typed", "idle", "doing", "ran", "notice"]
+
 
 @dataclass(frozen=True)
 class Request:
@@ -51,6 +53,20 @@ class Converse(ForAgent):
     """The caller brings the speech, whose words are not all known yet."""
     is_in_step: bool = False
     """The caller runs the loop itself, so no sound is older than its request."""
+    is_whole: bool = True
+    """Otherwise `More` follows."""
+    is_written: bool = False
+    """It is the agent's ordinary text, and no command of its own."""
+
+
+@dataclass(frozen=True)
+class More(Request):
+    """Of this caller's reply. If it turns out to await no answer, it is progress, and dropped when stale."""
+
+    words: str
+    reply: str
+    is_last: bool
+    awaits_answer: bool
 
 
 @dataclass(frozen=True)
@@ -104,9 +120,9 @@ class Wake(ForAgent):
 
 @dataclass(frozen=True)
 class Report(ForAgent):
-    """What the host has seen. `detail` puts a tool call into words, or is the identity of one that ran."""
+    """What the host has seen. `detail` is words for the user, or the identity of a tool call that ran."""
 
-    what: Literal["hooked", "typed", "idle", "doing", "ran"]
+    what: Reported
     detail: str = ""
 
 

@@ -36,6 +36,7 @@ class Turn:
     unspoken: str = ""
     half_duplex: bool = False
     confidence: float = 1.0
+    halts: Literal["", "hold", "stop"] = ""
     sounded_at: float | None = None
     speech_ended_at: float | None = None
     """When the reply's first sound went out and when the user's last word came in, on the monotonic clock."""

@@ -18,6 +18,8 @@ from vocal.turn.waiting import Waiting
 _OLD_S = 0.4
 """A turn waits for sound that is older than this to be heard, which would otherwise use up its time."""
 _PAGE_PATIENCE_S = 120.0
+_STALE_S = 8.0
+"""Progress that has waited this long for the room is no longer news."""
 _NO_PAGE = (
     "No browser has the session's microphone.",
     "Open the address that `vocal session page` prints, and press Start.",
@@ -38,11 +40,9 @@ class Call:
     rest: str = ""
     """Its reply, and what of that has not been spoken."""
     played: Turn = field(default_factory=Turn)
+    listens: bool = True
+    is_whole: bool = True
     has_listened: bool = False
-
-    @property
-    def listens(self) -> bool:
-        return isinstance(self.request, r.Collect) or self.request.listens
 
 
 class Schedule:
@@ -64,20 +64,33 @@ class Schedule:
         self._waiting.age()
         if isinstance(request, r.Collect):
             return self.calls.append(Call(request, agent, self._turns.between, now))
-        self.calls.append(Call(request, agent, request.rules, now, request.words, request.words))
-        agent.acts(now, 0)
-        agent.doing = ""
+        words = request.words
+        self.calls.append(
+            Call(request, agent, request.rules, now, words, words, Turn(), request.listens, request.is_whole)
+        )
+        if not request.is_written:
+            agent.acts(now, 0)
+            agent.doing = ""
+            self._out.append(c.Fetching(agent.key))
         self._turns.hurry()
         return self._out.extend(
             [c.Replying(request.caller, agent.project, request.reply)] * bool(request.words)
         )
+
+    def extend(self, more: r.More) -> None:
+        for call in [call for call in self.calls if call.request.caller == more.caller]:
+            call.whole, call.rest = (f"{words} {more.words}".strip() for words in (call.whole, call.rest))
+            call.is_whole, call.listens = more.is_last, more.awaits_answer
+            self._out.append(c.Replying(more.caller, call.agent.project, more.reply))
+            if call is self.current:
+                self._turns.add(more.words, is_last=more.is_last, awaits_answer=more.awaits_answer)
 
     def confirm(self, caller: int, now: float) -> None:
         self._waiting.confirm(caller)
         if offer := self._offers.pop(caller, None):
             call, turn = offer
             call.agent.owes_reply = bool(turn.text) and not turn.failure
-            if call.agent.owes_reply or not call.listens:
+            if call.agent.owes_reply or not (call.listens or call.agent.is_direct):
                 call.agent.acts(now)
 
     def hang_up(self, caller: int) -> None:
@@ -271,7 +284,9 @@ class Schedule:
             assert isinstance(job.request, r.Converse)
             words = None if job.request.is_streamed else " ".join([*notices, job.rest]).strip()
             job.at = now
-            self._turn = turns.begin(job.request.caller, job.rules, words, listens=job.listens)
+            self._turn = turns.begin(
+                job.request.caller, job.rules, words, listens=job.listens, is_whole=job.is_whole
+            )
         else:
             self._turn = turns.begin(0, turns.between, " ".join(notices), listens=False)
 
@@ -281,6 +296,13 @@ class Schedule:
         for call in self._in_line():
             if turns.failure and not turns.is_hearing:
                 self.answer(call, turns.failure)
+            elif (
+                call is not self.current
+                and call.agent.is_direct
+                and not call.listens
+                and now - call.at > _STALE_S
+            ):
+                self.answer(call)
             elif call is not self.current and call.whole and now - call.at > call.rules.queue_wait_s:
                 self.answer(call, busy(call.rules.queue_wait_s))
             elif turns.sound is Sound.AWAY and now - max(call.at, turns.heard_at) > _PAGE_PATIENCE_S:

@@ -43,7 +43,7 @@ def take_turn(args: argparse.Namespace, reply: str) -> int | None:
     }
     with connection:
         try:
-            with terminal.on_enter(lambda: connection.tell("enter")):
+            with terminal.on_enter(lambda: connection.send({"event": "enter"})):
                 answer = connection.ask(request, _on_event)
         except client.GoneError as error:
             log.warning(

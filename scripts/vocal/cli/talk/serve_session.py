@@ -9,6 +9,7 @@ from vocal.audio.microphone import muted
 from vocal.audio.samples import count, silence
 from vocal.cli import runner
 from vocal.host import hooks
+from vocal.host.bridge import Bridges
 from vocal.page.board import Board
 from vocal.page.server import PageServer
 from vocal.service.cache import EngineCache
@@ -61,7 +62,11 @@ def _open(stack: ExitStack, orders: Json) -> Resident:
     page = stack.enter_context(PageServer(Board(loop, link)))
     if link:
         page.open(orders["port"])
-    handlers = resident.handlers | {"hook": hooks.Hooks(resident).answer}
+    bridges = Bridges(resident)
+    handlers = resident.handlers | {
+        "hook": hooks.Hooks(resident, bridges.open).answer,
+        "attach": bridges.attach,
+    }
     handlers["page"] = lambda call: page.open(call.request["port"])
     loop.step()  # The first client finds out from this whether there is sound.
     stack.enter_context(server.published(server.Server(loop, handlers, runner.explain)))

@@ -59,6 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions.add_parser("stop", help="end the session")
     replay = actions.add_parser("replay", help="check that a recording still gives the same commands")
     replay.add_argument("file", type=Path, metavar="FILE", help="what --record wrote")
+    actions.add_parser("bridge")  # What hooks/mod.js runs.
     actions.add_parser("serve")  # What `start` runs in the background, with its orders on stdin.
 
 
@@ -198,6 +199,10 @@ def run(args: argparse.Namespace) -> None:
         from vocal.cli.talk import serve_session
 
         serve_session.run(json.load(sys.stdin))
+    elif args.action == "bridge":
+        from vocal.cli.talk import bridge
+
+        bridge.run(args)
     elif args.action == "start":
         _start(args)
     elif args.action == "replay":

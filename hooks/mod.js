@@ -1,0 +1,183 @@
+// Vocal mode inside Claude Code. It passes on what the window does, and does what the session says.
+// The messages are listed in scripts/vocal/host/window.py, which makes every choice.
+
+/** @typedef {import('claude-code').EngineInterface} Engine */
+/** @typedef {Awaited<ReturnType<Engine['process']['open']>>['token']} Child */
+
+const ON = "Vocal mode is on already, with messages. Run no vocal command to start it.";
+const OFF = "Vocal mode has ended. The user no longer hears your replies.";
+const STARTS_SESSION = /vocal"? session start\b/;
+
+/** @type {Child | undefined} */
+let bridge;
+/** @type {string | undefined} */
+let turnId;
+let isInteractive = false;
+let isOn = false;
+let isHalting = false;
+/** @type {Set<Promise<unknown>>} */
+const runningTools = new Set();
+
+/**
+ * @param {Engine} $
+ * @param {object} message
+ */
+function tell($, message) {
+  if (bridge) $.process.send({ token: bridge, text: `${JSON.stringify(message)}\n` }).catch(() => {});
+}
+
+/**
+ * Vocal's own notes are never passed off as the user's words.
+ * @param {Engine} $
+ * @param {string} text
+ */
+async function note($, text) {
+  await $.session.append({ message: { type: "user", content: [{ type: "text", text }] } });
+}
+
+/**
+ * @param {Engine} $
+ * @param {any} order
+ */
+async function obey($, order) {
+  if (order.event === "status") $.ui.status(order.text);
+  if (order.event === "log") $.ui.log(order.text);
+  if (order.event === "abort" && turnId) {
+    isHalting = order.kills;
+    await $.turn.abort({ turnId }).catch(() => {});
+    await Promise.race([Promise.allSettled(runningTools), $.clock.sleep(2000)]);
+    isHalting = false;
+    if (order.kills) tell($, { event: "halted" });
+  }
+  if (order.event === "submit") {
+    if (order.note) await note($, order.note);
+    // It resolves only as it enters the conversation, and a "stop" must not wait for that.
+    $.prompt.submit({ text: order.text, asUser: true, wait: order.waits }).then(
+      (result) => tell($, { event: "submitted", ok: result.drop === undefined }),
+      () => tell($, { event: "submitted", ok: false }),
+    );
+  }
+  if (order.event === "run") {
+    $.command.run({ command: order.command, args: order.args }).then(
+      () => tell($, { event: "ran", ok: true }),
+      () => tell($, { event: "ran", ok: false }),
+    );
+  }
+}
+
+/**
+ * @param {Engine} $
+ * @param {Child} token
+ * @param {(isReady: boolean) => void} settle
+ */
+async function follow($, token, settle) {
+  let unread = "";
+  try {
+    for (let piece = await $.process.read({ token }); !("exit" in piece); piece = await $.process.read({ token })) {
+      if (piece.stream !== "stdout" || !("text" in piece)) continue;
+      const lines = (unread + piece.text).split("\n");
+      unread = lines.pop() ?? "";
+      for (const order of lines.filter(Boolean).map((line) => JSON.parse(line))) {
+        if (order.event === "ready") {
+          isOn = true;
+          if (turnId) tell($, { event: "turn" });
+          settle(true);
+        }
+        await obey($, order);
+      }
+    }
+  } finally {
+    const wasOn = isOn;
+    bridge = undefined;
+    isOn = false;
+    settle(false);
+    $.process.close({ token }).catch(() => {});
+    $.ui.status(undefined);
+    if (wasOn) await note($, OFF);
+  }
+}
+
+/**
+ * Whatever goes wrong here, the skill's own steps take over and show the cause.
+ * @param {Engine} $
+ * @param {string | null} typed What followed /vocal. With null, only an open session is joined.
+ * @returns {Promise<boolean>}
+ */
+async function connect($, typed) {
+  if (bridge || !isInteractive) return isOn;
+  try {
+    const argv = [`${$.plugin.root}/bin/vocal`, "session", "bridge", "--quiet"];
+    const { token } = await $.process.open({ argv, env: await $.process.hookEnv() });
+    bridge = token;
+    tell($, { typed });
+    const ready = new Promise((settle) => void follow($, token, settle).catch(() => {}));
+    await Promise.race([ready, $.clock.sleep(20000)]);
+  } catch {
+    bridge = undefined;
+  }
+  return isOn;
+}
+
+/** @type {import('claude-code').Register} */
+export const register = (on) => {
+  on("session.start", (_$, e, next) => {
+    isInteractive = e.isInteractive;
+    return next(e);
+  });
+
+  on("command.run", async ($, e, next) => {
+    if (["vocal", "vocal:vocal"].includes(e.command) && e.origin.kind !== "plugin") await connect($, e.args);
+    return next(e);
+  });
+
+  on("skill.prompt", async (_$, e, next) => {
+    const result = await next(e);
+    return isOn && ["vocal", "vocal:vocal"].includes(e.skill) ? { text: `${result.text}\n${ON}` } : result;
+  });
+
+  on("turn.start", ($, e, next) => {
+    if (e.agentId === undefined) {
+      turnId = e.turnId;
+      tell($, { event: "turn" });
+    }
+    return next(e);
+  });
+
+  on("turn.step", async function* ($, e, next) {
+    if (!isOn || e.agentId !== undefined) return yield* next(e);
+    const stream = next(e);
+    for await (const chunk of stream) {
+      if (chunk.kind === "text") tell($, { event: "text", text: chunk.text });
+      if (chunk.kind === "tool") tell($, { event: "step", is_final: false });
+      if (chunk.kind === "stop") tell($, { event: "step", is_final: chunk.stopReason !== "tool_use" });
+      yield chunk;
+    }
+    return await stream.result;
+  });
+
+  on("turn.complete", ($, e, next) => {
+    if (e.agentId === undefined && e.turnId === turnId) {
+      turnId = undefined;
+      tell($, { event: "complete", reason: e.reason });
+    }
+    return next(e);
+  });
+
+  on("tool.call", { tool: "Bash" }, async ($, e, next) => {
+    const running = (async () => {
+      const called = await next(e);
+      const moved = called.isError ? undefined : called.result;
+      // An abort moves a command to the background, where it would run to its end.
+      if (isHalting && moved?.backgroundedByTurnAbort && moved.backgroundTaskId) {
+        const stopped = await $.tool.call({ tool: "TaskStop", task_id: moved.backgroundTaskId });
+        tell($, { event: "killed", command: e.command, ok: !stopped.isError && stopped.deny === undefined });
+      }
+      return called;
+    })();
+    runningTools.add(running);
+    const called = await running.finally(() => runningTools.delete(running));
+    const hasStarted = !isOn && STARTS_SESSION.test(e.command) && called.deny === undefined && !called.isError;
+    if (hasStarted && (await connect($, null))) return { ...called, context: [...(called.context ?? []), ON] };
+    return called;
+  });
+};
