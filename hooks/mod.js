@@ -36,6 +36,21 @@ async function note($, text) {
 }
 
 /**
+ * After Esc, the host takes no prompt from a plugin until its user has sent one. The words then go into the box.
+ * @param {Engine} $
+ * @param {string} text
+ * @param {boolean} wait
+ */
+async function submit($, text, wait) {
+  const ok = await $.prompt.submit({ text, asUser: true, wait }).then(
+    (result) => result.drop === undefined,
+    () => false,
+  );
+  if (!ok) await $.prompt.fill({ text: `${text} `, mode: "append" }).catch(() => {});
+  tell($, { event: "submitted", ok });
+}
+
+/**
  * @param {Engine} $
  * @param {any} order
  */
@@ -52,10 +67,7 @@ async function obey($, order) {
   if (order.event === "submit") {
     if (order.note) await note($, order.note);
     // It resolves only as it enters the conversation, and a "stop" must not wait for that.
-    $.prompt.submit({ text: order.text, asUser: true, wait: order.waits }).then(
-      (result) => tell($, { event: "submitted", ok: result.drop === undefined }),
-      () => tell($, { event: "submitted", ok: false }),
-    );
+    void submit($, order.text, order.waits);
   }
   if (order.event === "run") {
     $.command.run({ command: order.command, args: order.args }).then(
@@ -120,7 +132,7 @@ async function connect($, typed) {
 
 /** @type {import('claude-code').Register} */
 export const register = (on) => {
-  on("session.start", (_$, e, next) => {
+  on("session.start", async (_$, e, next) => {
     isInteractive = e.isInteractive;
     return next(e);
   });

@@ -1,4 +1,4 @@
-"""Live turns through a session that is killed and frozen. Nothing may be lost unreported, or come twice."""
+"""Turns through kills, freezes, device changes and load. Nothing may be lost unreported, or come twice."""
 
 import os
 import random
@@ -19,7 +19,7 @@ from vocal.service import record
 from vocal.session import inbox, wire
 from vocal_bench import scores
 from vocal_bench.soak import ANSWERS, HANG_S, PROMPT, fault, report
-from vocal_bench.turn.run import Run
+from vocal_bench.turn.run import Run, sound_processes
 
 MOST_MEMORY_MB = 650
 _REMARK, _START, _REST = (
@@ -29,6 +29,11 @@ _REMARK, _START, _REST = (
 )
 _FAULTS_SHARE = 1 / 3
 """Of the run. One session then lives through the rest, so that its growth can be seen."""
+
+
+def _sound_processes() -> list[psutil.Process]:
+    found = wire.running()
+    return sound_processes(found["pid"]) if found else []
 
 
 class _Trial:
@@ -114,6 +119,32 @@ class _Trial:
             raise fault("Words died with the session, and that was not reported.")
         return "reported"
 
+    def devices_changed(self) -> str:
+        self._run.room.plug_in(*(("headset", 44_100) if self._moment < 0.5 else ("dock", 48_000)))
+        time.sleep(4 * self._moment)  # The session follows within this time, so it may be in mid-turn.
+        return self.answer()
+
+    def under_load(self) -> str:
+        with self._run.room.busy():
+            return self.answer()
+
+    def sound_struck(self, number: int) -> str:
+        for child in _sound_processes():
+            child.send_signal(number)
+        time.sleep(4 if number == signal.SIGSTOP else 0.5)
+        return self.answer()
+
+    def both_frozen(self) -> str:
+        """As when a laptop's lid is closed on a waiting turn."""
+        with self._run.turn("--max-wait=30") as turn:
+            turn.wait_for_listening(HANG_S)
+            for number, wait_s in ((signal.SIGSTOP, 10), (signal.SIGCONT, 0)):
+                self._signal_session(number)
+                turn.process.send_signal(number)
+                time.sleep(wait_s)
+            with self._run.room.playing(self._sounds[self._text]) as player:
+                return self._expect(self._heard_out(turn.result(HANG_S), player), self._text)
+
     def killed_in_continuation(self) -> str:
         self.answer()
         return self.struck_in_speech(signal.SIGKILL)
@@ -131,6 +162,11 @@ _OTHERS: dict[str, Callable[[_Trial], str]] = {
     "a continuation": _Trial.continuation,
     "a remark": _Trial.remark,
     "command killed in speech": _Trial.command_killed,
+    "default devices changed": _Trial.devices_changed,
+    "an answer beside a build": _Trial.under_load,
+    "sound process killed": lambda trial: trial.sound_struck(signal.SIGKILL),
+    "sound process frozen": lambda trial: trial.sound_struck(signal.SIGSTOP),
+    "session and command frozen": _Trial.both_frozen,
 }
 
 
@@ -145,7 +181,7 @@ def _usage() -> dict[str, float]:
     session, service = wire.running(), record.read()
     if not session or not service:
         return {}
-    both = [psutil.Process(session["pid"]), psutil.Process(service.pid)]
+    both = [psutil.Process(session["pid"]), psutil.Process(service.pid), *_sound_processes()]
     memory_mb = sum(process.memory_info().rss for process in both) / 1e6
     if memory_mb > MOST_MEMORY_MB:
         raise VocalError(f"The session and the service take {memory_mb:.0f} MB.", "Profile them.")

@@ -156,6 +156,14 @@ class VirtualRoom:
             ["pactl", *arguments], env=variables, capture_output=True, text=True, check=True, timeout=10
         ).stdout
 
+    def plug_in(self, name: str, rate_hz: int) -> None:
+        """Another microphone and speaker become the defaults. They lead to the same room."""
+        for master, kind in (("mouth.monitor", "source"), ("speaker", "sink")):
+            device = f"{kind}_name={name}-{kind}", f"master={master}", f"rate={rate_hz}"
+            if f"{name}-{kind}" not in self.pactl("list", "short", f"{kind}s"):
+                self.pactl("load-module", f"module-remap-{kind}", *device)
+            self.pactl(f"set-default-{kind}", f"{name}-{kind}")
+
     def streams(self) -> int:
         """How many streams programs hold open through ALSA, as vocal does."""
         listed = self.pactl("list", "sink-inputs") + self.pactl("list", "source-outputs")
@@ -241,7 +249,7 @@ class VirtualRoom:
         return self.playing(at_level(talk, level_db), loop=True)
 
     @contextmanager
-    def busy(self, processes: int = 6) -> Iterator[None]:
+    def busy(self, processes: int = 4) -> Iterator[None]:
         """A build on every core."""
         with ExitStack() as stack:
             for _ in range(processes):

@@ -26,7 +26,8 @@ def test_a_reply_is_read_as_speech_without_its_secret(words_for):
 )
 def test_only_the_start_of_a_long_reply_is_read(words_for, unit, end):
     said = words_for(last_assistant_message=unit * 5000).removeprefix("In billing A P I: ")
-    assert events.OPENING_CHARS - 30 < len(said) <= events.OPENING_CHARS + 1
+    said, hint, _ = said.partition(" There is more on screen.")
+    assert hint and events.OPENING_CHARS - 30 < len(said) <= events.OPENING_CHARS + 1
     assert said.endswith(end)
 
 
@@ -66,3 +67,9 @@ def test_what_a_voice_turn_just_said_is_not_repeated(words_for, monkeypatch):
 def test_a_bad_payload_is_named(payload):
     with pytest.raises(VocalError, match="not a JSON object"):
         events.words_for(payload, {})
+
+
+def test_the_warning_and_the_question_at_the_end_of_a_long_reply_are_read():
+    reply = "This is one sentence. " * 40 + "Warning: it deletes the cache. It is quick. Shall I go on?"
+    said = events.words_for(json.dumps({"last_assistant_message": reply}), {})
+    assert said.endswith("There is more on screen. Warning: it deletes the cache. Shall I go on?")

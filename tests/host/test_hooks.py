@@ -257,6 +257,10 @@ def test_it_is_for(command):
         (f"{VOCAL} converse --pace quick", Kind.OWN),
         (f"{SAY}It is `$(rm x)`; done.\nVOCAL_END", Kind.OWN),
         (f"{VOCAL} session stop", Kind.OWN),
+        (f"{VOCAL} converse --say 'It’s `$(rm x)`;\ndone.'", Kind.OWN),
+        (f"{VOCAL} converse --say 'It'\\''s done.'", Kind.OWN),
+        (f"{VOCAL} converse --say 'It's'; touch x; echo 'done.'", Kind.OTHER),
+        (f"{VOCAL} converse --say 'a' && touch 'x'", Kind.OTHER),
         (f"{SAY}Done.\nVOCAL_END\ntouch x\nVOCAL_END", Kind.BROKEN_OUT),
         (f"{SAY}Done.\nVOCAL_END\ntouch x", Kind.BROKEN_OUT),
         (f"{VOCAL} converse; touch x", Kind.OTHER),
@@ -286,3 +290,15 @@ def test_a_broken_vocal_never_blocks_a_tool_or_wakes_an_agent(fault, tmp_path):
         for name in ("before-tool", "wake"):
             done = subprocess.run(["sh", hooks / "session.sh", name], input=b"{}", capture_output=True)
             assert (done.returncode, done.stdout) == (0, b"")
+
+
+def test_by_command_a_reply_is_shown_and_an_api_error_is_spoken(desk):
+    assert (
+        desk.result(desk.hook("before-tool", command=f"{SAY}It is **done**.\nVOCAL_END"))["systemMessage"]
+        == "It is **done**."
+    )
+    waking = desk.hook("wake")
+    desk.result(desk.hook("failed"))
+    desk.until_said("try again")
+    desk.say("Claude, try again.")
+    assert "converse" in desk.result(waking)["reason"]

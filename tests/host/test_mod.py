@@ -4,10 +4,9 @@ import json
 import subprocess
 import time
 
-import psutil
 import pytest
 
-from support.sessions import until
+from support.sessions import is_sleeping, until
 from support.user import User, has
 from support.voice import script
 from vocal import paths
@@ -15,10 +14,6 @@ from vocal.session import client, wire
 
 pytestmark = pytest.mark.live
 ON = "Vocal mode is on already, with messages"
-
-
-def is_running(seconds):
-    return any(one.info["cmdline"] == ["sleep", seconds] for one in psutil.process_iter(["cmdline"]))
 
 
 def test_a_task_with_no_key_pressed(host, room, listener):
@@ -35,11 +30,11 @@ def test_a_task_with_no_key_pressed(host, room, listener):
         assert "created" in cli.asked() and notes.exists()
 
         cli.bash("sleep 61")
-        until(lambda: is_running("61"))
+        until(lambda: is_sleeping("61"))
         time.sleep(4)  # Speech any sooner would continue the last answer.
         user.mark()
         room.say(script("Stop! Wrong database."))
-        until(lambda: not is_running("61"), 15)
+        until(lambda: not is_sleeping("61"), 15)
         assert has(cli.asked(), "wrong database")
 
         cli.fail(529)
@@ -81,16 +76,20 @@ def test_a_continuation_an_interruption_a_remark_escape_and_clear(host, room):
         assert has(told, "the other branch instead") and "penguins" in told
 
         cli.bash("sleep 9")
-        until(lambda: is_running("9"))
+        until(lambda: is_sleeping("9"))
         time.sleep(4)
         room.say(script("Claude, show me the results too."))
-        assert has(cli.asked(), "show me the results too") and not is_running("9")
+        assert has(cli.asked(), "show me the results too") and not is_sleeping("9")
 
         cli.reply("Thinking " * 200, word_s=0.1)
         time.sleep(1)
         cli.press("\x1b")
         time.sleep(4)
         room.say(script("Claude, run the tests again."))
+        until(lambda: "runthetestsagain" in cli.screen and not client.request("status")["waiting"])
+        time.sleep(2)
+        assert not cli.is_asking()  # After Esc, the host waits for a key.
+        cli.press("\r")
         assert has(cli.asked(), "run the tests again")
         user.mark()
         cli.reply("They pass.")

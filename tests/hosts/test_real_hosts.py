@@ -47,6 +47,7 @@ def test_a_turn(host, warm, home, tmp_path):
 
     assert "bin/vocal" in vocal("install", host) and "already" in vocal("install", host)
     if host == "codex":  # Unless it is told, it passes on few variables and prompts before a server is up.
+        assert file.read_text().count("startup_timeout_sec") == 1
         more = f'args = ["mcp"]\nrequired = true\nenv_vars = {json.dumps([*kept])}'
         file.write_text(file.read_text().replace('args = ["mcp"]', more))
     started = commands.vocal("session", "start", "--link", "browser", "--port", "0")

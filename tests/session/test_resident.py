@@ -16,6 +16,7 @@ from support.voice import script
 from vocal import paths
 from vocal.session import wire
 from vocal.turn.pace import words
+from vocal_bench.turn.run import sound_processes
 
 pytestmark = pytest.mark.live
 
@@ -176,3 +177,43 @@ def test_a_turn_of_the_sessions_own_checkout_needs_no_uv(live, tmp_path):
     assert printed() == "[voice-silence]\n"
     wire.path("python").write_text(f"{sys.executable}\n/another/checkout/scripts\n")
     assert printed() == "through uv\n"
+
+
+def test_the_default_devices_change_in_mid_turn(live):
+    live.room.plug_in("headset", 44_100)
+    live.start()
+    (before,) = sound_processes(wire.running()["pid"])
+    with live.turn("--max-wait=30") as turn:
+        turn.wait_for_listening()
+        live.room.plug_in("dock", 48_000)
+        until(lambda: not before.is_running())
+        live.room.say(script("Show me the results."))
+        result = turn.result()
+    assert words(result["text"]) == words("Show me the results") and "notes" not in result
+
+
+def test_a_frozen_sound_process_is_replaced_and_the_reply_goes_on(live, listener):
+    live.start()
+    (frozen,) = sound_processes(wire.running()["pid"])
+    reply = "The parser drops the last line of the file. I can fix that in the morning."
+    with live.room.tap("speaker") as tap, live.turn("--say", reply, "--max-wait=0.5") as turn:
+        until(lambda: len(tap.sounding(0.05)) > 50)
+        frozen.suspend()
+        result = turn.result()
+    assert not frozen.is_running() and (result["spoken"], result["unspoken"]) == (reply, "")
+    assert "morning" in listener.take_down(tap.samples)
+
+
+def test_a_session_and_its_command_that_are_both_frozen_go_on_and_the_recording_replays(live, tmp_path):
+    live.start("--record", tmp_path / "day.jsonl")
+    session = wire.running()
+    with live.turn("--max-wait=30") as turn:
+        turn.wait_for_listening()
+        for pid in (turn.process.pid, session["pid"]):
+            os.kill(pid, signal.SIGSTOP)
+        live.room.say(script("Show me the results.", 9))
+        for pid in (turn.process.pid, session["pid"]):
+            os.kill(pid, signal.SIGCONT)
+        assert words(turn.result()["text"]) == words("Show me the results") and wire.running() == session
+    live.vocal("session", "stop")
+    assert "gave the same commands" in live.vocal("session", "replay", tmp_path / "day.jsonl").stdout

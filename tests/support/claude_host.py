@@ -77,7 +77,7 @@ class Host:
     def is_asking(self):
         return not self._requests.empty()
 
-    def asked(self, limit_s=90):
+    def asked(self, limit_s=60):
         """Wait for the model's next turn, and give the text that has been added since its last."""
         try:
             self.request = self._requests.get(timeout=limit_s)

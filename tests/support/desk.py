@@ -99,6 +99,7 @@ class Desk:
         self.core, self.now, self.slept_s = Core(self.opening), 100.0, 0.0
         self.log, self.commands, self.said, self.stored = [], [], [], {}
         self.numbers, self.jobs, self.setups = itertools.count(1), {}, {}
+        self.subscribers, self._text, self._is_whole = [], "", True
         self.words, self.speak, self.is_sounding = "", None, False
         self.hooks, self.engines, self.loop = Hooks(self, {}), self, self
         self._events, self._late, self._is_handling = deque(), deque(), False
@@ -132,6 +133,8 @@ class Desk:
             self.log.append((event, self.now, commands))
             for command in commands:
                 self._carry_out(command)
+                for subscriber in self.subscribers:
+                    subscriber(command)
         self._is_handling = False
 
     def _later(self, event):
@@ -162,6 +165,9 @@ class Desk:
             case c.Speak(_, text):
                 self.speak, self.is_sounding, self._played_s, self._sounded_at = command, False, 0.0, None
                 self.said.append(text)
+                self._text, self._is_whole = text, command.is_whole
+            case c.SpeakMore(text, is_last):
+                self._text, self._is_whole = f"{self._text} {text}".strip(), is_last
             case c.StopSpeaking():
                 self.speak = None
             case c.Volume():
@@ -187,8 +193,9 @@ class Desk:
         if (speak := self.speak) and self.is_sounding:
             self._played_s, self._sounded_at = self._played_s + FRAME_S, self._sounded_at or self.now
             reached = int(self._played_s / _CHAR_S)
-            is_over = reached >= len(speak.text)
-            reached = len(speak.text) if is_over else max(speak.text.rfind(" ", 0, reached + 1), 0)
+            is_all = reached >= len(self._text)
+            reached = len(self._text) if is_all else max(self._text.rfind(" ", 0, reached + 1), 0)
+            is_over = is_all and self._is_whole
             self.speak = None if is_over else speak
             self.post(e.Played(speak.number, reached, None, self._sounded_at, is_over))
         self._frames += 1

@@ -5,6 +5,8 @@ import os
 import time
 from pathlib import Path
 
+import psutil
+
 from support import commands
 from vocal_bench.live_turn import LiveTurn
 
@@ -15,6 +17,11 @@ def until(condition, limit_s=60):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return found
+
+
+def is_sleeping(seconds):
+    """Whether the command `sleep SECONDS` runs."""
+    return any(one.info["cmdline"] == ["sleep", seconds] for one in psutil.process_iter(["cmdline"]))
 
 
 class Live:

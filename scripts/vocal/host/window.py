@@ -146,7 +146,10 @@ class Window:
             case {"event": "submitted", "ok": ok}:
                 self._deliver(self._submitting)
                 if not ok:
-                    self._say("Claude Code did not take that. Please say it again.")
+                    self._report("idle")
+                    self._report(
+                        "notice", "Claude Code wants a key first. Your words are in its box, so press Enter."
+                    )
             case {"event": "killed", "command": str(command), "ok": ok}:
                 named = exact.command(command) if len(command) <= _MOST_COMMAND_CHARS else "the command"
                 self._stopped.append(f"I stopped {named}." if ok else f"I could not stop {named}.")
@@ -219,9 +222,7 @@ class Window:
     def _submit(self, caller: int, turn: Turn) -> None:
         notes = list(turn.notes)
         if turn.replaces:
-            notes.append(
-                f"The user went on. Their next message is all of it, in place of: {turn.replaces}"
-            )
+            notes.append(f"The user went on. Their next message is all of it, in place of: {turn.replaces}")
             if self._is_running and not self._has_acted:
                 self._is_running = False
                 self._tell({"event": "abort", "kills": False})

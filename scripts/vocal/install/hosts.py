@@ -1,6 +1,7 @@
 """What each host needs. A function gives the changes that are still to be made, so a second run has none."""
 
 import os
+import re
 import shutil
 import sys
 import tomllib
@@ -8,13 +9,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from vocal import paths
+from vocal import files, paths
 from vocal.errors import VocalError
 from vocal.install import changes
 from vocal.install.changes import Change
 
 NAME = "vocal"
 LAUNCHER = paths.SKILL_DIR / "bin/vocal"
+_CODEX_START = "startup_timeout_sec = 300"
+"""Its own 10 s are too few for a first start, which installs packages. Its command has no flag for this."""
 _EXEMPT = ("sandbox", "excludedCommands")
 _EXEMPT_COMMANDS = ("converse", "session")
 
@@ -99,7 +102,15 @@ def codex(is_wanted: bool) -> list[Change]:
     except tomllib.TOMLDecodeError as error:
         raise VocalError(f"{file} can't be read: {error}.", "Mend it, then run this again.") from None
     add = ["codex", "mcp", "add", NAME, "--", *server_command()]
-    return _by_command(entry, is_wanted, add, ["codex", "mcp", "remove"])
+    found = _by_command(entry, is_wanted, add, ["codex", "mcp", "remove"])
+    if not is_wanted or (not found and "startup_timeout_sec" in entry):
+        return found
+
+    def lengthen() -> None:
+        table = re.compile(rf"^\[mcp_servers\.\"?{NAME}\"?\][^\n]*\n", re.MULTILINE)
+        files.write_text(file, table.sub(rf"\g<0>{_CODEX_START}\n", changes.text_of(file), count=1))
+
+    return [*found, Change(f"Set {_CODEX_START} for {NAME} in {file}", lengthen)]
 
 
 def cursor(is_wanted: bool) -> list[Change]:

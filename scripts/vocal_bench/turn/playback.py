@@ -3,7 +3,7 @@
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from itertools import pairwise
 
@@ -127,13 +127,16 @@ def _interrupt(run: Run, room_name: str, clip: Clip, after_s: float) -> None:
     )
 
 
-def interruption(run: Run) -> None:
-    rooms = (*ROOMS, "headphones", f"busy{_IN_A_SESSION}")
+def interruption_in_session(run: Run) -> None:
+    interruption(run, (f"idle{_IN_A_SESSION}", f"busy{_IN_A_SESSION}"))
+
+
+def interruption(run: Run, rooms: Sequence[str] = (*ROOMS, "headphones")) -> None:
     for name in rooms:
         session = run.session() if name.endswith(_IN_A_SESSION) else nullcontext()
         with session, on_speakers(run.room, name.removesuffix(_IN_A_SESSION)):
             for number, clip in enumerate(
-                run.each(f"Interrupting, {name}", spread(run.clips("commands"), 20))
+                run.each(f"Interrupting, {name}", spread(run.clips("commands"), 30))
             ):
                 with run.evidence.attempt("vocal", clip.id):
                     _interrupt(run, name, clip, 1 + 0.5 * (number % 4))
@@ -153,7 +156,7 @@ def interruption(run: Run) -> None:
 def _reply_alone(run: Run, room_name: str, number: int) -> None:
     with (
         run.room.tap("speaker") as tap,
-        run.turn("--max-wait=1", "--no-cues", "--say", SHORT_REPLIES[number % len(SHORT_REPLIES)]) as turn,
+        run.turn("--max-wait=0.5", "--no-cues", "--say", SHORT_REPLIES[number % len(SHORT_REPLIES)]) as turn,
     ):
         result = turn.result()
         gaps = [later - earlier for earlier, later in pairwise(tap.sounding(_AUDIBLE))]
@@ -177,6 +180,15 @@ def echo(run: Run) -> None:
                 with run.evidence.attempt("vocal", f"{name}-{number}"):
                     _reply_alone(run, name, number)
     run.evidence.compare("Replies on speakers, with nobody speaking", echo_columns(run, "echo", ROOMS))
+
+
+def stalls(run: Run) -> None:
+    name = f"busy{_IN_A_SESSION}"
+    with run.session(), on_speakers(run.room, "busy"):
+        for number in run.each(f"Replies, {name}", range(run.most or 100)):
+            with run.evidence.attempt("vocal", f"{name}-{number}"):
+                _reply_alone(run, name, number)
+    run.evidence.compare("Replies beside four busy processes", echo_columns(run, "echo", [name]))
 
 
 def echo_columns(run: Run, part: str, rooms: Iterable[str]) -> dict[str, dict[str, str]]:

@@ -5,10 +5,12 @@ import os
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
+
+import psutil
 
 from vocal import launch, progress
 from vocal.audio import files
@@ -154,3 +156,12 @@ class Run(ExitStack):
         """ "3 of 30"."""
         values = self.evidence.warm(candidate, measure, **where)
         return f"{sum(values)} of {len(values)}"
+
+
+def sound_processes(pid: int) -> list[psutil.Process]:
+    """Of a session or a command."""
+    found = []
+    for child in psutil.Process(pid).children():
+        with suppress(psutil.Error):
+            found += [child] * any("sound_process" in word for word in child.cmdline())
+    return found

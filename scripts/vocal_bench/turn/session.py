@@ -17,10 +17,10 @@ from vocal.session import wire
 from vocal_bench import scores
 from vocal_bench.evidence import Cell
 from vocal_bench.turn.endings import baseline_wait_ms
-from vocal_bench.turn.run import AGENT, Clip, Run
+from vocal_bench.turn.run import AGENT, Clip, Run, sound_processes
 from vocal_bench.virtual_room import Tap
 
-_GROUPS = ("talk", "commands", "pauses", "read")
+_GROUPS = ("commands", "pauses", "read")
 _WHOLE_S = 0.3
 """An utterance is whole if one result runs from its start to within this of its end."""
 _STOPS = (
@@ -70,7 +70,7 @@ def _spoke_until(exited_at: float, result: dict[str, Any]) -> float:
     return float(exited_at - (result["latency_ms"]["endpointing"] + result["latency_ms"]["stt"]) / 1000)
 
 
-def _measure(run: Run, group: str, clip: Clip) -> None:
+def _measure(run: Run, part: str, group: str, clip: Clip) -> None:
     with run.room.tap("mouth") as tap:
         found, end_at = _deliveries(run, clip, tap)
     exited_at, last = found[-1]
@@ -79,7 +79,8 @@ def _measure(run: Run, group: str, clip: Clip) -> None:
     run.evidence.record(
         "session",
         clip.id,
-        part="session",
+        part=part,
+        clip=clip.id,
         group=group,
         wait_ms=1000 * (exited_at - end_at) if is_whole else None,
         chosen_ms=last["latency_ms"]["endpointing"],
@@ -93,32 +94,44 @@ def _median(values: Sequence[float]) -> float | None:
     return scores.percentile(values, 50)
 
 
+def _waits(run: Run, group: str, part: str) -> dict[str, Cell]:
+    evidence, clips, where = run.evidence, run.clips(group), {"part": part, "group": group}
+    with run.session():
+        for clip in run.each(f"Session, {group}", clips):
+            with evidence.attempt("session", clip.id):
+                _measure(run, part, group, clip)
+    slower = []
+    for clip in run.each(f"Baseline, {group}", clips if group in ("talk", "commands") else []):
+        evidence.record(
+            "baseline", clip.id, wait_ms=(theirs := baseline_wait_ms(run, clip)), part=part, group=group
+        )
+        ours = evidence.warm("session", "wait_ms", clip=clip.id, **where)
+        slower += [ours[0] > theirs] if ours and theirs else []
+    row: dict[str, Cell] = {"speech": group}
+    for name, summary in {"mean": scores.mean, "p50": _median}.items():
+        mine, baseline = (summary(evidence.warm(who, "wait_ms", **where)) for who in ("session", "baseline"))
+        row |= {
+            f"{name} (ms)": mine,
+            f"baseline {name} (ms)": baseline,
+            f"{name} ratio": scores.ratio(mine, baseline),
+        }
+    row |= {"slower than the baseline": f"{sum(slower)} of {len(slower)}"}
+    row |= {"early, then continued": run.share("session", "early", **where)}
+    return row | {"whole": run.share("session", "whole", **where)}
+
+
+def talk(run: Run) -> None:
+    run.evidence.table("Last word to the final transcript, live in a session", [_waits(run, "talk", "talk")])
+
+
+def busy_talk(run: Run) -> None:
+    with run.room.busy():
+        run.evidence.table("The same beside four busy processes", [_waits(run, "talk", "talk-busy")])
+
+
 def waits(run: Run) -> None:
-    evidence, rows = run.evidence, []
-    for group in _GROUPS:
-        clips = run.clips(group)
-        with run.session():
-            for clip in run.each(f"Session, {group}", clips):
-                with evidence.attempt("session", clip.id):
-                    _measure(run, group, clip)
-        for clip in run.each(f"Baseline, {group}", clips if group in ("talk", "commands") else []):
-            evidence.record(
-                "baseline", clip.id, part="session", group=group, wait_ms=baseline_wait_ms(run, clip)
-            )
-        where = {"part": "session", "group": group}
-        row: dict[str, Cell] = {"speech": group}
-        for name, summary in {"mean": scores.mean, "p50": _median}.items():
-            ours, theirs = (
-                summary(evidence.warm(who, "wait_ms", **where)) for who in ("session", "baseline")
-            )
-            row |= {
-                f"{name} (ms)": ours,
-                f"baseline {name} (ms)": theirs,
-                f"{name} ratio": scores.ratio(ours, theirs),
-            }
-        row |= {"early, then continued": run.share("session", "early", **where)}
-        rows.append(row | {"whole": run.share("session", "whole", **where)})
-    evidence.table("Last word to the final transcript, live in a session", rows)
+    rows = [_waits(run, group, "session") for group in _GROUPS]
+    run.evidence.table("Last word to the final transcript of other speech, live in a session", rows)
 
 
 def idle(run: Run) -> None:
@@ -127,7 +140,11 @@ def idle(run: Run) -> None:
         time.sleep(6)  # A session stays more alert for the first seconds of a silence.
         record = wire.running()
         assert record
-        processes = [psutil.Process(record["pid"]), psutil.Process(run.service.pid)]
+        processes = [
+            psutil.Process(record["pid"]),
+            psutil.Process(run.service.pid),
+            *sound_processes(record["pid"]),
+        ]
 
         def used_s() -> float:
             return float(sum(sum(process.cpu_times()[:2]) for process in processes))
