@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from vocal.errors import VocalError
-from vocal.providers import local, mlx, models, piper
+from vocal.providers import kokoro, local, mlx, models, piper
 from vocal.providers.mlx import checkpoints
 from vocal.providers.whisper.base import Whisper
 from vocal.settings import Settings
@@ -58,6 +58,7 @@ def _offered() -> dict[str, tuple[str, int]]:
     }
     for name, about in table("piper-voices").items():
         offered[f"piper/{name}"] = (f"voice, {about}", sizes["piperMB"][name.rpartition("-")[2]])
+    offered[kokoro.CACHE_NAME] = (f"voice, {len(kokoro.voice_names())} English speakers", kokoro.download_mb())
     for mode, variants in table("qwen3-tts")["models"].items():
         for variant, name in variants.items():
             offered[f"mlx/{name}"] = (
@@ -71,6 +72,8 @@ def for_speaking(settings: Settings, mode: str = "custom") -> str | None:
     """The voice model that these settings would fetch. None for a server, `say` or the user's own file."""
     if settings.speaking_provider == "mlx":
         return checkpoints.chosen(settings, mode).cache_name
+    if settings.speaking_provider == "kokoro":
+        return kokoro.CACHE_NAME
     if settings.speaking_provider != "local" or local.uses_say(settings):
         return None
     voice = piper.Piper(settings.local_voice, None).model_id
@@ -127,7 +130,9 @@ def listed(settings: Settings) -> list[Model]:
 
 
 def find(wanted: str) -> str:
-    """A cache name from itself, its last part, a Whisper size, a Piper speaker or a hub name."""
+    """A cache name from itself, its last part, a Whisper size, a voice or a hub name."""
+    if wanted.lower() in ("kokoro", *kokoro.voice_names()):
+        return kokoro.CACHE_NAME
     known = list(dict.fromkeys([*_offered(), *models.names()]))
     word = re.escape(wanted)
     for pattern in (word, rf".+/(whisper-)?{word}|piper/\w+-{word}-\w+"):
@@ -157,6 +162,8 @@ def install(name: str) -> None:
     engine, _, source = name.partition("/")
     if engine == "piper":
         piper.install(source)
+    elif name == kokoro.CACHE_NAME:
+        kokoro.install()
     elif _is_qwen(source):
         mlx.require_platform()
         checkpoints.Checkpoint(source).install()

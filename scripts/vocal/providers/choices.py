@@ -92,6 +92,13 @@ def _local_voice(settings: Settings, online: bool) -> None:
         raise _unknown("local voice", wanted, names)
 
 
+def _kokoro_voice(settings: Settings, online: bool) -> None:
+    from vocal.providers import kokoro
+
+    if (wanted := settings.kokoro_voice) and not _works(lambda: kokoro.Kokoro(wanted, None).model_id):
+        raise _unknown("Kokoro voice", wanted, kokoro.voice_names())
+
+
 def _works(attempt: Callable[[], object]) -> bool:
     try:
         attempt()
@@ -133,6 +140,7 @@ _CHECKS: dict[str, tuple[Callable[[Settings, bool], None], ...]] = {
     "localSttModel": (_whisper_model, _language),
     "localVoice": (_local_voice,),
     "localTtsEngine": (_local_voice,),
+    "kokoroVoice": (_kokoro_voice,),
     "mlxVoice": (_mlx_voice,),
     "elevenlabsVoice": (_elevenlabs_voice,),
 }

@@ -4,8 +4,9 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from vocal import environment
-from vocal.providers import piper, say
+from vocal.providers import piper, registry, say
 from vocal.providers.base import Style, Synthesizer
+from vocal.providers.onnx_voice import OnnxVoice
 from vocal.settings import Settings
 
 if TYPE_CHECKING:
@@ -26,10 +27,10 @@ def synthesizer(settings: Settings, style: Style) -> Synthesizer:
 
 def readable(settings: Settings, text: str) -> str:
     """For a caller that cuts `text` into clauses itself, so that a foreign passage gets one notice in all."""
-    engine = synthesizer(settings, Style()) if settings.speaking_provider == "local" else None
+    engine = registry.synthesizer(settings) if settings.speaking_provider in ("local", "kokoro") else None
     return (
         engine.readable(text)
-        if isinstance(engine, piper.Piper) and not engine.model_id.endswith(".onnx")
+        if isinstance(engine, OnnxVoice) and not engine.model_id.endswith(".onnx")
         else text
     )
 

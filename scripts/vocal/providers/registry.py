@@ -37,6 +37,9 @@ PROVIDERS: dict[Kind, dict[str, Provider]] = {
             {"voice": "local_voice", "rate": "local_rate", "engine": "local_tts_engine"},
             resident=True,
         ),
+        "kokoro": Provider(
+            "kokoro:synthesizer", {"voice": "kokoro_voice", "rate": "kokoro_rate"}, resident=True
+        ),
         "elevenlabs": Provider(
             "elevenlabs.tts:ElevenLabsSynthesizer",
             {"voice": "elevenlabs_voice", "model": "elevenlabs_tts_model"},

@@ -24,6 +24,7 @@ from vocal.providers.base import (
     Voice,
 )
 from vocal.providers.openai import PCM_RATE_HZ, OpenAISynthesizer, OpenAITranscriber
+from vocal.providers.pacing import Paced
 from vocal.service import control, record
 from vocal.service.caller import Caller, ProviderError
 from vocal.settings import Settings
@@ -33,6 +34,7 @@ E = TypeVar("E", bound=Engine)
 TIMEOUT_S = 20.0
 REPEATABLE, VARIED = "piper/repeatable", "piper/varied"
 """Model names that carry a command's localRepeatable, which may differ from the service's own."""
+KOKORO = "kokoro"
 
 
 def alias(path: str | None) -> str:
@@ -95,7 +97,10 @@ class _ServedSynthesizer(_Served[Synthesizer]):
 
     def _request(self) -> Settings:
         settings = self._settings
-        if self._is_local:
+        voice: str
+        if settings.speaking_provider == "kokoro":
+            model, voice, rate = KOKORO, self.model_id, settings.kokoro_rate
+        elif self._is_local:
             model = REPEATABLE if settings.local_repeatable else VARIED
             voice, rate = self._name_in_request(settings.local_voice), settings.local_rate
         else:
@@ -181,9 +186,11 @@ def synthesizer(settings: Settings) -> Synthesizer:
 
         return mlx.synthesizer(settings, Style())
     engine = registry.synthesizer(settings)
-    return (
-        _ServedSynthesizer(registry.synthesizer, settings) if _is_served("tts", settings, engine) else engine
-    )
+    if _is_served("tts", settings, engine):
+        engine = _ServedSynthesizer(registry.synthesizer, settings)
+    if settings.speaking_provider == "kokoro":
+        return Paced(engine, lambda text: local.readable(settings, text))
+    return engine
 
 
 def transcriber(settings: Settings) -> Transcriber:

@@ -6,16 +6,17 @@ download.
 
 import dataclasses
 import logging
+from contextlib import suppress
 from typing import TypeVar
 
 from vocal import settings as all_settings
 from vocal.audio import vad
 from vocal.errors import VocalError
-from vocal.providers import local, models, piper, registry
+from vocal.providers import kokoro, local, models, piper, registry
 from vocal.providers.base import Engine, LocalModel, Synthesizer, Transcriber, Voice
-from vocal.providers.piper import NATURAL_WPM
+from vocal.providers.onnx_voice import NATURAL_WPM
 from vocal.service.cache import EngineCache
-from vocal.service.client import REPEATABLE, VARIED, alias
+from vocal.service.client import KOKORO, REPEATABLE, VARIED, alias
 from vocal.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -46,6 +47,10 @@ def _on_disk(engine: E, configured: bool, what: str) -> E:
     return engine
 
 
+def _kokoro_voices() -> list[str]:
+    return kokoro.voice_names() if models.is_installed(kokoro.CACHE_NAME) else []
+
+
 class Pool:
     def __init__(self, profile: str | None = None) -> None:
         self.warm = False
@@ -59,7 +64,7 @@ class Pool:
         """
         settings = all_settings.load(self._profile)
         stt, tts = (
-            name if name == "elevenlabs" else "local"
+            name if name in ("elevenlabs", "kokoro") else "local"
             for name in (settings.stt_provider, settings.speaking_provider)
         )
         return dataclasses.replace(settings, stt_provider=stt, tts_provider=tts)
@@ -85,14 +90,17 @@ class Pool:
             except Exception as error:
                 log.warning("Not warmed up: %s", error)
         self.warm = True
+        with suppress(VocalError):  # The first step has said why.
+            if isinstance(voice := self.synthesizer("default", "default"), kokoro.Kokoro):
+                voice.prepare()
 
     def models(self) -> list[str]:
         prefix = f"{local.transcriber(Settings()).engine}/"
         cached = [name.removeprefix(prefix) for name in models.names() if name.startswith(prefix)]
-        return [*dict.fromkeys([*STOCK_TTS, *STOCK_STT]), "piper", *cached]
+        return [*dict.fromkeys([*STOCK_TTS, *STOCK_STT]), "piper", *[KOKORO] * bool(_kokoro_voices()), *cached]
 
     def voices(self) -> list[Voice]:
-        return [Voice(name, name) for name in (*STOCK_VOICES, *piper.installed())]
+        return [Voice(name, name) for name in (*STOCK_VOICES, *piper.installed(), *_kokoro_voices())]
 
     def synthesizer(self, model: str, voice: str, speed: float | None = None) -> Synthesizer:
         settings = self.settings()
@@ -109,9 +117,21 @@ class Pool:
                 else voice,
             )
             return self._cache.keep("tts", settings, registry.synthesizer(settings))
+        asked_wpm = round(speed * NATURAL_WPM) if speed else None
+        is_kokoros = settings.tts_provider == "kokoro" if voice in STOCK_VOICES else voice in _kokoro_voices()
+        if model == KOKORO or (stock and is_kokoros):
+            if voice not in (*STOCK_VOICES, *kokoro.voice_names()):
+                raise UnknownError("voice")
+            settings = dataclasses.replace(
+                settings,
+                tts_provider="kokoro",
+                kokoro_voice=settings.kokoro_voice if voice in STOCK_VOICES else voice,
+                kokoro_rate=asked_wpm or (settings.kokoro_rate if stock else None),
+            )
+            return self._cache.keep("tts", settings, _on_disk(registry.synthesizer(settings), False, "voice"))
         if not stock and model not in ("piper", REPEATABLE, VARIED):
             raise UnknownError("model")
-        rate_wpm = round(speed * NATURAL_WPM) if speed else settings.local_rate if stock else None
+        rate_wpm = asked_wpm or (settings.local_rate if stock else None)
         configured = voice in (*STOCK_VOICES, alias(settings.local_voice))
         if stock and configured and local.uses_say(settings):
             return registry.synthesizer(dataclasses.replace(settings, local_rate=rate_wpm))

@@ -15,6 +15,10 @@ _SHORTEST_CHARS = 12
 _SENTENCE_END = re.compile(r"[.!?…][\"'”’)\]]*\s+|[。！？]\s*|\n\s*\n\s*")
 _CLAUSE_END = re.compile(r"[,;:—–]\s+|[、，；：]|\n\s*")
 _BEFORE_LINK = re.compile(r"\s(?=(?:and|but|or|so|because|which|that|when|while|if)\s)")
+_BEFORE_PHRASE = re.compile(
+    r"\s(?=(?:and|but|or|so|because|which|that|when|while|if|where|until|unless|since|before|after|"
+    r"instead|rather|without)\s)"
+)
 _SPACE = re.compile(r"\s")
 _LAST_WORD = re.compile(r"(?<![\w.])(?:et al|[A-Za-z][A-Za-z.]{0,7})$")
 _NEXT_WORD = re.compile(r"[\"'”’)\]]*\s+[\"'“‘(*_`]*(\w+)\W")
@@ -76,10 +80,20 @@ def _cut(text: str, start: int, first: bool) -> int:
         return comma.end()
     if end or stop >= len(text):
         return end or len(text)
-    for pattern in (_CLAUSE_END, _BEFORE_LINK, _SPACE):
+    for pattern in (_CLAUSE_END, _BEFORE_LINK):
         if matches := list(pattern.finditer(text, start + _SHORTEST_CHARS, stop)):
             return matches[-1].end()
-    return stop
+    if first:  # A later first sound is better than a break in the middle of a phrase.
+        return _cut(text, start, False)
+    spaces = list(_SPACE.finditer(text, start + _SHORTEST_CHARS, stop))
+    return spaces[-1].end() if spaces else stop
+
+
+def breaks(clause: str) -> list[int]:
+    """The places inside a clause where a reader could take a breath."""
+    marks = [found.end() for found in _CLAUSE_END.finditer(clause, 2)]
+    links = [found.end() for found in _BEFORE_PHRASE.finditer(clause, _SHORTEST_CHARS)]
+    return sorted({at for at in marks + links if at <= len(clause) - _SHORTEST_CHARS})
 
 
 def clauses(text: str) -> Iterator[str]:

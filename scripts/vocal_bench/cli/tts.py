@@ -10,7 +10,7 @@ from vocal_bench.evidence import Evidence
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     comparison.add_arguments(parser, "a text file with a prompt on each line, or a manifest", "voice=john")
-    parser.add_argument("--provider", help="local, elevenlabs, mlx or openai (default: the saved one)")
+    parser.add_argument("--provider", help="who speaks (default: the saved one)")
     parser.add_argument("--model", help="that provider's model")
     parser.add_argument("--voice", help="that provider's voice")
     parser.add_argument("--stt", metavar="PROVIDER", help="who reads the clips back (default: the saved one)")

@@ -73,6 +73,14 @@ def _detector() -> str:
     return "Silero VAD runs"
 
 
+def _voice_speed(settings: Settings) -> str:
+    from vocal.providers.kokoro import speed
+
+    advice = speed.advice(settings)
+    step = f". To switch, run `vocal settings ttsProvider={advice.switch_to}`" if advice.switch_to else ""
+    return advice.text + step
+
+
 def _service(settings: Settings) -> str:
     from vocal.service import control, record
 
@@ -169,6 +177,7 @@ def run(args: argparse.Namespace) -> int:
 
         return _report(room.checks(settings), args.json)
     checks |= checks_for(settings)
+    checks["voice speed"] = lambda: _voice_speed(settings)
     checks["recognition speed"] = lambda: timing.recognition(settings)
     return _report(checks, args.json)
 

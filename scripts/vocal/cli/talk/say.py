@@ -5,6 +5,7 @@ from pathlib import Path
 
 from vocal import files
 from vocal.cli import options, runner
+from vocal.providers import registry
 from vocal.text.clauses import require_words
 from vocal.text.speakable import speakable
 
@@ -15,10 +16,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--verbatim", action="store_true", help="rewrite nothing but secrets")
     parser.add_argument("--output", "-o", type=Path, metavar="FILE", help="write a file in place of playing")
     options.add_providers(parser, "tts")
+    parser.add_argument("--voice", help="voice, from `vocal speakers`")
+    parser.add_argument("--rate", type=float, metavar="WPM", help="words a minute, 80 to 360")
 
 
 def run(args: argparse.Namespace) -> None:
-    chosen = options.settings_from(args)
+    chosen = registry.with_options("tts", options.settings_from(args), voice=args.voice, rate=args.rate)
     text = require_words(files.read_text("-") if args.text == ["-"] else " ".join(args.text))
     words = require_words(speakable(text, chosen.pronunciations, verbatim=args.verbatim))
     if args.dry_run:
