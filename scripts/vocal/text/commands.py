@@ -1,15 +1,16 @@
-"""Finds the shell commands in a reply, and fences their exact words off from any further rewriting."""
+"""Finds the shell commands in a reply, and fences them off from the rewriting of prose."""
 
 import functools
 import re
 from collections.abc import Callable
 
 from vocal.text import exact
+from vocal.text.pronunciations import Pronunciations
 from vocal.text.secrets import INVISIBLE
 from vocal.text.tables import table
 
 FINAL = "\x01"
-"""Stands on both sides of words that are final. It is invisible, so the text has none of its own left."""
+"""Stands on both sides of a fenced command. It is invisible, so the text has none of its own left."""
 LONGEST_CHARS = 400
 _SPAN = re.compile(rf"(``[^\n]{{1,1000}}?``|`[^`]{{1,1000}}`|{FINAL}[^{FINAL}]*{FINAL})")
 _LEAD = re.compile(r"(?:[A-Z_][A-Z0-9_]*=\S* +)*")
@@ -46,11 +47,18 @@ def is_command(code: str) -> bool:
 def final(command: str) -> str:
     if len(command) > LONGEST_CHARS:
         return "a long command, on screen"
-    return f"{FINAL}{exact.command(command)}{FINAL}"
+    # As hexadecimal, nothing in it can be taken for markup.
+    return f"{FINAL}{command.encode(errors='surrogatepass').hex()}{FINAL}"
+
+
+def in_words(fenced: str, pronunciations: Pronunciations) -> str:
+    """The exact words of what `final` put between its marks."""
+    command = bytes.fromhex(fenced).decode(errors="surrogatepass")
+    return exact.command(command, pronounce=pronunciations.in_command)
 
 
 def span(code: str) -> str:
-    """Inline code: the exact words of a command or a piece of one, and any other between backticks."""
+    """Inline code: a command or a piece of one is fenced, and any other is between backticks."""
     if is_command(code) or _FRAGMENT.fullmatch(code):
         return final(code.strip(" ").removeprefix("$ "))
     return f"`{INVISIBLE.sub('', code).replace('`', ' ')}`"

@@ -7,7 +7,7 @@ in the table begins another, and because a word of the text that would begin a p
 import functools
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from vocal.text import names
@@ -18,6 +18,8 @@ _HASH = re.compile(r"[0-9a-fA-F]{20,}")
 _FLAG = re.compile(r"(?<![^\s'\"])[-+]")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _LETTERS = re.compile(rf"(?:(?!{REDACTED}|{_HASH.pattern})[A-Za-z])+")
+# The letters of `-rf` are options, whatever word they spell.
+_NAME = re.compile(r"(?<![A-Za-z0-9])(?<! -)(?<!^-)[A-Za-z][A-Za-z0-9]*")
 _RUN = re.compile(r"([^A-Za-z0-9\"'])\1{3,}")
 _OPERATOR = re.compile(r" (?:\|\||\||&&|>>|>|<) |; ")
 # "dash" starts an argument, so it stands for the space before it too. Any other is a "hyphen".
@@ -31,9 +33,15 @@ class _Said(NamedTuple):
     is_lower: bool = False
 
 
-def command(text: str) -> str:
-    """The final words for a shell command. They are redacted, and must not be rewritten again."""
-    return _spoken(text, is_shell=True)
+Pronounce = Callable[[str], str | None]
+
+
+def command(text: str, *, pronounce: Pronounce | None = None) -> str:
+    """The final words for a shell command. They are redacted, and must not be rewritten again.
+
+    `pronounce` may give a word's own sound, which hides its spelling. A permission must not use it.
+    """
+    return _spoken(text, is_shell=True, pronounce=pronounce)
 
 
 def path(text: str) -> str:
@@ -46,10 +54,10 @@ def hides_something(text: str) -> bool:
     return redact_around_invisible(text)[0] != text or bool(_HASH.search(text))
 
 
-def _spoken(text: str, is_shell: bool) -> str:
+def _spoken(text: str, is_shell: bool, pronounce: Pronounce | None = None) -> str:
     shown, lost_invisible = redact_around_invisible(text)
     said = [_Said("with invisible characters", "break")] if lost_invisible else []
-    said += _pieces(shown, is_shell)
+    said += _pieces(shown, is_shell, pronounce)
     words: list[str] = []
     for piece in _announced(_without_plain_spaces(said) if is_shell else said):
         if piece.kind in ("break", "space"):
@@ -64,7 +72,7 @@ def _spoken(text: str, is_shell: bool) -> str:
     return re.sub(r"\bA ", "A-", spoken) or "empty text"
 
 
-def _pieces(text: str, is_shell: bool) -> Iterator[_Said]:
+def _pieces(text: str, is_shell: bool, pronounce: Pronounce | None) -> Iterator[_Said]:
     at, quote = 0, ""
     while at < len(text):
         character, end = text[at], at + 1
@@ -74,6 +82,9 @@ def _pieces(text: str, is_shell: bool) -> Iterator[_Said]:
             end = at + len(REDACTED)
         elif found := _HASH.match(text, at):
             yield _Said(f"long hash starting {' '.join(found[0][:4].upper())}", "break")
+            end = found.end()
+        elif pronounce and (found := _NAME.match(text, at)) and (said := pronounce(found[0])):
+            yield _Said(said, "word", found[0][0].islower())
             end = found.end()
         elif found := _LETTERS.match(text, at):
             yield from _letters(found[0], is_flag=at > 0 and bool(_FLAG.match(text, at - 1)))

@@ -1,4 +1,4 @@
-"""Markdown as running prose. Code spans keep their backticks, and commands are in their final words."""
+"""Markdown as running prose. Code spans keep their backticks, and commands are fenced."""
 
 import functools
 import re
@@ -10,6 +10,7 @@ from markdown_it.token import Token
 
 from vocal.text import commands, latex
 from vocal.text.blocks import DIFF, ERROR, TRACE, code_block, table_block
+from vocal.text.lines import with_pauses
 from vocal.text.names import number_in_words
 from vocal.text.secrets import INVISIBLE
 
@@ -23,6 +24,7 @@ _TAG = re.compile(
     rf"(?:\s[^<>{commands.FINAL}]{{0,500}})?/?>"
 )
 _INTRODUCES_TAG = re.compile(r"\b(?:an?|the|each|every|one|another|with|in|use|add|between) $", re.IGNORECASE)
+_CODE_SPAN = re.compile(r"``.{1,1000}?``|`[^`]{1,1000}`|\$\$[^$]{1,1000}\$\$|\\\[.{1,1000}?\\\]", re.DOTALL)
 _NOT_SAID = re.compile(r"\[\^\w{1,20}\]:?|\*\*+|~~|`")
 _LEADING_MARK = re.compile(r"^\[(?:([ xX])\](?=\s)|!([A-Z]+)\])")
 _STRUCK = {"s_open": "(struck out: ", "s_close": ")"}
@@ -154,6 +156,9 @@ def _blocks(parsed: tuple[list[Token], dict[str, object]]) -> Iterator[tuple[str
 
 def _inline(source: str, definitions: dict[str, object]) -> str:
     source = _LEADING_MARK.sub(_leading_mark, source)
+    # A line break inside code or a formula is a space in it.
+    source = _CODE_SPAN.sub(lambda code: code[0].replace("\n", " "), source)
+    source = with_pauses(source)
     source = commands.outside_code(source, latex.in_words)
     source = commands.outside_code(source, commands.with_backticks)
     source = commands.outside_code(source, _with_products)

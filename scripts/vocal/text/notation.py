@@ -6,18 +6,14 @@ Every voice reads plain digits well, so those stay. The result passes through he
 import functools
 import re
 import unicodedata
-from collections.abc import Callable
 from typing import Any
 
+from vocal.text import kinds
 from vocal.text.clauses import ends_sentence
+from vocal.text.kinds import END, START, Rule
 from vocal.text.names import number_in_words
 from vocal.text.tables import table
 
-Rule = tuple[str, Callable[[re.Match[str]], str]]
-"""A pattern, and what is said for a match. Earlier rules go first."""
-# A piece of a path, a name or a version is no notation.
-_START = r"(?<![\w./\\:#@$^-])"
-_END = r"(?![\w/\\]|[.:,-]\d|\.[A-Za-z]|-\w+[._/])"
 _AMOUNT = r"(?:\d{1,15}(?:,\d{2,3}){0,6}(?:\.\d{1,9})?|\.\d{1,9})"
 _SCALE = r"(?:[kKmMBT]|bn|mn|MM| (?:thousand|million|billion|trillion))\b"
 _CLOCK = r"(?:[01]?\d|2[0-4]):[0-5]\d(?::[0-5]\d)?"
@@ -35,7 +31,7 @@ def in_words(text: str) -> str:
     text = re.sub("[\xa0\u2009\u202f]", " ", text)
     # Compiling the rules takes a while, and a reply's first sound waits for it.
     if any(map(str.isdigit, text)):
-        text = _applied(_in_any_text() + _numbers(), text)
+        text = _applied(_in_any_text() + _dates_and_money() + kinds.rules() + _numbers(), text)
     return _applied(_letters(), text)
 
 
@@ -69,43 +65,54 @@ def _any_of(name: str) -> str:
 @functools.cache
 def _in_any_text() -> list[Rule]:
     return [
-        (rf"{_START}(?!\d+[eE]\d{{3}})(-?\d\d?(?:\.\d{{1,20}})?)[eE]([-+−]?)0?(\d{{1,3}}){_END}", _exponent),
+        (rf"{START}(?!\d+[eE]\d{{3}})(-?\d\d?(?:\.\d{{1,20}})?)[eE]([-+−]?)0?(\d{{1,3}}){END}", _exponent),
         (
-            rf"{_START}([12]\d{{3}})([-/])(0[1-9]|1[0-2])\2(0[1-9]|[12]\d|3[01])"
-            rf"(?:T({_CLOCK})(?:\.\d{{1,9}})?(Z|[-+]\d\d:?\d\d)?)?{_END}",
+            rf"{START}([12]\d{{3}})([-/])(0[1-9]|1[0-2])\2(0[1-9]|[12]\d|3[01])"
+            rf"(?:T({_CLOCK})(?:\.\d{{1,9}})?(Z|[-+]\d\d:?\d\d)?)?{END}",
             _iso_date,
         ),
     ]
 
 
 @functools.cache
-def _numbers() -> list[Rule]:
-    currency, month = _any_of("currencies"), _any_of("months")
+def _dates_and_money() -> list[Rule]:
+    """These are plain from their shape, so they go before the rules that read a number's neighbours."""
+    currency = _any_of("currencies")
     return [
-        (rf"{_START}(\d\d?)/(\d\d?)/([12]\d{{3}}){_END}", _slashed_date),
+        (rf"{START}(199\d|20[0-3]\d)(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01]){END}(?! \w+s\b)", _packed_date),
+        (rf"{START}(\d\d?)/(\d\d?)/([12]\d{{3}}){END}", _slashed_date),
         (
-            rf"{_START}(?P<minus>[-−])?(?P<sign>{currency}) ?(?P<low>{_AMOUNT})(?P<scale>{_SCALE})?"
+            rf"{START}(?P<minus>[-−])?(?P<sign>{currency}) ?(?P<low>{_AMOUNT})(?P<scale>{_SCALE})?"
             rf"(?:[-–](?P=sign)?(?P<high>{_AMOUNT})(?P<high_scale>{_SCALE})?)?"
             rf"(?:/(?P<per>[A-Za-z]{{1,12}}|\d+[kKM]?)\b)?(?!\w|[.,]\d)(?: (?:dollars|USD)\b(?! \d))?",
             _money,
         ),
-        (rf"{_START}({_AMOUNT}) ?([€£$¢])(?![\w{{(])", _sign_last),
-        (rf"{_START}({_CLOCK}|\d\d?)({_HALF_DAY})?[-–](?={_CLOCK}|\d\d?{_HALF_DAY})", _from_time),
-        (rf"{_START}({_CLOCK}|(?:1[0-2]|0?[1-9])(?={_HALF_DAY}))({_HALF_DAY})?(?![\w/]|[.:]\d)", _time),
+        (rf"{START}({_AMOUNT}) ?([€£$¢])(?![\w{{(])", _sign_last),
+        (rf"{START}({_CLOCK}|\d\d?)({_HALF_DAY})?[-–](?={_CLOCK}|\d\d?{_HALF_DAY})", _from_time),
+    ]
+
+
+@functools.cache
+def _numbers() -> list[Rule]:
+    month = _any_of("months")
+    return [
+        (rf"{START}({_CLOCK}|(?:1[0-2]|0?[1-9])(?={_HALF_DAY}))({_HALF_DAY})?(?![\w/]|[.:]\d)", _time),
         # "No. 5 tests failed" begins with an answer.
         (rf"(?<![\w.])(?:(?<=[\w,] )|(?!No))({_any_of('before_numbers')})\.(?= ?\d)", _before_number),
-        (rf"\b({month})\.? (3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?{_END}(?:,? ([12]\d{{3}})\b)?", _month_day),
-        (rf"{_START}(1[1-9]\d\d|20\d\d)[-–](1[1-9]\d\d|20\d\d){_END}", _year_range),
+        (rf"\b({month})\.? (3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?{END}(?:,? ([12]\d{{3}})\b)?", _month_day),
+        (rf"{START}(3[01]|[12]\d|0?[1-9])[- ]({month})\b(?:[- ]([12]\d{{3}}){END})?(?![-/])", _day_month),
+        (rf"{START}(1[1-9]\d\d|20\d\d)[-–](1[1-9]\d\d|20\d\d){END}", _year_range),
         (rf"\b((?:{month}|[Ii]n|[Ss]ince) )(1[1-9]\d\d)(?=[.,;:!?)](?!\d)|$| (?:and|the|by)\b)", _in_year),
-        (rf"{_START}(1[1-9]|20)(\d0)['’]?s\b", _decade),
+        (rf"{START}(1[1-9]|20)(\d0)['’]?s\b", _decade),
         (rf"(?<=[\w)])(⁻?)([{_RAISED}]{{1,9}})", _raised),
         (r"(?<=[\w)])\^[-−](?=\d)", lambda _: " to the power of minus "),
         (r"(?<=\d) ?(?:°([CF])\b|([℃℉]))", _degrees),
-        (rf"{_START}(\d{{1,6}})/(\d{{1,6}})(?= (?:{_any_of('tallied')})\b)", _tally),
-        (rf"\b((?i:{_any_of('in_turn')}) \d{{1,6}})/(\d{{1,6}}){_END}", _tally),
-        (rf"{_START}(?<!\[)(?<!\b[Oo]n )([1-7])/([2348]){_END}", _fraction),
+        (rf"{START}(\d{{1,6}})/(\d{{1,6}})(?= (?:{_any_of('tallied')})\b)", _tally),
+        (rf"\b((?i:{_any_of('in_turn')}) \d{{1,6}})/(\d{{1,6}}){END}", _tally),
+        (r"(?<=[(\[])(\d{1,6})/(\d{1,6})(?=[)\]])", _bracketed_tally),
+        (rf"{START}(?<!\[)(?<!\b[Oo]n )([1-7])/([2348]){END}", _fraction),
         (r"(?<![^\s(])[-−](?=\.?\d)(?<!\d -)", lambda _: "minus "),
-        (rf"{_START}({_AMOUNT})%?[-–](?={_AMOUNT}%)", lambda found: f"{found[1]} to "),
+        (rf"{START}({_AMOUNT})%?[-–](?={_AMOUNT}%)", lambda found: f"{found[1]} to "),
         (r"(?<![^\s(])\.(?=\d+\b(?!\.\w))", lambda _: "0."),
     ]
 
@@ -113,6 +120,10 @@ def _numbers() -> list[Rule]:
 @functools.cache
 def _letters() -> list[Rule]:
     return [
+        (
+            rf"\b((?:\d\w{{0,5}}|on|along|down)(?: [A-Z\d]\w{{1,20}}){{1,3}}) ({_any_of('streets')})\.",
+            _street,
+        ),
         (rf"(?<![\w.])({_any_of('titles')})\.(?= [A-Z])", lambda found: _table()["titles"][found[1]]),
         (rf"(?<![\w./])({_any_of('abbreviations')})\.(?!\w)", _abbreviation),
         (r"(?:\b([A-Za-z]{2,20}) |(?<![\w./-]))([IVXL]{1,8})(?![\w/+#-]|\.\w|['’][mdlv])", _roman),
@@ -186,6 +197,10 @@ def _iso_date(found: re.Match[str]) -> str:
     return _date(int(month), int(day), year) + (f", at {_clock(clock, False)}{zone}" if clock else "")
 
 
+def _packed_date(found: re.Match[str]) -> str:
+    return found[0] if kinds.is_labelled(found) else _date(int(found[2]), int(found[3]), found[1])
+
+
 def _slashed_date(found: re.Match[str]) -> str:
     """03/04/2026 is in March or in April, so it is read in the order written."""
     first, second = int(found[1]), int(found[2])
@@ -198,6 +213,13 @@ def _slashed_date(found: re.Match[str]) -> str:
 def _month_day(found: re.Match[str]) -> str:
     year = f", {_year(found[3])}" if found[3] else ""
     return f"{_table()['months'][found[1]]} {_ordinal(int(found[2]))}{year}"
+
+
+def _day_month(found: re.Match[str]) -> str:
+    if found[2] == "May" and "-" not in found[0] and not found[3]:
+        return found[0]
+    year = f", {_year(found[3])}" if found[3] else ""
+    return f"the {_ordinal(int(found[1]))} of {_table()['months'][found[2]]}{year}"
 
 
 def _in_year(found: re.Match[str]) -> str:
@@ -217,6 +239,8 @@ def _decade(found: re.Match[str]) -> str:
 
 def _clock(clock: str, has_half_day: bool) -> str:
     hour, minute, second, *_ = *map(int, clock.split(":")), 0, 0
+    if (hour % 24, minute, second) == (0, 0, 0):
+        return "midnight"
     on_the_hour = "" if has_half_day else " o'clock" if 0 < hour <= 12 else " hundred"
     minutes = f" {'oh ' * (minute < 10)}{number_in_words(minute)}" if minute else on_the_hour
     seconds = f" and {second} second{'s' * (second > 1)}" if second else ""
@@ -237,6 +261,15 @@ def _full_stop(found: re.Match[str]) -> str:
     """An abbreviation keeps its stop only where that ends the sentence too. A voice would pause at it."""
     is_last = not found.string[found.end() : found.end() + 20].strip()
     return "." if found[0][-1] == "." and (is_last or ends_sentence(found.string, found.end() - 1)) else ""
+
+
+def _street(found: re.Match[str]) -> str:
+    """ "12 Elm Dr. Springfield" is an address, and "on Monday Dr. Lee" is not."""
+    name = found[1].rpartition(" ")[2]
+    if name in _table()["months"] or name.endswith("day") or name.isupper() or name.isdigit():
+        return found[0]
+    has_town = re.match(r" [A-Z]", found.string[found.end() : found.end() + 2])
+    return f"{found[1]} {_table()['streets'][found[2]]}{_full_stop(found) or ',' * bool(has_town)}"
 
 
 def _abbreviation(found: re.Match[str]) -> str:
@@ -271,6 +304,10 @@ def _degrees(found: re.Match[str]) -> str:
 
 def _tally(found: re.Match[str]) -> str:
     return f"{found[1]} of {found[2]}"
+
+
+def _bracketed_tally(found: re.Match[str]) -> str:
+    return _tally(found) if int(found[1]) <= int(found[2]) else found[0]
 
 
 def _fraction(found: re.Match[str]) -> str:

@@ -6,7 +6,7 @@ Every pattern starts at a boundary or has a bounded reach, so the time is linear
 import re
 from itertools import pairwise
 
-from vocal.text import labels
+from vocal.text import labels, passwords
 
 REDACTED = "redacted"
 INVISIBLE = re.compile(
@@ -41,7 +41,6 @@ _CREDENTIALS = re.compile(
     r"|(\b(?:mysql\w{0,8}\b[^\n]{0,200}?\s-p|(?:sshpass|docker login)\b[^\n]{0,200}?\s-p ))[^\s`]+"
 )
 _RUN = re.compile(r"[A-Za-z0-9+/_-]{20,}={0,2}")
-_WITH_SYMBOLS = re.compile(r"(?<![^\s`\"'(])[A-Za-z0-9!@#$%^&*?_+-]{10,}+(?![^\s`\"'),.;:])")
 _HASH = re.compile(r"[0-9a-f]+|[0-9A-F]+")
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _NAMED_HASH = re.compile(r"(?:commit|sha\d*|hash|digest|checksum|md5|revision)\W{1,4}$", re.IGNORECASE)
@@ -77,7 +76,7 @@ def redact(text: str, *, keep_hashes: bool = False) -> str:
     text = _PRIVATE_KEY.sub(REDACTED, text)
     text = _CREDENTIALS.sub(lambda found: (found[1] or found[2] or found[3]) + REDACTED, text)
     text = _ISSUED.sub(REDACTED, labels.without_values(text, REDACTED, _is_random))
-    text = _WITH_SYMBOLS.sub(lambda word: REDACTED if _is_password(word[0]) else word[0], text)
+    text = passwords.without_unlabelled(text, REDACTED)
     return _RUN.sub(judge_run, text)
 
 
@@ -106,9 +105,3 @@ def _is_random(run: str, shortest: int = 14) -> bool:
         has_vowels = sum(map(run.count, "aeiouy")) >= 0.27 * len(run)
         return odd >= 0.36 * len(pairs) and not (has_vowels and len(run) < 30)
     return odd >= 0.26 * len(pairs)
-
-
-def _is_password(word: str) -> bool:
-    word = word.strip("*_?")
-    kinds = ("[a-z]", "[A-Z]", r"\d", r"\w[!@#$%^&]|[!#$%^&]\w.*[!#$%^&*]")
-    return len(word) >= 10 and all(re.search(kind, word[:200]) for kind in kinds)

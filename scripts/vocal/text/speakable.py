@@ -6,6 +6,7 @@ from types import MappingProxyType
 
 from vocal.text import commands, marks, notation
 from vocal.text.folders import Folders
+from vocal.text.pronunciations import Pronunciations
 from vocal.text.secrets import INVISIBLE, redact, redact_around_invisible
 from vocal.text.spoken import Reader
 
@@ -42,9 +43,11 @@ def speakable(
         text = commands.outside_code(text, commands.with_backticks)
         text = _SIMPLE_CODE.sub(lambda code: commands.span(code[1]), text)
     pieces = marks.in_words(text).split(commands.FINAL)
+    known = Pronunciations(pronunciations)
+    pieces[1::2] = [commands.in_words(fenced, known) for fenced in pieces[1::2]]
     if is_marked_up:
         pieces[::2] = [redact(piece, keep_hashes=True) for piece in pieces[::2]]
-    if notation.is_english(text):
+    if notation.is_english(" ".join(pieces)):
         pieces[::2] = map(_with_notation, pieces[::2])
     folders = folders or Folders()
     folders.note(" ".join(pieces[::2]))

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from vocal.text import exact, names
 from vocal.text.folders import Folders
+from vocal.text.pronunciations import Pronunciations, matches_any_case
 from vocal.text.secrets import UUID
 from vocal.text.tables import table
 
@@ -28,8 +29,8 @@ _PLACE = re.compile(r"(.*\.[A-Za-z]\w{0,9})(?::|#L)(\d+)(?:-L?(\d+)|:\d+)?")
 _REVISION = re.compile(r"(?:[A-Z_]*HEAD|@|[a-z][\w/-]+(?=~))(?:[~^]\d*)+")
 _HOST = re.compile(r"(localhost|\d+(?:\.\d+){3}):(\d+)(?:/.*)?")
 _VERSION = re.compile(r"([vV^~]?)(\d+(?:\.(?:\d+|x))*)(?:[-.]?(a|b|rc|alpha|beta|dev|post)\.?(\d*))?")
-_AMOUNT = re.compile(r"(~?)(\d[\d,]*(?:\.\d+)?)(?:[-–](\d[\d,]*(?:\.\d+)?))?([A-Za-zµ/]*)")
-_NUMBER = re.compile(r"[-~$]?\d[\d,.–-]*%?")
+_AMOUNT = re.compile(r"(~?)(\d[\d,]*(?:\.\d+)?)(?:[-–](\d[\d,]*(?:\.\d+)?))?([A-Za-zµμ/]*)(\+?)")
+_NUMBER = re.compile(r"[-~$]?\d[\d,.–-]*[%kKM]?")
 _SUM = re.compile(r"(?:[\d.]+|[a-z])(?:[-+*/^=](?:[\d.]+|[a-z]))+")
 _NAME = re.compile(r"[^\W_]+(?:['’][a-z]{1,2}\b)?")
 _PIECE = re.compile(
@@ -37,7 +38,10 @@ _PIECE = re.compile(
 )
 _HEX = re.compile(r"(?=.*[a-f])(?=.*\d)[0-9a-f]{7,}|(?=.*[A-F])(?=.*\d)[0-9A-F]{12,}")
 _LONG_HASH = re.compile(r"[0-9a-fA-F]{20,}")
-_HAS_VERSIONS = {"python", "version", "node", "go", "ruby", "rust", "java", "php", "ubuntu", "macos", "ios"}
+_HAS_VERSIONS = {
+    *("python", "version", "node", "go", "ruby", "rust", "java", "php", "ubuntu", "macos", "ios"),
+    "release",
+}
 _WITHIN_CODE = {
     **{".": "dot", "/": "slash", "@": "at", "=": "equals", "+": "plus", "*": "star", "<": "of"},
     **{"&": "and", "|": "or", "%": "percent", "^": "to the power of", ",": ","},
@@ -52,7 +56,7 @@ class Reader:
     def __init__(self, pronunciations: Mapping[str, str], folders: Folders) -> None:
         self._folders = folders
         self._own = dict(pronunciations)
-        self._shipped: dict[str, str] = table("pronunciations")
+        self._known = Pronunciations(pronunciations).of
         self._units: dict[str, str] = table("speech")["units"]
         self._operators: dict[str, str] = table("speech")["operators"]
 
@@ -73,18 +77,10 @@ class Reader:
 
     def _with_own_phrases(self, text: str) -> str:
         for written in sorted((key for key in self._own if " " in key), key=len, reverse=True):
-            case = re.IGNORECASE if written.islower() else 0
+            case = re.IGNORECASE if matches_any_case(written) else 0
             said = self._own[written].replace("\\", " ")
             text = re.sub(rf"(?<!\w){re.escape(written)}(?!\w)", said, text, flags=case)
         return text
-
-    def _known(self, written: str) -> str | None:
-        """An entry in lower case matches any case, and any other matches only as written."""
-        for entries in (self._own, self._shipped):
-            for key in (written, written.lower()):
-                if key in entries:
-                    return entries[key]
-        return None
 
     def _token(self, token: str, in_code: bool, before: str, after: str) -> str:
         if token in self._operators:
@@ -96,7 +92,7 @@ class Reader:
         opening, closing = token[:start], token[start + len(core) :]
         if in_code and token in (".", ".."):
             return "dot " * len(token)
-        said = self._core(core, in_code, before) if core else ""
+        said = self._core(core, in_code, before.lstrip("([")) if core else ""
         if said.count("(") < core.count("(") or (in_code and "(" not in said):
             closing = closing.replace(")", "", 1)
         if in_code:
@@ -120,7 +116,7 @@ class Reader:
     def _core(self, core: str, in_code: bool, before: str) -> str:
         if (known := self._known(core)) is not None:
             return known
-        if core in self._units and len(core) > 1 and _NUMBER.fullmatch(before):
+        if core in self._units and (len(core) > 1 or core == "s") and _NUMBER.fullmatch(before):
             return self._unit(core, before)
         if _REVISION.fullmatch(core) or (
             re.fullmatch(r"-[A-Za-z]{2,3}|-[A-Z]", core) and core not in _SUFFIXES
@@ -149,7 +145,8 @@ class Reader:
             if dots == 3 and not mark:
                 return number.replace(".", " dot ")
             if (
-                mark in ("v", "V")
+                mark == "v"
+                or (mark == "V" and dots)  # V8 is a name.
                 or dots > 1
                 or (dots and (stage or "x" in number or before.lower() in _HAS_VERSIONS))
             ):
@@ -157,14 +154,11 @@ class Reader:
                 stage = {"a": "alpha", "b": "beta", "rc": "release candidate"}.get(stage, stage)
                 return f"{word}{number.replace('.', ' point ')} {stage} {count}"
         if amount := _AMOUNT.fullmatch(core):
-            about, low, high, unit = amount.groups("")
-            is_decade = unit == "s" and bool(
-                re.fullmatch(r"(?:1\d|20)\d0", low) or (before == "the" and low[-1] == "0")
-            )
+            about, low, high, unit, more = amount.groups("")
             is_range = len(low) <= len(high) <= 3 and (len(low), low) < (len(high), high)
-            if (not unit or unit in self._units) and not is_decade and (is_range or unit or not high):
+            if (not unit or unit in self._units) and (unit or not more) and (is_range or unit or not high):
                 said = f"{'about ' if about else ''}{low}{f' to {high}' if high else ''}"
-                return f"{said} {self._unit(unit, high or low)}" if unit else said
+                return f"{said} {self._unit(unit, high or low)}{' or more' * bool(more)}" if unit else said
         if _SUM.fullmatch(core) and re.search(r"[+*^=]", core):
             return "".join(f" {self._operators[char]} " if char in "-+*/^=" else char for char in core)
         if re.fullmatch(r"#\d+", core):
@@ -205,7 +199,7 @@ class Reader:
     def _code(self, core: str, in_code: bool) -> str:
         if (known := self._known(core)) is not None:
             return known
-        pieces = _PIECE.findall(core)
+        pieces = _PIECE.findall(re.sub(r"(?<=[\[(=,:])-(?=\d)", "minus ", core))
         if not in_code and not re.search(r"[_=@<\[{|*\\#]|^[/$]|\(.*,|\.[A-Za-z]|::|\($", core):
             # Prose such as "and/or", "well-known" and "R&D" keeps its signs.
             return "".join(self._name(piece, False) if piece[0].isalnum() else piece for piece in pieces)

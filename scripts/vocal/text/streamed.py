@@ -10,6 +10,7 @@ from vocal.text.speakable import speakable
 
 _LONGEST_CHARS = 300
 """A line that runs this long with no full stop is cut at a space."""
+_WRAPPED_CHARS = 50
 _OPENS = re.compile(r"^[ \t>]*(`{3,}|~{3,})[^`\n]*$|-----BEGIN ")
 _ITEM = re.compile(r"\s*(?:[-*+]|#{1,6}|\d{1,9}[.)])\s+")
 _KEPT_WHOLE = re.compile(r"\s*(?:\||```|~~~)|.*-----BEGIN ")
@@ -72,8 +73,13 @@ def sentences(pieces: Iterable[str]) -> Iterator[str]:
 
 
 def spoken_clauses(pieces: Iterable[str], pronunciations: Mapping[str, str]) -> Iterator[str]:
-    first, folders = True, Folders()
-    for sentence in sentences(pieces):
+    first, folders, column = True, Folders(), 0
+    for whole in sentences(pieces):
+        # The end of a wrapped line would pass for a short line of its own.
+        line, newline, rest = whole.partition("\n")
+        is_wrapped = column and line.strip() and column + len(line) > _WRAPPED_CHARS and rest[:1].isalnum()
+        sentence = f"{line} {rest}" if is_wrapped and not _ITEM.match(rest) else whole
+        column = len(whole.rpartition("\n")[2]) + (0 if newline else column)
         if sentence.strip():
             parts = list(clauses(speakable(sentence.lstrip(), pronunciations, folders=folders)))
             # Only the very first clause is worth cutting short, for the sake of the first sound.

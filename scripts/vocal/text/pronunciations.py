@@ -1,0 +1,37 @@
+"""How a written word is said: the user's own entries, over the shipped table."""
+
+from collections.abc import Mapping
+
+from vocal.text.tables import table
+
+_SHORT_ACRONYM_CHARS = 4
+
+
+def matches_any_case(written: str) -> bool:
+    """The user's "Redis" is also "redis", but "IT" and "REST" are not "it" and "rest"."""
+    return not (written.isupper() and len(written) <= _SHORT_ACRONYM_CHARS)
+
+
+class Pronunciations:
+    def __init__(self, own: Mapping[str, str]) -> None:
+        self._own = own
+        self._in_any_case = {key.lower(): said for key, said in own.items() if matches_any_case(key)}
+        self._shipped: dict[str, str] = table("pronunciations")
+
+    def own(self, written: str) -> str | None:
+        lower = written.lower()
+        return self._own.get(written, self._own.get(lower, self._in_any_case.get(lower)))
+
+    def of(self, written: str) -> str | None:
+        """A shipped entry in lower case matches any case, and any other only as written."""
+        if (said := self.own(written)) is not None:
+            return said
+        return self._shipped.get(written, self._shipped.get(written.lower()))
+
+    def in_command(self, word: str) -> str | None:
+        """Of the shipped entries only programs' names: "source" for `src` would lose its spelling."""
+        if (said := self.own(word)) is not None:
+            return said
+        said = self._shipped.get(word) if word in table("speech")["programs"] else None
+        is_spelled = said is not None and said.replace(" ", "").lower() == word
+        return None if is_spelled else said
