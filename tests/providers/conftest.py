@@ -1,5 +1,6 @@
 import pytest
 
+from support import kokoro_files
 from support.elevenlabs_server import ElevenLabsServer
 
 
@@ -7,6 +8,11 @@ from support.elevenlabs_server import ElevenLabsServer
 def speaking_elevenlabs(piper, whisper):
     with ElevenLabsServer(piper, whisper) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def kokoro_folder(tmp_path_factory):
+    return kokoro_files.install(tmp_path_factory.mktemp("kokoro"))
 
 
 @pytest.fixture

@@ -34,6 +34,8 @@ def speaking(request, tmp_path, monkeypatch):
     name = request.param
     if name in _SERVERS:
         request.getfixturevalue(_SERVERS[name])
+    if name == "kokoro":
+        request.getfixturevalue("kokoro_folder")
     if name == "say":
         say_program.install(tmp_path, monkeypatch)
         return settings.load(tts_provider="local", local_tts_engine="say")

@@ -1,9 +1,14 @@
+import os
+import signal
+
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support import say_program
+from support import commands, say_program
 from vocal import environment
+from vocal.cli.studio import catalogue
 from vocal.errors import UnavailableError, VocalError
 from vocal.providers import registry
 from vocal.providers.piper import Piper
@@ -60,6 +65,37 @@ def test_a_background_session_is_left_for_the_users(calls, monkeypatch):
     monkeypatch.setenv("SESSION", "Background")
     assert environment.audio_context_prefix()[:2] == ["launchctl", "asuser"]
     assert seconds(Say(None, None), "Hello there.") > 0.5
+
+
+def test_the_next_say_is_running_before_its_clause_comes_and_leaves_nothing(calls, tmp_path, monkeypatch):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    before, engine = set(psutil.Process().children()), Say(None, None)
+    seconds(engine, "First clause.")
+    (waiting,) = set(psutil.Process().children()) - before
+    assert seconds(engine, "And now the second.") > 1 and not waiting.is_running()
+
+    (waiting,) = set(psutil.Process().children()) - before
+    engine._next._process.stdin.close()  # As when vocal is killed.
+    waiting.wait(30)
+    assert list(scratch.iterdir()) == []
+
+
+def test_a_waiting_say_that_died_is_replaced_and_a_dropped_voice_ends_its_own(calls):
+    before, engine = set(psutil.Process().children()), Say(None, None)
+    seconds(engine, "First clause.")
+    os.killpg(engine._next._process.pid, signal.SIGTERM)
+    engine._next._process.wait(30)
+    assert seconds(engine, "And now the second.") > 1
+    del engine
+    assert set(psutil.Process().children()) <= before
+
+
+def test_a_mac_lists_both_engines_voices(calls):
+    listed = commands.vocal("speakers", "--provider", "local", env={"VOCAL_LOCAL_TTS_ENGINE": "say"}).stdout
+    assert "Bad News\tlocal" in listed
+    names = [voice.name for voice in catalogue._voices(Settings())]
+    assert {"Bad News", "en_US-norman-medium"} <= set(names)
 
 
 def test_a_silent_render_is_an_error(calls, monkeypatch):

@@ -9,7 +9,7 @@ from support.studio import PASSAGE, names, recording, spoken, vocal
 from vocal import paths
 from vocal.audio import files
 from vocal.audio.samples import Audio
-from vocal.errors import UsageError, VocalError
+from vocal.errors import VocalError
 from vocal.studio import voices
 
 
@@ -68,10 +68,10 @@ def test_a_damaged_voice_hides_no_other_and_can_be_deleted(tmp_path):
 
 def test_the_lists(capsys):
     modes = {row["name"]: row["providers"] for row in vocal(capsys, "modes", "--json")}
-    assert modes["design"] == modes["clone"] == ["elevenlabs", "mlx"] and len(modes["custom"]) == 4
+    assert modes["design"] == modes["clone"] == ["elevenlabs", "mlx"] and len(modes["custom"]) == 5
     assert vocal(capsys, "speakers", "list", "--provider", "mlx")[0] == "Ryan\tmlx\tEnglish"
     assert "calm" in [row["name"] for row in vocal(capsys, "deliveries", "--json")]
-    with pytest.raises(UsageError, match="only to its server"):
+    with pytest.raises(VocalError, match="key"):
         vocal(capsys, "speakers", "--provider", "elevenlabs")
 
 

@@ -29,6 +29,13 @@ def voices(call: Call) -> dict[str, Any]:
     return {"provider": registry.chosen("tts", settings), "voices": listed}
 
 
+def advice(call: Call) -> dict[str, Any]:
+    from vocal.providers.kokoro import speed
+
+    found = speed.advice(call.settings("tts"))
+    return {"text": found.text if found.is_timed else "", "switchTo": found.switch_to}
+
+
 def spoken(call: Call) -> dict[str, Any]:
     return {"text": speakable(call.text("text", MAX_MARKDOWN_CHARS), call.settings().pronunciations)}
 

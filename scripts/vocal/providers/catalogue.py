@@ -58,7 +58,10 @@ def _offered() -> dict[str, tuple[str, int]]:
     }
     for name, about in table("piper-voices").items():
         offered[f"piper/{name}"] = (f"voice, {about}", sizes["piperMB"][name.rpartition("-")[2]])
-    offered[kokoro.CACHE_NAME] = (f"voice, {len(kokoro.voice_names())} English speakers", kokoro.download_mb())
+    offered[kokoro.CACHE_NAME] = (
+        f"voice, {len(kokoro.voice_names())} English speakers",
+        kokoro.download_mb(),
+    )
     for mode, variants in table("qwen3-tts")["models"].items():
         for variant, name in variants.items():
             offered[f"mlx/{name}"] = (

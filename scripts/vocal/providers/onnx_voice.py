@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from vocal.audio.samples import Audio, count, join, peak, silence
 from vocal.errors import UnavailableError
 from vocal.providers.base import Voice, Weights
-from vocal.text import alphabets, latex, notation
+from vocal.text import alphabets, latex, lines, notation
 from vocal.text.clauses import clauses
 
 log = logging.getLogger(__name__)
@@ -87,7 +87,7 @@ class OnnxVoice(ABC):
         """`text` without what this voice gets wrong: "$45" as "dollar 45", or "Chinese letter" for each."""
         if (language := self._language()) == "en":
             text = notation.in_words(latex.in_words(text))
-        text, lacking = alphabets.readable(text, language)
+        text, lacking = alphabets.readable(lines.with_pauses(text), language)
         if lacking:
             log.warning(
                 "The voice %s can't read %s text. Choose one that can.", self.model_id, " or ".join(lacking)

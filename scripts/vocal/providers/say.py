@@ -1,21 +1,35 @@
 """macOS `say`, rendered to samples so that playback, volume and interruption stay ours."""
 
+import io
+import os
 import re
+import signal
 import subprocess
-import tempfile
+import threading
 import wave
+import weakref
 from collections.abc import Generator
-from pathlib import Path
+from contextlib import suppress
 
 from vocal import environment
 from vocal.audio.samples import Audio, from_pcm16, peak, silence
 from vocal.errors import UnavailableError, VocalError
 from vocal.providers.base import Voice
 from vocal.text.clauses import clauses
+from vocal.text.lines import with_pauses
 
 _RATE_HZ = 22_050
 _TIMEOUT_S = 60
 _SHORTEST_S = 0.05
+_NOT_FOUND = 127
+_TO_STDOUT = """
+folder=$(mktemp -d) || exit
+trap 'rm -rf "$folder"' EXIT
+trap exit HUP INT PIPE TERM
+"$@" -o "$folder/clause.wav" -f - >&2 || exit
+[ ! -e "$folder/clause.wav" ] || cat "$folder/clause.wav"
+"""
+"""`say` writes only to a file. A shell holds that, so that it is removed even if vocal is killed."""
 _LOCALE = re.compile(r"[a-z]{2,3}[_-][\w-]+")
 
 
@@ -29,19 +43,41 @@ def parse_voices(listing: str) -> list[Voice]:
     return list(voices.values())
 
 
-def _say(arguments: list[str], text: str = "") -> str:
-    command = [*environment.audio_context_prefix(), "say", *arguments]
-    try:
-        done = subprocess.run(
-            command, input=text, capture_output=True, encoding="utf-8", errors="replace", timeout=_TIMEOUT_S
-        )
-    except FileNotFoundError as error:
-        raise UnavailableError("`say` is missing: it comes with macOS.", "Use --engine piper.") from error
-    except subprocess.TimeoutExpired as error:
-        raise UnavailableError("`say` hung.", "Try again, or use --engine piper.") from error
-    if done.returncode:
-        raise UnavailableError(f"`say` failed: {done.stderr.strip()}", "Try --engine piper.")
-    return done.stdout
+class _Process:
+    """A `say` that has been started, and waits for its text on stdin. Dropping it ends it."""
+
+    def __init__(self, arguments: list[str], script: str = 'exec "$@"') -> None:
+        words = ["sh", "-c", script, "sh", *environment.audio_context_prefix(), "say", *arguments]
+        pipe = subprocess.PIPE
+        self._process = subprocess.Popen(words, stdin=pipe, stdout=pipe, stderr=pipe, process_group=0)
+        self._end = weakref.finalize(self, _end, self._process)
+
+    @property
+    def is_waiting(self) -> bool:
+        return self._process.poll() is None
+
+    def output(self, text: str = "") -> bytes:
+        try:
+            output, errors = self._process.communicate(text.encode(errors="replace"), _TIMEOUT_S)
+        except subprocess.TimeoutExpired as error:
+            raise UnavailableError("`say` hung.", "Try again, or use --engine piper.") from error
+        finally:
+            self._end()
+        if self._process.returncode == _NOT_FOUND:
+            raise UnavailableError("`say` is missing: it comes with macOS.", "Use --engine piper.")
+        if self._process.returncode:
+            raise UnavailableError(
+                f"`say` failed: {errors.decode(errors='replace').strip()}", "Try --engine piper."
+            )
+        return output
+
+
+def _end(process: "subprocess.Popen[bytes]") -> None:
+    if process.poll() is None:
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGTERM)
+        with suppress(subprocess.TimeoutExpired):
+            process.communicate(timeout=1)
 
 
 class Say:
@@ -49,6 +85,8 @@ class Say:
         self._voice = voice
         self._rate_wpm = rate_wpm
         self._loaded = False
+        self._next: _Process | None = None
+        self._taking = threading.Lock()
 
     @property
     def model_id(self) -> str:
@@ -63,7 +101,7 @@ class Say:
             if not found:
                 raise VocalError(
                     f"This Mac has no voice named {self._voice}.",
-                    "Pick one from `tts_local.py --list-voices`, or add it in System Settings.",
+                    "Pick one from `vocal speakers`, or add it in System Settings.",
                 )
             self._voice, self._loaded = found[0], True
 
@@ -72,26 +110,30 @@ class Say:
         return f"say speaks with {self._voice or 'the system voice'}"
 
     def voices(self) -> list[Voice]:
-        return parse_voices(_say(["-v", "?"]))
+        return parse_voices(_Process(["-v", "?"]).output().decode(errors="replace"))
 
     def stream(self, text: str) -> Generator[Audio, None, None]:
         self.load()
-        for clause in clauses(text):
+        for clause in clauses(with_pauses(text)):
             yield self._render(clause)
 
-    def _render(self, clause: str) -> Audio:
+    def _start(self) -> _Process:
         options = ["-v", self._voice] if self._voice else []
         options += ["-r", str(self._rate_wpm)] if self._rate_wpm else []
-        options += ["--file-format=WAVE", f"--data-format=LEI16@{_RATE_HZ}"]
-        with tempfile.TemporaryDirectory(prefix="vocal-") as folder:
-            path = Path(folder) / "clause.wav"
-            # On stdin a leading dash is no option, and with single brackets nothing is a command.
-            _say([*options, "-o", str(path), "-f", "-"], re.sub(r"\[+", "[", clause))
-            try:
-                with wave.open(str(path)) as file:
-                    audio = Audio(from_pcm16(file.readframes(file.getnframes())), file.getframerate())
-            except (OSError, EOFError, wave.Error):
-                audio = Audio(silence(0), _RATE_HZ)
+        return _Process([*options, "--file-format=WAVE", f"--data-format=LEI16@{_RATE_HZ}"], _TO_STDOUT)
+
+    def _render(self, clause: str) -> Audio:
+        # `say` is slow to start, so the one for the next clause starts now, and is ready when that comes.
+        with self._taking:
+            process = self._next if self._next and self._next.is_waiting else self._start()
+            self._next = self._start()
+        # On stdin a leading dash is no option, and with single brackets nothing is a command.
+        wav = process.output(re.sub(r"\[+", "[", clause))
+        try:
+            with wave.open(io.BytesIO(wav)) as file:
+                audio = Audio(from_pcm16(file.readframes(file.getnframes())), file.getframerate())
+        except (EOFError, wave.Error):
+            audio = Audio(silence(0), _RATE_HZ)
         if audio.duration_s < _SHORTEST_S or not peak(audio.samples):
             raise UnavailableError(
                 "`say` made no sound, as happens outside the desktop session.",

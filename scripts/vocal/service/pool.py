@@ -97,7 +97,12 @@ class Pool:
     def models(self) -> list[str]:
         prefix = f"{local.transcriber(Settings()).engine}/"
         cached = [name.removeprefix(prefix) for name in models.names() if name.startswith(prefix)]
-        return [*dict.fromkeys([*STOCK_TTS, *STOCK_STT]), "piper", *[KOKORO] * bool(_kokoro_voices()), *cached]
+        return [
+            *dict.fromkeys([*STOCK_TTS, *STOCK_STT]),
+            "piper",
+            *[KOKORO] * bool(_kokoro_voices()),
+            *cached,
+        ]
 
     def voices(self) -> list[Voice]:
         return [Voice(name, name) for name in (*STOCK_VOICES, *piper.installed(), *_kokoro_voices())]

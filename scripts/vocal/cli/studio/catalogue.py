@@ -1,4 +1,4 @@
-"""What there is to choose from. No engine is loaded and no request is made."""
+"""What there is to choose from. No engine is loaded, and only a chosen server is asked for its voices."""
 
 import argparse
 import json
@@ -7,8 +7,10 @@ from typing import Any
 
 from vocal import settings as all_settings
 from vocal.cli.studio import listing
-from vocal.errors import UsageError
+from vocal.errors import VocalError
 from vocal.providers import registry
+from vocal.providers.base import Voice
+from vocal.settings import Settings
 from vocal.studio import orders
 
 log = logging.getLogger(__name__)
@@ -22,25 +24,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         parser.add_argument("--provider", choices=registry.PROVIDERS["tts"], help="only this provider's")
 
 
-def _speakers(args: argparse.Namespace) -> Rows:
+def _voices(settings: Settings) -> list[Voice]:
+    from vocal.providers import local, piper
     from vocal.providers.mlx import checkpoints
 
+    if settings.speaking_provider == "mlx":
+        return checkpoints.chosen(settings, "custom").speakers()
+    if settings.speaking_provider == "local" and settings.local_tts_engine == "auto":
+        # On a Mac the voice chooses the engine, so both engines' voices are taken.
+        has_say = local.uses_say(Settings())
+        system = registry.synthesizer(Settings(local_tts_engine="say")).voices() if has_say else []
+        return system + piper.Piper(None, None).voices()
+    return registry.synthesizer(settings).voices()
+
+
+def _speakers(args: argparse.Namespace) -> Rows:
     settings = all_settings.load(args.profile)
     rows: Rows = []
     for name, provider in registry.PROVIDERS["tts"].items():
-        if args.provider not in (None, name):
+        # Only a server that the user chose is asked.
+        is_unchosen = provider.remote and name not in (args.provider, settings.speaking_provider)
+        if args.provider not in (None, name) or is_unchosen:
             continue
-        if provider.remote:
-            where = f"`tts_{name}.py --list-voices` asks it for them."
+        try:
+            voices = _voices(settings.replace(tts_provider=name))
+        except VocalError as error:
             if args.provider:
-                raise UsageError(f"The {name} provider's voices are known only to its server.", where)
-            if name == settings.speaking_provider:
-                log.info("The %s provider's voices are on its server: %s", name, where)
+                raise
+            log.warning("The voices of %s are left out. %s %s", name, error.message, error.fix)
             continue
-        if name == "mlx":
-            voices = checkpoints.chosen(settings, "custom").speakers()
-        else:
-            voices = registry.synthesizer(settings.replace(tts_provider=name)).voices()
         rows += [{"name": voice.name, "provider": name, "description": voice.detail} for voice in voices]
     return rows
 

@@ -55,4 +55,7 @@ def run(args: argparse.Namespace) -> None:
     elif saved := voices.saved():
         listing.show((voice.name, f"{voice.duration_s:.1f} s", voice.transcript or "") for voice in saved)
     else:
-        log.info("There are no saved voices. Add one with `vocal voices enroll NAME --reference FILE`.")
+        log.info(
+            "There are no saved voices. Add one with `vocal voices enroll NAME --reference FILE`. "
+            "`vocal speakers` lists the built-in ones."
+        )

@@ -9,7 +9,7 @@ from vocal import settings as all_settings
 from vocal.cli.ranges import whole_number
 from vocal.errors import UsageError
 from vocal.providers import registry
-from vocal.studio import orders
+from vocal.studio import orders, voices
 from vocal.studio.orders import MODES, Choices, Order
 
 
@@ -37,8 +37,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--provider", choices=registry.PROVIDERS["tts"], help="who speaks (default: the saved one)")
     add("--model", help="that provider's model")
     add("--variant", choices=orders.VARIANTS, help="mlx: 4-bit or 8-bit weights (default: speed)")
-    add("--rate", metavar="WPM", help="local and openai: words a minute, 80 to 360")
-    add("--voice", metavar="NAME", help="clone a saved voice, from `vocal voices list`")
+    add("--rate", metavar="WPM", help="local, kokoro and openai: words a minute, 80 to 360")
+    add("--voice", metavar="NAME", help="a saved voice to clone, or as --speaker where none can be")
     add("--verify", action="store_true", help="also transcribe each clip and compare the words")
     add("--json", action="store_true", help="print a report in place of the path")
     add_style_arguments(parser)
@@ -51,10 +51,17 @@ def choices(args: argparse.Namespace) -> Choices:
 def order(args: argparse.Namespace) -> Order:
     settings = all_settings.load(args.profile, tts_provider=args.provider)
     chosen, modes = choices(args), registry.provider("tts", settings).modes
+    is_built_in = "clone" not in modes and not chosen.speaker and chosen.mode in (None, "custom")
+    if chosen.voice and is_built_in and not _is_saved(chosen.voice):
+        chosen = dataclasses.replace(chosen, speaker=chosen.voice, voice=None)
     is_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
     if is_terminal and len(modes) > 1 and not chosen.implied_mode and not args.json:
         chosen = _pick(chosen, modes)
     return orders.resolve(settings, chosen)
+
+
+def _is_saved(name: str) -> bool:
+    return any(voice.name.casefold() == name.casefold() for voice in voices.saved())
 
 
 def _ask(question: str) -> str:

@@ -1,6 +1,6 @@
 // Choosing a voice, and comparing two.
 
-import { get } from "./api.js";
+import { get, post } from "./api.js";
 import { $, attempt, el, hint, latest, option, smallButton, tell } from "./dom.js";
 import * as player from "./player.js";
 import { forgetErrors } from "./results.js";
@@ -13,7 +13,10 @@ const MODELS = {
   openai: ["tts-1", "tts-1-hd", "gpt-4o-mini-tts"],
 };
 const nextList = latest();
+const nextAdvice = latest();
+const adviceNote = el("div", { id: "voice-advice", className: "note", role: "status" });
 let voices = [];
+let takes = 0;
 
 const voiceKey = () => state.keysOf("tts").voice;
 const find = (wanted) => voices.find(({ id, name }) => wanted === id || wanted === name);
@@ -25,11 +28,19 @@ function offered() {
   return [...(state.saved.defaults[voiceKey()] ? [] : [DEFAULT]), ...unlisted, ...voices];
 }
 
+const wordsOf = (text) => text.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "").match(/[\p{L}\p{N}]+/gu) ?? [];
+
+// By the starts of words, since "female" holds "male".
+function matches(voice, typed) {
+  const own = wordsOf(Object.values(voice).join(" "));
+  return wordsOf(typed).every((word) => own.some((one) => one.startsWith(word)));
+}
+
 function drawVoices() {
   const typed = $("voice-search").value.trim();
-  const words = typed.toLowerCase().split(/\s+/);
-  const shown = offered().filter((voice) => words.every((word) => Object.values(voice).join(" ").toLowerCase().includes(word)));
+  const shown = offered().filter((voice) => matches(voice, typed));
   if (typed && !shown.length) shown.push({ id: typed, name: `Use “${typed}”`, detail: "No listed voice matches. It can be a full name or an id." });
+  const focused = $("voices").querySelector(":focus")?.value;
   $("voices").replaceChildren(
     ...shown.map(({ id, name, detail }) => {
       const onchange = () => state.set({ [voiceKey()]: id || null });
@@ -37,6 +48,7 @@ function drawVoices() {
       return el("label", {}, radio, el("span", {}, name, detail && hint(detail)));
     }),
   );
+  [...$("voices").querySelectorAll("input")].find(({ value }) => value === focused)?.focus();
 }
 
 function drawRivals() {
@@ -47,6 +59,28 @@ function drawRivals() {
   $("rival").replaceChildren(...others.map(({ id, name }) => option(id, name)));
   if (wanted) $("rival").value = wanted.id;
   $("rival").disabled = $("compare").disabled = !others.length;
+}
+
+function listVoices() {
+  return attempt($("voices-note"), "Listing the voices…", async () => {
+    ({ voices } = await get(`voices?${new URLSearchParams({ provider: state.chosen("tts") })}`, nextList()));
+    drawVoices();
+    drawRivals();
+  });
+}
+
+// Whether this machine suits Kokoro. The page works without it, so a failure shows nothing.
+async function advise(signal) {
+  const settings = { ...state.pick(["language"]), ttsProvider: state.chosen("tts") };
+  const { text, switchTo } = await post("voice-advice", { settings }, signal).catch(() => ({}));
+  if (!text) return;
+  tell(adviceNote, `${text}.`);
+  if (!switchTo) return;
+  const switchProvider = () => {
+    state.set({ ttsProvider: switchTo });
+    $("play").focus();
+  };
+  adviceNote.append(el("div", {}, smallButton(`Switch to ${state.providerName(switchTo)}`, null, switchProvider)));
 }
 
 function showProvider() {
@@ -61,11 +95,10 @@ function showProvider() {
   $("voice-search").value = "";
   drawVoices();
   drawRivals();
-  attempt($("voices-note"), "Listing the voices…", async () => {
-    ({ voices } = await get(`voices?${new URLSearchParams({ provider })}`, nextList()));
-    drawVoices();
-    drawRivals();
-  });
+  tell(adviceNote);
+  const signal = nextAdvice();
+  // Afterwards, so that the timing has the processor to itself.
+  listVoices().then(() => advise(signal));
 }
 
 // A sample names its own voice and rate. It does not name what it says.
@@ -87,8 +120,10 @@ async function take(id, signal) {
   const sample = await player.synthesize(state.value("sampleText"), settings, $("voice-note"), signal);
   const facts = [state.providerName(provider), settings[rate] && `${settings[rate]} words a minute`, settings[model]];
   const detail = hint([...facts, `first sound in ${sample.firstAudioMs} ms`].filter(Boolean).join(" · "));
-  const use = smallButton("Use", `Use ${name}`, () => state.set(settings));
-  sample.audio.ariaLabel = `Sample of ${name}`;
+  // Two samples may be of one voice.
+  takes += 1;
+  const use = smallButton("Use", `Use ${name}, as in sample ${takes}`, () => state.set(settings));
+  sample.audio.ariaLabel = `Sample ${takes}, of ${name}`;
   $("takes").append(el("li", {}, el("span", {}, el("b", {}, name), detail), use, sample.audio, mark));
   markOldTakes();
   if ($("takes").children.length > 2) {
@@ -137,6 +172,8 @@ export function start() {
     state.set({ [state.keysOf("tts").rate]: null });
     $("rate").focus();
   };
+  $("voices-note").after(adviceNote);
+  addEventListener("modelschanged", listVoices);
   $("voice-search").oninput = drawVoices;
   $("play").onclick = () => play(currentId());
   $("compare").onclick = () => play(currentId(), $("rival").value);

@@ -76,7 +76,7 @@ def _trimmed(samples: Samples) -> Samples:
 
 class Kokoro(OnnxVoice):
     engine = "Kokoro"
-    _gaps_s: ClassVar = dict.fromkeys(".!?…\"”)", 0.3) | dict.fromkeys(",;:—–", 0.1)
+    _gaps_s: ClassVar = dict.fromkeys('.!?…"”)', 0.3) | dict.fromkeys(",;:—–", 0.1)
 
     def __init__(self, voice: str | None, rate_wpm: int | None) -> None:
         super().__init__(rate_wpm)

@@ -53,15 +53,16 @@ class Advice:
     text: str
     switch_to: str | None = None
     """The provider that would serve better."""
+    is_timed: bool = True
 
 
-def advice(settings: Settings, share: float | None = None) -> Advice:
+def advice(settings: Settings) -> Advice:
     provider = settings.speaking_provider
     if provider not in ("local", "kokoro"):
-        return Advice(f"not timed, as the voice is {provider}'s")
+        return Advice(f"not timed, as the voice is {provider}'s", is_timed=False)
     if provider == "local" and settings.language not in ("en", "auto"):
-        return Advice("not timed, as Kokoro's voices here are English")
-    share = estimated_share() if share is None else share
+        return Advice("not timed, as Kokoro's voices here are English", is_timed=False)
+    share = estimated_share()
     timed = f"Kokoro needs about {share:.2f} s here for a second of speech"
     if share <= ROOMY and provider == "local":
         size = "" if kokoro.Kokoro(None, None).weights().is_cached else f" ({kokoro.download_mb()} MB)"
