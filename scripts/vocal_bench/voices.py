@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Iterable
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import onnxruntime
@@ -62,13 +63,15 @@ def run(evidence: Evidence, prompts: Prompts, voice: str | None, most: int) -> N
     for name in ("vocal", "stock"):
         evidence.candidate(name, tts=engine.model_id)
     estimate = speed.estimated_share()
+    clock = SimpleNamespace(skipped_s=0)
+    paced = Paced(engine, engine.readable, lambda: time.monotonic() + clock.skipped_s)
     engine.speak("Warm up.")
     list(stock.stream("Warm up."))
     with progress.task("Replies", len(chosen)) as update:
         for done, prompt in enumerate(chosen, 1):
             # Each reply begins in silence.
-            ours = Paced(engine, engine.readable).stream(prompt.text)
-            evidence.record("vocal", prompt.id, cold=False, **_played(ours))
+            clock.skipped_s += 60
+            evidence.record("vocal", prompt.id, cold=False, **_played(paced.stream(prompt.text)))
             evidence.record("stock", prompt.id, cold=False, **_played(stock.stream(prompt.text)))
             update(done)
     rows = []

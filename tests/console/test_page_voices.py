@@ -19,7 +19,7 @@ def test_a_search_for_male_lists_no_female_voice(visit):
     page.get_by_label("Search voices").fill("af_hea")
     page.locator("#voices input").check()
     press(page, "Play sample")
-    expect(page.locator("#voice-note")).to_contain_text("Kokoro-82M-v1.0 (about 340 MB)", timeout=SLOW)
+    expect(page.locator("#voice-note")).to_contain_text("Kokoro-82M-v1.0 (about 340 MB)", **SLOW)
 
 
 def test_a_downloaded_voice_is_marked_installed(visit, console):
@@ -40,9 +40,9 @@ def test_a_downloaded_voice_is_marked_installed(visit, console):
         john.click()
         press(page, "Play sample")
         press(page.locator("#voice-note"), "Download")
-        expect(john).to_contain_text("installed", timeout=SLOW)
+        expect(john).to_contain_text("installed", **SLOW)
         expect(john.locator("input")).to_be_checked()
-        expect(page.locator("#takes li")).to_have_count(1, timeout=SLOW)
+        expect(page.locator("#takes li")).to_have_count(1, **SLOW)
     finally:
         shutil.rmtree(target, ignore_errors=True)
 
@@ -52,14 +52,14 @@ def test_two_samples_of_one_voice_have_different_names(visit):
     page.get_by_label("Speech provider").select_option("openai")
     for taken in (1, 2):
         press(page, "Play sample")
-        expect(page.locator("#takes li")).to_have_count(taken, timeout=SLOW)
+        expect(page.locator("#takes li")).to_have_count(taken, **SLOW)
     names = page.locator("#takes audio, #takes button").evaluate_all("all => all.map(one => one.ariaLabel)")
     assert len(set(names)) == 4 and all("alloy" in name for name in names)
 
 
 def test_the_machine_is_timed_and_one_press_follows_the_advice(visit, console):
     page = visit()
-    expect(page.locator("#voice-advice")).to_contain_text("for a second of speech", timeout=SLOW)
+    expect(page.locator("#voice-advice")).to_contain_text("for a second of speech", **SLOW)
     fast = {"text": "Kokoro is recommended", "switchTo": "kokoro"}
     page.route("**/api/voice-advice", lambda route: route.fulfill(json=fast))
     page.reload()

@@ -169,9 +169,20 @@ def test_a_fast_machine_cuts_nothing_once_it_is_known():
 
 def test_a_slow_machine_waits_only_where_a_reader_would_breathe():
     slow, engine = paced(3)
+    list(engine.stream("Hello there."))
+    slow.now += 60
     phrase = "The name of the new column in the second table of the old orders database looks wrong to me."
     audio = join(chunk.samples for chunk in engine.stream(phrase))
-    assert slow.asked == [phrase] and np.isclose(len(audio), count(len(phrase) / 16))
+    assert slow.asked[1:] == [phrase] and np.isclose(len(audio), count(len(phrase) / 16))
+
+
+def test_a_first_phrase_goes_alone_only_if_the_rest_will_follow_in_time():
+    slow, engine = paced(0.5)
+    ready = [
+        (slow.now, chunk.duration_s) for chunk in engine.stream("I found the old key in the second file.")
+    ]
+    assert slow.asked == ["I found the old key,", "in the second file."]
+    assert ready[1][0] <= sum(ready[0])
 
 
 def test_turns_are_paced():

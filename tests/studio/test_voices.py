@@ -71,7 +71,7 @@ def test_the_lists(capsys):
     assert modes["design"] == modes["clone"] == ["elevenlabs", "mlx"] and len(modes["custom"]) == 5
     assert vocal(capsys, "speakers", "list", "--provider", "mlx")[0] == "Ryan\tmlx\tEnglish"
     assert "calm" in [row["name"] for row in vocal(capsys, "deliveries", "--json")]
-    with pytest.raises(VocalError, match="key"):
+    with pytest.raises(VocalError, match="ELEVENLABS_API_KEY"):
         vocal(capsys, "speakers", "--provider", "elevenlabs")
 
 

@@ -6,7 +6,7 @@ from contextlib import closing
 
 from vocal.audio.samples import Audio
 from vocal.providers.base import Synthesizer, Voice
-from vocal.text.clauses import breaks, clauses
+from vocal.text.clauses import breaks, breaths, clauses
 
 _WAIT_S = 0.35
 """The silence that passes for a breath. With nothing playing, it is all the time that there is."""
@@ -26,7 +26,9 @@ class Paced:
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self._voice, self._readable, self._clock = voice, readable, clock
+        # Both are learnt from each piece, and start as on two cores.
         self._s_per_char = 0.03
+        self._sound_s_per_char = 0.055
         self._sounds_until = 0.0
 
     @property
@@ -59,7 +61,14 @@ class Paced:
         spare_s = max(self._sounds_until - self._clock(), 0) + _WAIT_S
         reach = spare_s / self._s_per_char - _OVERHEAD_CHARS
         cuts = [*breaks(clause), len(clause)]
-        return max((cut for cut in cuts if cut <= reach), default=cuts[0])
+        if cuts[0] <= reach:
+            return max(cut for cut in cuts if cut <= reach)
+        if self._sounds_until <= self._clock():
+            # A phrase will do for the first sound, if the rest of its clause is sure to follow in time.
+            for cut in breaths(clause[: cuts[0]]):
+                if self._s_per_char * (cuts[0] - cut + _OVERHEAD_CHARS) < cut * self._sound_s_per_char:
+                    return cut
+        return cuts[0]
 
     def _timed(self, piece: str) -> Generator[Audio, None, None]:
         began = self._clock()
@@ -68,5 +77,7 @@ class Paced:
         now = self._clock()
         if now - began > _STORED_S:
             self._s_per_char = (self._s_per_char + (now - began) / (len(piece) + _OVERHEAD_CHARS)) / 2
-        self._sounds_until = max(self._sounds_until, now) + sum(chunk.duration_s for chunk in chunks)
+        sound_s = sum(chunk.duration_s for chunk in chunks)
+        self._sound_s_per_char = (self._sound_s_per_char + sound_s / len(piece)) / 2
+        self._sounds_until = max(self._sounds_until, now) + sound_s
         yield from chunks

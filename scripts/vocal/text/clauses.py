@@ -15,10 +15,11 @@ _SHORTEST_CHARS = 12
 _SENTENCE_END = re.compile(r"[.!?…][\"'”’)\]]*\s+|[。！？]\s*|\n\s*\n\s*")
 _CLAUSE_END = re.compile(r"[,;:—–]\s+|[、，；：]|\n\s*")
 _BEFORE_LINK = re.compile(r"\s(?=(?:and|but|or|so|because|which|that|when|while|if)\s)")
-_BEFORE_PHRASE = re.compile(
+_BEFORE_CLAUSE = re.compile(
     r"\s(?=(?:and|but|or|so|because|which|that|when|while|if|where|until|unless|since|before|after|"
     r"instead|rather|without)\s)"
 )
+_BEFORE_PHRASE = re.compile(r"\s(?=(?:in|on|at|for|with|from|by|into|about|around|behind|during|is|are)\s)")
 _SPACE = re.compile(r"\s")
 _LAST_WORD = re.compile(r"(?<![\w.])(?:et al|[A-Za-z][A-Za-z.]{0,7})$")
 _NEXT_WORD = re.compile(r"[\"'”’)\]]*\s+[\"'“‘(*_`]*(\w+)\W")
@@ -90,10 +91,16 @@ def _cut(text: str, start: int, first: bool) -> int:
 
 
 def breaks(clause: str) -> list[int]:
-    """The places inside a clause where a reader could take a breath."""
+    """The places in a sentence where a reader could wait: at a mark, or before another clause."""
     marks = [found.end() for found in _CLAUSE_END.finditer(clause, 2)]
-    links = [found.end() for found in _BEFORE_PHRASE.finditer(clause, _SHORTEST_CHARS)]
+    links = [found.end() for found in _BEFORE_CLAUSE.finditer(clause, _SHORTEST_CHARS)]
     return sorted({at for at in marks + links if at <= len(clause) - _SHORTEST_CHARS})
+
+
+def breaths(clause: str) -> list[int]:
+    """The places between its phrases, where a reader could draw breath but would not wait."""
+    found = _BEFORE_PHRASE.finditer(clause, _SHORTEST_CHARS)
+    return [one.end() for one in found if one.end() <= len(clause) - _SHORTEST_CHARS]
 
 
 def clauses(text: str) -> Iterator[str]:

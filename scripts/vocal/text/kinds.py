@@ -63,6 +63,8 @@ def rules() -> list[Rule]:
     return [
         (rf"{START}\d{{1,3}}(?:_\d{{3}}){{1,5}}{END}", lambda found: found[0].replace("_", ",")),
         (rf"\b(UTC|GMT) ?([-+−]) ?0?(\d\d?)(?::?([0-5]\d))?{END}", _zone),
+        (rf"(?<=\d:\d\d )()([-+])0?(\d\d?)([03]0|45){END}", _zone),
+        (rf"{START}[248]k{END}", _thousands_or_screen),
         (rf"{START}({version}) ?[-–] ?(?=v?\d+\.\d+\.\d)", lambda found: f"{found[1]} to "),
         (rf"{START}([A-Za-z][A-Za-z-]{{1,30}})(?:-|:(?=\d{{6}}))(\d{{5,20}}){END}", _named_label),
         (rf"{START}(\d{{1,4}}):(\d{{1,3}})(?= {{1,9}}(?:error|warning)\b)", _line_and_column),
@@ -82,13 +84,17 @@ def rules() -> list[Rule]:
         ),
         (rf"{START}(\d{{1,3}}):(\d{{1,3}}){END}", _ratio),
         (rf"{START}(?!0x)\d{{1,5}}(?:[x×]\d{{1,5}}){{1,3}}(?=px\b|{END})", _size),
-        (rf"{START}({_NUMBER}k?)/(s|sec|min|h|hr|day){END}", _rate),
+        (rf"{START}({_NUMBER}k?)/(s|sec(?:ond)?|min(?:ute)?|h|hr|hour|day){END}", _rate),
     ]
 
 
 def _zone(found: re.Match[str]) -> str:
     minutes = f" {found[4]}" if int(found[4] or 0) else ""
-    return f"{found[1]} {'plus' if found[2] == '+' else 'minus'} {found[3]}{minutes}"
+    return f"{found[1] or 'UTC'} {'plus' if found[2] == '+' else 'minus'} {found[3]}{minutes}"
+
+
+def _thousands_or_screen(found: re.Match[str]) -> str:
+    return found[0].upper() if _Around(found).mentions("screen") else found[0]
 
 
 def _named_label(found: re.Match[str]) -> str:

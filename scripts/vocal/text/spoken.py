@@ -15,7 +15,9 @@ _PICTURES = re.compile(
     "(?:[\u2190-\u21ff\u2300-\u23ff\u2500-\u27bf\u2800-\u28ff\u2900-\u297f\u2b00-\u2bff\u2022\u2139\u203c\u2049"
     "\ue000-\uf8ff\U0001f000-\U0001faff\U000e0020-\U000e007f][\ufe0e\ufe0f\u200d]*)+|[\ufe0f\u20e3]+"
 )
-_GLUED_OPERATOR = re.compile(r"(===?|!==?|<=|>=|=>|(?<!-)->|&&|\|\||\+=|[→⇒≤≥≠≈×÷±]|(?<![A-Za-z])[<>](?=\d))")
+_GLUED_OPERATOR = re.compile(
+    r"(===?|!==?|<=|>=|=>|(?<!-)->|&&|\|\||\+=|[→⇒≤≥≠≈×÷±]|(?<![A-Za-z])[<>](?=\d)|(?<=\()[<>](?= \d))"
+)
 _SHORTCODE = re.compile(r"(?<!\S):[a-z_]{3,30}:(?!\S)")
 _ROUTE_VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 _SUFFIXES = ("-ing", "-ed", "-ish", "-ly", "-er", "-est")

@@ -12,7 +12,7 @@ from vocal.settings import Settings
 ROOMY = 0.35
 """The share of a clip's length that making it may take. The rest is for recognition and the user's builds."""
 _CHANNELS, _KERNEL, _STEPS = 128, 7, 9600
-_SHARE_PER_S = 33.0
+_SHARE_PER_S = 39.0
 """Kokoro's share for each second that the trial takes. `vocal bench voices` prints both."""
 _TRIALS = 12
 
