@@ -117,13 +117,17 @@ class Piper(OnnxVoice):
         return str(self._model.config.espeak_voice.partition("-")[0])
 
     def _open(self, installed: Path) -> Any:
-        from piper import PiperConfig, PiperVoice
+        return _load(installed)
 
-        try:
-            config = PiperConfig.from_dict(json.loads(Path(f"{installed}.json").read_bytes()))
-            return PiperVoice(session=session(installed), config=config, download_dir=paths.cache_dir())
-        except Exception as error:
-            raise UnavailableError(
-                f"Can't load the Piper voice {installed}: {error}",
-                f"{models.REPAIR}, or give a .onnx file with its .onnx.json beside it.",
-            ) from error
+
+def _load(model: Path) -> Any:
+    from piper import PiperConfig, PiperVoice
+
+    try:
+        config = PiperConfig.from_dict(json.loads(Path(f"{model}.json").read_bytes()))
+        return PiperVoice(session=session(model), config=config, download_dir=paths.cache_dir())
+    except Exception as error:
+        raise UnavailableError(
+            f"Can't load the Piper voice {model}: {error}",
+            f"{models.REPAIR}, or give a .onnx file with its .onnx.json beside it.",
+        ) from error
