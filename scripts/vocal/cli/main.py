@@ -34,7 +34,7 @@ COMMANDS = {
     "clone": ("vocal.cli.studio.generate", "make audio in a voice from a recording"),
     "batch": ("vocal.cli.studio.batch", "make an audio file for each line of a text file"),
     "voices": ("vocal.cli.studio.voices", "list, enroll or delete saved clone voices"),
-    "speakers": ("vocal.cli.studio.catalogue", "list built-in speakers"),
+    "speakers": ("vocal.cli.studio.catalogue", "list every voice that --voice takes"),
     "modes": ("vocal.cli.studio.catalogue", "list each provider's modes"),
     "deliveries": ("vocal.cli.studio.catalogue", "list delivery presets"),
     "models": ("vocal.cli.studio.models", "list, install or remove models"),

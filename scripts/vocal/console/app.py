@@ -171,6 +171,7 @@ def create(profile: str | None, token: str | None, explain: Explain, doctor: Doc
         Route("/api/replay", console.upload("replay:replay"), methods=["POST"]),
         Route("/api/review", console.json("draft:review"), methods=["POST"]),
         Route("/api/speakable", console.json("voice:spoken"), methods=["POST"]),
+        Route("/api/voice-advice", console.json("voice:advice"), methods=["POST"]),
         WebSocketRoute("/api/turn", console.turn),
     ]
     handlers = dict.fromkeys((VocalError, HTTPException, OSError, ClientDisconnect), _on_error)

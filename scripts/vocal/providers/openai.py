@@ -19,7 +19,7 @@ from vocal.audio.samples import SPEECH_RATE_HZ, Audio, Samples, count, from_pcm1
 from vocal.errors import RemoteError, VocalError
 from vocal.providers import remote
 from vocal.providers.base import Segment, Style, Transcript, Voice, give_up_if_stale
-from vocal.providers.piper import NATURAL_WPM
+from vocal.providers.onnx_voice import NATURAL_WPM
 from vocal.settings import Settings
 from vocal.text.clauses import clauses
 

@@ -23,7 +23,7 @@ class Settings:
 
     stt_provider: str = _setting("local", v.text, "Who transcribes: local, elevenlabs or openai")
     tts_provider: str | None = _setting(
-        None, v.text, "Who speaks: local, elevenlabs, mlx or openai; unset matches sttProvider"
+        None, v.text, "Who speaks: local, kokoro, elevenlabs, mlx or openai; unset matches sttProvider"
     )
     language: str = _setting("en", v.language, "Language that you speak, as a code, or auto")
     input_device: str | None = _setting(None, v.device, "Microphone, by index or part of its name")
@@ -38,6 +38,9 @@ class Settings:
     )
     local_repeatable: bool = _setting(False, v.switch, "Make Piper say a text the same way every time")
     local_stt_model: str | None = _setting(None, v.text, "Whisper model, as a hub name or a folder")
+
+    kokoro_voice: str | None = _setting(None, v.text, "Kokoro voice")
+    kokoro_rate: int | None = _setting(None, v.number(80, 360, int), "Kokoro's words a minute, 80 to 360")
 
     elevenlabs_voice: str | None = _setting(None, v.text, "ElevenLabs voice, by id or name")
     elevenlabs_tts_model: str = _setting("eleven_flash_v2_5", v.text, "ElevenLabs speech model")

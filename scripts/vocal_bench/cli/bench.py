@@ -19,6 +19,7 @@ BENCHMARKS = {
     "turn": "waiting time and cut-offs, beside a fixed-silence baseline",
     "stt": "accuracy and speed of recognition",
     "tts": "speed and quality of synthesis",
+    "voices": "Kokoro's first sound, beside the stock model",
     "end-to-end": "a recording through recognition, a language model and synthesis",
     "generate": "audio files by mode, variant and length",
     "vocabulary": "recognition of a repository's names",

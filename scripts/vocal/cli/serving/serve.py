@@ -24,12 +24,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def install_models(settings: Settings) -> None:
     """Fetch the configured local models, which the service itself never does."""
-    from vocal.providers import local
+    from vocal.providers import kokoro, local
     from vocal.providers.piper import Piper
 
     if settings.stt_provider != "elevenlabs":
         local.transcriber(settings).install()
-    if settings.speaking_provider != "elevenlabs" and not local.uses_say(settings):
+    if settings.speaking_provider == "kokoro":
+        kokoro.install()
+    elif settings.speaking_provider != "elevenlabs" and not local.uses_say(settings):
         Piper(settings.local_voice, None).install()
 
 

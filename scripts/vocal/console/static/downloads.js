@@ -14,6 +14,7 @@ function begin(name) {
   const done = watched(() => post("install", { name }, controller.signal)).finally(() => {
     underWay.delete(name);
     row.remove();
+    dispatchEvent(new Event("modelschanged"));
   });
   return { done, cancel };
 }

@@ -1,6 +1,6 @@
 // The saved preferences, the changes on top of them, and the controls bound to both by `data-key`.
 
-const NAMES = { local: "Local", elevenlabs: "ElevenLabs", mlx: "Qwen3-TTS on MLX", openai: "OpenAI-compatible" };
+const NAMES = { local: "Local", kokoro: "Kokoro", elevenlabs: "ElevenLabs", mlx: "Qwen3-TTS on MLX", openai: "OpenAI-compatible" };
 const watchers = [];
 export const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
