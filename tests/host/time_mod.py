@@ -65,7 +65,7 @@ def test_first_sound(host, room):
         statistics.median(first_sounds_s(host, room, is_direct=one)) for one in (True, False)
     )
     print(
-        f"\nFirst sound: {direct:.2f} s with messages, {by_command:.2f} s by command, {direct / by_command:.2f}x"
+        f"\n{direct:.2f} s with messages, {by_command:.2f} s by command, {direct / by_command:.2f}x"
     )
 
 
@@ -83,5 +83,5 @@ def test_stops(host, room):
                 until(lambda: len(mouth.samples) > len(sound) + count(0.2))
                 times.append(dead_at - last_word_at(mouth, sound))
     print(
-        f"\nStop: median {statistics.median(times):.2f} s, {sum(one < 1.5 for one in times)} of {TRIALS} under 1.5 s"
+        f"\n{statistics.median(times):.2f} s, {sum(one < 1.5 for one in times)} of {TRIALS} under 1.5 s"
     )

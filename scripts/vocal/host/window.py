@@ -148,7 +148,7 @@ class Window:
                 if not ok:
                     self._report("idle")
                     self._report(
-                        "notice", "Claude Code wants a key first. Your words are in its box, so press Enter."
+                        "notice", "Claude Code wants a key. Your words are in its box: press Enter."
                     )
             case {"event": "killed", "command": str(command), "ok": ok}:
                 named = exact.command(command) if len(command) <= _MOST_COMMAND_CHARS else "the command"

@@ -31,6 +31,8 @@ replace the last ones; `meanwhile`, said while you worked; `Not spoken`, what th
 The user can't stop your other tools by voice, so call this between long steps."""
 _PROGRESS_EVERY_S = 2.0
 _LOOK_EVERY_S = 0.01
+_MAY_BE_DROPPED_S = 10.0
+"""No host gives up on a call sooner."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,6 +56,8 @@ class _Tools:
         self._turn: turns.PendingTurn | None = None
         """The turn whose result no call has returned yet."""
         self._latest_call: object = None
+        self._uncertain: tuple[str, str] | None = None
+        """The reply and the words of a long call, which the host may have dropped without cancelling it."""
 
     def _drop_turn(self) -> None:
         if turn := self._turn:
@@ -68,6 +72,10 @@ class _Tools:
             return _result(report.failure_text(problem, "Change the call."))
         # A host that gives up on a call may never say so. Its next call then takes the turn over.
         self._latest_call = call = object()
+        # A model that has had the words answers them. One that listens again or retries may not have.
+        reply, (uncertain, self._uncertain) = say, (self._uncertain, None)
+        is_missed = uncertain and say in ("", uncertain[0])
+        missed = f"\nearlier: if your last call gave no result, you missed this: {uncertain[1]}" if uncertain and is_missed else ""
         if say.strip() or (self._turn and self._turn.is_empty):
             self._drop_turn()
         began_at, told_at = time.monotonic(), 0.0
@@ -83,7 +91,9 @@ class _Tools:
                     taken, self._turn = self._turn, None
                     with anyio.CancelScope(shield=True):
                         await anyio.to_thread.run_sync(taken.is_over.wait)
-                    return _result(text)
+                    if waited_s > _MAY_BE_DROPPED_S and taken.turn and taken.turn.text:
+                        self._uncertain = reply, taken.turn.text
+                    return _result(text + missed)
                 if time.monotonic() - told_at > _PROGRESS_EVERY_S:
                     told_at = time.monotonic()
                     await context.report_progress(waited_s, message=self._turn.state)
@@ -92,7 +102,7 @@ class _Tools:
             if self._latest_call is call:
                 self._drop_turn()
             raise
-        return _result(turns.PENDING)
+        return _result(turns.PENDING + missed)
 
     async def end(self) -> str:
         self._latest_call = None
