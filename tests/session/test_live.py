@@ -73,7 +73,9 @@ def test_a_quiet_room_is_silence(start):
 def test_exact_zeros_are_a_muted_microphone(service):
     with needs.virtual_room(quiet_hiss=False) as room:
         done = commands.run("converse", "--max-wait=0.5", env=room.environment | service.environment)
+        checked = commands.vocal("doctor", env=room.environment | service.environment)
     assert done.returncode == 4 and done.stdout.startswith("[voice-error]") and "muted" in done.stderr
+    assert "FAILED: microphone: The microphone gave only zeros" in checked.stdout
 
 
 @pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP], ids=["vanishes", "freezes"])

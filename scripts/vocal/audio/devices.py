@@ -159,7 +159,7 @@ class Stream:
 
     def __init__(self, direction: Direction, wanted: str | None, callback: Callable[[Any], None]) -> None:
         self._noun = _NOUNS[direction]
-        self._callback = callback
+        self._callback, self._is_input = callback, direction == "input"
         self._deadline = time.monotonic() + 2 * START_S
         self._finished = self._has_stood_still = False
         self.gaps = 0
@@ -209,7 +209,7 @@ class Stream:
 
     def _on_block(self, block: Any, _length: int = 0, _time: object = None, status: object = None) -> None:
         now = time.monotonic()
-        self._has_stood_still |= now > self._deadline
+        self._has_stood_still |= self._is_input and now > self._deadline
         self._deadline, self.gaps = now + STALL_S, self.gaps + bool(status)
         self._callback(block)
 
@@ -218,6 +218,8 @@ class Stream:
 
     def check(self) -> None:
         """Raise if the device has vanished, or has stood still for so long that sound is missing."""
+        if not self._finished and time.monotonic() > self._deadline:
+            time.sleep(0.1)  # This process may have been the one that stood still.
         if self._finished or self._has_stood_still or time.monotonic() > self._deadline:
             raise UnavailableError(
                 f"The {self._noun} {'was lost' if self._finished else 'stopped responding'}.",

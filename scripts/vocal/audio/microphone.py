@@ -1,5 +1,6 @@
 """The microphone, in step with what the speaker was playing."""
 
+import os
 import threading
 import time
 from collections import deque
@@ -40,7 +41,7 @@ class Block:
 
 def muted() -> UnavailableError:
     where = (
-        "allow your terminal in System Settings, Privacy & Security, Microphone"
+        f"allow {os.environ.get('TERM_PROGRAM', 'your terminal')} in System Settings, Privacy & Security, Microphone"
         if environment.is_mac()
         else "check the input in your sound settings"
     )

@@ -75,7 +75,7 @@ class Loop:
         self._text, self._script = "", Script()
         self._is_hushed: Callable[[], bool] = lambda: False
         self._began_s, self._ticked_s, self._looked_at = _uptime_s(), 0.0, 0.0
-        self._is_elsewhere = False
+        self._is_elsewhere, self._use = False, c.Use(0, opening.rules.name)
 
     def __enter__(self) -> "Loop":
         self.sound.start(self._queue.put)
@@ -163,7 +163,9 @@ class Loop:
             self._carry_out(command)
             for subscriber in tuple(self.subscribers):
                 subscriber(command)
-        if isinstance(event, r.HangUp):
+        if isinstance(event, r.Configure):
+            self._carry_out(self._use)  # An open turn may be going by the session's own setup.
+        elif isinstance(event, r.HangUp):
             self.setups.pop(event.caller, None)
             self.callers.pop(event.caller, None)
 
@@ -171,6 +173,7 @@ class Loop:
         sound, speaker = self.sound, self.sound.speaker
         match command:
             case c.Use(caller, name):
+                self._use = command
                 self._setup = self.setups.get(caller) or self.setups[0]
                 self.transcribing.use(self._setup.recognizer, name)
             case c.Tell(caller, message) if tell := self.callers.get(caller):

@@ -151,6 +151,8 @@ class Resident:
         rules = dataclasses.replace(rules_for(settings), is_careful=is_careful)
         converse = r.Converse(call.number, key, rules, words, reply, request["listens"])
         answer = call.ask(converse, setup_for(self.engines, settings, names))
+        if not answer:
+            raise VocalError("This agent has left the session.", "Run `vocal session start`.")
         if words:
             self._disk.submit(floor.record_said, words)
         call.hand_over(answer)

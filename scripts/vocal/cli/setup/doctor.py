@@ -54,13 +54,15 @@ def _speaker(settings: Settings) -> str:
         return devices.find("output", settings.output_device).name
 
 
-def _microphone(settings: Settings) -> str:
-    """Opens it for a moment and keeps nothing. Headsets give zeros too, so they are no failure here."""
+def _microphone(settings: Settings, *, may_be_gated: bool = False) -> str:
+    """Opens it for a moment and keeps nothing. A Bluetooth headset can begin with 2 s of zeros."""
     from vocal.audio import devices
-    from vocal.audio.microphone import Microphone
+    from vocal.audio.microphone import Microphone, muted
 
     with Microphone(settings.input_device) as microphone:
-        has_signal = any(microphone.read().samples.any() for _ in range(30))
+        has_signal = any(microphone.read().samples.any() for _ in range(round(3 / devices.BLOCK_S)))
+    if not has_signal and not may_be_gated:
+        raise muted()
     name = devices.find("input", settings.input_device).name
     return name if has_signal else f"{name} (silent so far: check that it is not muted)"
 
@@ -122,7 +124,7 @@ def _runtime_folder() -> str:
     return str(folder)
 
 
-def _turn_checks(settings: Settings) -> dict[str, Callable[[], str]]:
+def _turn_checks(settings: Settings, *, may_be_gated: bool = False) -> dict[str, Callable[[], str]]:
     """The chosen providers, and no others."""
     from vocal.service import client
 
@@ -131,7 +133,7 @@ def _turn_checks(settings: Settings) -> dict[str, Callable[[], str]]:
         "recognition": lambda: registry.transcriber(settings).check(),
         "speech detection": _detector,
         "speaker": lambda: _speaker(settings),
-        "microphone": lambda: _microphone(settings),
+        "microphone": lambda: _microphone(settings, may_be_gated=may_be_gated),
     }
     with suppress(VocalError, OSError):  # The checks of the session and of its folder report these.
         if session.status().get("link") == "browser":
@@ -159,7 +161,8 @@ def _report(checks: dict[str, Callable[[], str]], as_json: bool) -> int:
 
 
 def check_turn(settings: Settings, as_json: bool) -> int:
-    return _report(_turn_checks(settings), as_json)
+    # A headset with a noise gate gives zeros too, and that must not keep vocal mode from starting.
+    return _report(_turn_checks(settings, may_be_gated=not environment.is_mac()), as_json)
 
 
 def run(args: argparse.Namespace) -> int:
