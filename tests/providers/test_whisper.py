@@ -8,7 +8,7 @@ from vocal.audio.samples import count, silence
 from vocal.errors import UnavailableError, UsageError, VocalError
 from vocal.providers import longform, subtitles
 from vocal.providers.base import Segment, Transcript
-from vocal.providers.whisper import on_ctranslate2
+from vocal.providers.whisper import on_ctranslate2, window
 from vocal.providers.whisper.on_ctranslate2 import CTranslate2Whisper
 from vocal.providers.whisper.window import words_only
 from vocal.turn.pace import words
@@ -18,8 +18,8 @@ SENTENCE = "Please run the tests again and show me the results."
 
 def test_a_window_that_is_too_short_is_caught_and_redone(whisper, spoken, monkeypatch):
     engine = CTranslate2Whisper(None, "en")
-    monkeypatch.setattr(on_ctranslate2, "SHORTEST_WINDOW_S", 0)
-    monkeypatch.setattr(on_ctranslate2, "WINDOW_MARGIN_S", 0.1)
+    monkeypatch.setattr(window, "SHORTEST_WINDOW_S", 0)
+    monkeypatch.setattr(window, "WINDOW_MARGIN_S", 0.1)
     monkeypatch.setattr(on_ctranslate2, "_SILENCE_STRIDE", 1500)
     engine.load()
     windows, encode = [], engine._loaded.encode

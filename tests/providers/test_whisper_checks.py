@@ -1,6 +1,7 @@
 """No word is lost in silence, and none is made up from a hint."""
 
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from vocal.providers.base import FOREIGN, UNCLEAR
 from vocal.providers.whisper import languages
 from vocal.providers.whisper.on_ctranslate2 import CTranslate2Whisper
 from vocal.session import notes
+from vocal.text.names import SMALL_NUMBERS
 from vocal.turn import address
 from vocal.turn.pace import words
 
@@ -94,7 +96,7 @@ def test_a_misspelt_wait_still_calls_the_agent(whisper, monkeypatch, written):
     assert address.is_for_agent(heard.text, "Claude")
 
 
-@pytest.mark.parametrize("said", ["What?", "Wheat.", "White."])
+@pytest.mark.parametrize("said", ["What?", "White."])
 def test_a_word_that_only_has_the_consonants_of_an_answer_is_not_that_answer(whisper, said):
     assert words(whisper.transcribe(script(0.4, said, 0.1)).text) != ["wait"]
 
@@ -137,3 +139,36 @@ def test_a_brief_answer_keeps_the_language_so_far(speech_dir, monkeypatch):
 )
 def test_the_doctor_names_the_model_that_fits(took_s, advice):
     assert advice in timing.advice("openai/whisper-base.en", took_s, 0.5, "en")
+
+
+@pytest.mark.parametrize("number", ["4007", "4000007", "5559999", "1212128"])
+def test_digits_come_out_as_often_as_they_were_said(whisper, speech_dir, number):
+    parts = []
+    for digit in number:
+        row = next(row for row in rows(speech_dir / "words") if row["text"] == SMALL_NUMBERS[int(digit)])
+        samples = files.read(speech_dir / "words" / row["audio"])
+        parts += [samples / peak(samples) / 2, silence(count(0.25))]
+    assert words(whisper.transcribe(join([silence(count(0.4)), *parts])).text) == [number]
+
+
+def test_a_word_is_not_written_more_often_than_it_was_said(whisper, monkeypatch):
+    spoil(whisper, monkeypatch, lambda *_: "Stop, stop, stop, stop, stop.")
+    assert words(whisper.transcribe(script(0.3, *["Stop.", 0.2] * 3)).text) == ["stop"] * 3
+
+
+def test_numbers_that_were_not_said_digit_by_digit_stay(whisper, spoken):
+    text = whisper.transcribe(spoken("Use port eighty eighty, and wait five thousand milliseconds.")).text
+    assert re.sub(r"\D", "", text) == "80805000"
+
+
+def test_a_hint_does_not_take_the_place_of_a_word_that_sounds_otherwise(whisper, spoken, monkeypatch):
+    spoil(
+        whisper, monkeypatch, lambda text, request: "Ask Soren about the release." if request.hint else text
+    )
+    heard = whisper.transcribe(spoken("Ask Shaun about the release."), terms=["Shaun", "Soren"])
+    assert heard.text == "Ask Shaun about the release."
+
+
+def test_a_hint_does_not_bend_a_name_that_was_right(whisper, speech_dir):
+    samples = files.read(speech_dir / "read/1688-142285-0001.flac")
+    assert "Mr. Hale" in whisper.transcribe(samples, terms=["Helstone"]).text

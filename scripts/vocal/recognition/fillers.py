@@ -2,27 +2,13 @@
 
 import re
 
-HESITATIONS = frozenset(["uh", "uhh", "um", "umm", "er", "erm", "ah", "eh", "hm", "hmm", "hmmm", "mm", "mmm"])
-_NOISES = HESITATIONS | set(
-    [
-        "you",
-        "ahem",
-        "cough",
-        "coughs",
-        "coughing",
-        "ugh",
-        "huh",
-        "oh",
-        "ooh",
-        "ha",
-        "hah",
-        "heh",
-        "haha",
-        "phew",
-        "shh",
-        "beep",
-    ]
-)
+
+def _set(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+HESITATIONS = _set("uh uhh um umm er erm ah eh hm hmm hmmm mm mmm")
+_NOISES = HESITATIONS | _set("you ahem cough coughs coughing ugh huh oh ooh ha hah heh haha phew shh beep")
 
 
 def words(text: str) -> list[str]:

@@ -13,7 +13,17 @@ from typing import TYPE_CHECKING, TypeVar
 from vocal.errors import VocalError
 from vocal.text.secrets import redact
 from vocal.text.tables import table
-from vocal.vocabulary import candidates, index, repository, shell, sounds, spelling
+from vocal.vocabulary import (
+    addresses,
+    candidates,
+    index,
+    learnt,
+    punctuation,
+    repository,
+    shell,
+    sounds,
+    spelling,
+)
 from vocal.vocabulary.index import Index, Name
 from vocal.vocabulary.lexicon import Lexicon
 from vocal.vocabulary.restore import restore, unglued
@@ -32,8 +42,15 @@ _LOCAL_TERMS = 10
 """More than these from the repository cost a local engine time, and bring no more names out right."""
 _RANKED_TERMS = 50
 _HINTED_TOOLS = 3
+_HINTED_LEARNT = 12
+"""The newest. Older ones are still weighed against words that sound like them."""
+_PROPER_NAMES = 3
 # A spelling belongs to the word before it, and Whisper puts full stops between letters.
-_SENTENCE_END = re.compile(rf"(?<=\w\w[.!?])(?= (?!{spelling.CUE} |[A-Z][-.,]))", re.IGNORECASE)
+_SENTENCE_END = re.compile(
+    rf"(?<=\w\w[.!?])(?<!new paragraph\.)(?<!new line\.)"
+    rf"(?= (?!{spelling.CUE} |[A-Z][-.,]|(?:{punctuation.SAID})\b))",
+    re.IGNORECASE,
+)
 _FILE_NAME = re.compile(r"[\w-]{2,}(?:\.[\w-]+)*\.[a-z]{1,5}")
 
 
@@ -42,7 +59,7 @@ class Vocabulary:
     terms: tuple[str, ...]
     """Hints for the transcriber, the most important first."""
     own: tuple[str, ...] = ()
-    """The terms that the user gave."""
+    """The terms that the user gave or taught."""
     mentioned: tuple[Name, ...] = ()
     """Names in the agent's last reply."""
     changed: tuple[Name, ...] = ()
@@ -73,9 +90,13 @@ class Vocabulary:
         return self._consult(lambda lexicon: "".join(restore(one, lexicon) for one in sentences(text)), text)
 
     def is_clearer(self, again: str, first: str) -> bool:
+        if addresses.may_be_garbled(first):
+            return any(addresses.edits(again))
         return self._consult(lambda lexicon: candidates.is_clearer(again, first, lexicon), False)
 
     def command_hints(self, text: str) -> tuple[str, ...]:
+        if addresses.may_be_garbled(text):
+            return addresses.SAID_AS_WORDS
         return self._consult(lambda lexicon: candidates.command_hints(text, lexicon), ())
 
     def rivals(self, text: str) -> tuple[str, list[list[candidates.Candidate]]]:
@@ -112,10 +133,11 @@ def gather(
     """`remote` says that the terms will leave this machine. Restoring never does, so it has every name."""
     if repo and not repo.is_dir():
         raise VocalError(f"{repo} is not a folder.", "Give --repo the folder of your project.")
-    own = tuple(dict.fromkeys([*extra, *settings.vocabulary]))
+    given, taught = [*extra, *settings.vocabulary], _taught(repo)
+    own = tuple(dict.fromkeys([*given, *taught]))
     root = repository.find_root(repo) if repo and settings.repo_vocabulary else None
     mentioned = tuple(_mentioned(last_reply))
-    ranked = [name.text for name in mentioned]
+    ranked = [*_proper_names(last_reply), *(name.text for name in mentioned)]
     changed: tuple[Name, ...] = ()
     if root:
         try:
@@ -130,8 +152,22 @@ def gather(
     # English terms would pull other languages towards English.
     common = table("developer-terms")["terms"] if root and settings.language == "en" else []
     ranked = list(dict.fromkeys(ranked))[: _RANKED_TERMS if remote else _LOCAL_TERMS]
-    terms = dict.fromkeys([*own, *ranked, *common])
+    terms = dict.fromkeys([*given, *taught[:_HINTED_LEARNT], *ranked, *common])
     return Vocabulary(tuple(terms), own, mentioned, changed, root)
+
+
+def _taught(repo: Path | None) -> list[str]:
+    try:
+        return learnt.terms(learnt.project_of(repo))
+    except VocalError as error:
+        log.warning("The learnt words are left out. %s", error.message)
+        return []
+
+
+def _proper_names(reply: str) -> list[str]:
+    """The last few words of a reply that have a capital in mid-sentence."""
+    found = re.findall(r"(?<=[a-z,] )[A-Z][a-z]{2,20}\b(?![.-]\w)", redact(reply)[-600:] if reply else "")
+    return list(dict.fromkeys(reversed(found)))[:_PROPER_NAMES]
 
 
 def _kind(name: str) -> index.Kind:

@@ -16,7 +16,7 @@ _RIVAL_RANGE = 3.0
 _LEAST_LIKENESS = 0.62
 _STRIKING_LIKENESS = 0.75
 _LONGEST_WORDS = 6
-_BENEFIT = {"owner of a flag": 12.0, "name": 6.0, "partly known": 3.0, "longer": 2.0}
+_BENEFIT = {"owner of a flag": 12.0, "name": 6.0, "partly known": 3.0, "longer": 2.0, "own": 6.0}
 """Whisper is sure of its own words, and does not know that a candidate exists. A whole word more or less
 is seldom a mishearing, and a command with unknown words in it is not known to exist. A flag that was
 clearly said belongs to some command."""
@@ -96,6 +96,24 @@ def _for_names(text: str, lexicon: Lexicon, settled: list[tuple[int, int]]) -> I
                 yield Candidate(start, end, _said(name), name.text, benefit - _PRICE * (1 - likeness))
 
 
+def _for_own_words(text: str, lexicon: Lexicon, settled: list[tuple[int, int]]) -> Iterator[Candidate]:
+    """The user's plain words, such as a person's or a product's name, which no grammar marks as code."""
+    own = {sounds.key(term): term for term in lexicon.own}
+    plain = [key for key, term in own.items() if len(key) > 3 and len(names.parts(term)) == 1]
+    phrases = [one for one in Transcript(text).phrases() if one.stop - one.first <= 3] if plain else []
+    right = [*settled, *(phrase.span for phrase in phrases if phrase.key in own and len(phrase.words) == 1)]
+    for phrase in phrases:
+        start, end = phrase.span
+        if grammar.SMALL_WORDS.issuperset(phrase.words) or any(
+            start < stop and first < end for first, stop in right
+        ):
+            continue
+        near = [(1.0, phrase.key)] if phrase.key in plain else sounds.like(phrase.key, plain, _LEAST_LIKENESS)
+        for likeness, key in near[:2]:
+            if not grammar.is_inflection(phrase.key, key):
+                yield Candidate(start, end, own[key], own[key], _BENEFIT["own"] - _PRICE * (1 - likeness))
+
+
 def _clarity(text: str, lexicon: Lexicon) -> tuple[int, int]:
     """Whether `text` holds no command, a doubtful one or a known one, and then how much of it is sure."""
     text = shell.unglued(text)
@@ -148,6 +166,7 @@ def find(text: str, lexicon: Lexicon) -> list[list[Candidate]]:
     sure = [best for best, *_ in shell.find(text, lexicon)]
     settled = [(command.start, command.end) for command in sure]
     found = [*_for_commands(text, lexicon, sure), *_for_names(text, lexicon, settled)]
+    found += _for_own_words(text, lexicon, settled)
     found.sort(key=lambda one: -one.prior - 0.08 * len(one.said))
     groups: list[list[Candidate]] = []
     while found and len(groups) < _MOST_PLACES:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from vocal.text import names
 from vocal.text.tables import table
-from vocal.vocabulary import grammar, shell, sounds, spelling
+from vocal.vocabulary import addresses, grammar, punctuation, shell, sounds, spelling
 from vocal.vocabulary.heard import SIGNS, Phrase, Transcript
 from vocal.vocabulary.index import Name
 from vocal.vocabulary.lexicon import Lexicon
@@ -37,7 +37,7 @@ class Match:
 
 
 def restore(text: str, lexicon: Lexicon) -> str:
-    """Spelling comes first, then commands, then names. What one step writes, the next leaves alone."""
+    """Spelling, commands, addresses, punctuation, then names. What one step writes, the next leaves alone."""
     used = set(map(ord, text))
     unused = (code for code in _PRIVATE_USE if code not in used)
     held: dict[int, str] = {}
@@ -52,7 +52,13 @@ def restore(text: str, lexicon: Lexicon) -> str:
         return "".join([*pieces, text[done:]])
 
     text = shell.unglued(hold(text, spelling.edits(text, lexicon)))
-    return _with_names(hold(text, _commands(text, lexicon)), lexicon).translate(held)
+    # An address in a command is the command's, and part of a path may look like a command.
+    places = list(addresses.edits(text))
+    commands = [
+        one for one in _commands(text, lexicon) if not any(start <= one[0] < end for start, end, _ in places)
+    ]
+    text = hold(text, [*commands, *places])
+    return _with_names(hold(text, punctuation.edits(text)), lexicon).translate(held)
 
 
 def _commands(text: str, lexicon: Lexicon) -> Iterator[spelling.Edit]:

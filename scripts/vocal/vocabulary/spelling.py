@@ -180,3 +180,17 @@ def edits(text: str, lexicon: Lexicon) -> Iterator[Edit]:
         yield found.start(1), found.end(), _styled((found[2] or found[3]).lower(), found[1].split())
     yield from filter(None, (_style_edit(text, found) for found in _STYLE.finditer(text)))
     yield from filter(None, (_run_edit(text, run, lexicon) for run in _RUN.finditer(text)))
+
+
+def spelt_words(text: str) -> Iterator[Edit]:
+    """Each run of three letters or more, whether or not it mends a word."""
+    for run in _RUN.finditer(text):
+        start, items = run.start(), list(re.finditer(_ITEM, run[0], re.IGNORECASE))
+        # A word in capitals that is about to be spelt is not part of its own spelling.
+        if len(items) > 3 and items[0][0].isupper() and len(items[0][0]) > 2 and len(items[1][0]) == 1:
+            start, items = start + items[1].start(), items[1:]
+        singles = sum(bool(re.fullmatch(_LETTER, item[0], re.IGNORECASE)) for item in items)
+        spelt = _letters(text[start : run.end()])
+        is_cued = re.search(r"(?i)\bspel(led|t)\W+$", text[:start][-20:])
+        if (singles >= 3 or is_cued) and len(spelt) >= 3 and spelt[0].isalpha() and spelt[-1].isalnum():
+            yield start, run.end(), spelt

@@ -1,5 +1,6 @@
 import asyncio
 import base64
+from concurrent.futures import CancelledError
 from contextlib import closing
 
 import pytest
@@ -98,6 +99,17 @@ def test_the_words_are_ready_when_the_turn_ends(server):
     assert (request["model_id"], request["commits_s"]) == ("scribe_v2_realtime", [1, 2])
 
 
+def test_a_breath_between_words_is_not_committed(server):
+    with closing(engine().live([])) as session:
+        for _ in range(3):
+            feed(session, tone(1))
+            speaks_again = iter([False] * 3)
+            with pytest.raises(CancelledError):
+                session.guess(lambda answers=speaks_again: next(answers, True))
+        assert session.partial() is None and session.finish() == "Heard 3.0 seconds."
+    assert server.seen("realtime")[0]["commits_s"] == [3]
+
+
 def test_a_sentence_broken_by_a_pause_is_joined(server, monkeypatch):
     heard = iter(["Rename it to...", "parse-", "config, or..."])
     monkeypatch.setattr(server.transcriber, "transcribe", lambda *_, **__: Transcript(next(heard)))
@@ -115,7 +127,8 @@ def test_dictation_is_committed_at_pauses_before_the_service_would_cut_it(server
 
 
 @pytest.mark.parametrize(
-    "fault", [BREAK, "session_time_limit_exceeded", "insufficient_audio_activity", "error"]
+    "fault",
+    [BREAK, "session_time_limit_exceeded", "insufficient_audio_activity", "commit_throttled", "error"],
 )
 def test_a_lost_session_is_replaced_and_no_audio_is_lost(server, fault):
     server.fail("realtime", fault)
@@ -132,7 +145,7 @@ def test_a_lost_session_is_replaced_and_no_audio_is_lost(server, fault):
         ("quota_exceeded", "credits are spent", 1),
         ("unaccepted_terms", "terms", 1),
         ("input_error", "input_error", 1),
-        ("commit_throttled", "commit_throttled", 1),
+        ("commit_throttled", "commit_throttled", 3),
         ("rate_limited", "limiting the rate", 3),
         (BREAK, "broke", 3),
         (STALL, "stopped answering", 1),

@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
     if not args.vad and any(getattr(args, name) is not None for name in _VAD_ONLY):
         raise UsageError("Options about the end of a turn need --vad.", "Add --vad, or leave them out.")
     if args.file:
-        return transcribe.print_files([args.file], args, settings, registry.transcriber(settings))
+        return transcribe.print_files([args.file], args, settings)
     if args.format in ("srt", "vtt"):
         raise UsageError(f"--format {args.format} needs --file.", "Record first, or use txt or json.")
     from vocal.session import alone

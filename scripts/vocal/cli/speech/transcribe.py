@@ -11,7 +11,7 @@ from pathlib import Path
 from vocal.cli import options, runner
 from vocal.errors import UsageError, VocalError
 from vocal.providers import registry, subtitles
-from vocal.providers.base import FOREIGN, UNCLEAR, Transcriber
+from vocal.providers.base import FOREIGN, UNCLEAR
 from vocal.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -41,14 +41,12 @@ def _source(name: str) -> Path | io.BytesIO:
     return io.BytesIO(data)
 
 
-def print_files(
-    names: list[str], args: argparse.Namespace, settings: Settings, transcriber: Transcriber
-) -> int:
+def print_files(names: list[str], args: argparse.Namespace, settings: Settings) -> int:
     """A file that fails is reported and the rest go on, unless the fault is not the file's."""
     from vocal import vocabulary
     from vocal.audio.files import Recording
     from vocal.providers import longform
-    from vocal.recognition import rehearing
+    from vocal.recognition import larger, rehearing
     from vocal.session import notes
 
     kind = "json" if args.json else args.format
@@ -58,10 +56,11 @@ def print_files(
     words = vocabulary.gather(
         settings, extra=options.vocab(args), repo=getattr(args, "repo", None), remote=remote
     )
-    code = 0
+    code, transcriber = 0, None
     for name in names:
         try:
             with Recording(_source(name), salvage=True) as recording:
+                transcriber = transcriber or larger.for_recordings(settings)
                 transcriber.load()
                 heard = longform.transcribe(
                     recording,
@@ -110,4 +109,4 @@ def print_files(
 
 def run(args: argparse.Namespace) -> int:
     settings = registry.with_options("stt", options.settings_from(args), **options.provider_options(args))
-    return print_files(args.files, args, settings, registry.transcriber(settings))
+    return print_files(args.files, args, settings)

@@ -5,6 +5,7 @@ import json
 import re
 import ssl
 import threading
+import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -18,7 +19,7 @@ from websockets.sync.client import ClientConnection, connect
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, from_pcm16, peak, to_pcm16
 from vocal.errors import RemoteError
 from vocal.providers import remote
-from vocal.providers.base import IsStale, Transcript, never, until_stale
+from vocal.providers.base import IsStale, Transcript, give_up_if_stale, never, until_stale
 from vocal.providers.elevenlabs import account, refusals
 from vocal.providers.elevenlabs.refusals import NAME
 
@@ -34,6 +35,8 @@ _SHORTEST_SEGMENT = _bytes(0.5)
 _LONG_SEGMENT = _bytes(20)
 _LONGEST_SEGMENT = _bytes(30)
 """The service commits by itself at about 36 s, which could cut a word and would pass for our answer."""
+_PAUSE_STEPS, _PAUSE_STEP_S = 10, 0.02
+"""What a pause must last beyond the call for a guess, to be as long as the shortest that ends a turn."""
 _BROKEN_OFF = re.compile(r"\s*(\.\.\.|…|-+|—)$")
 
 
@@ -89,8 +92,12 @@ class Session:
                 self._catch_up()
 
     def guess(self, is_stale: IsStale = never) -> Transcript:
-        """Commits, as partial transcripts lag too far behind to judge the end of a turn by."""
+        """Partial transcripts lag too far behind to judge the end of a turn by, and frequent commits are
+        throttled. So this commits, but only once the pause is long enough to be that end."""
         with until_stale(is_stale):
+            for _ in range(_PAUSE_STEPS if self._segments[-1] else 0):
+                time.sleep(_PAUSE_STEP_S)
+                give_up_if_stale()
             return Transcript(self.finish())
 
     def partial(self, is_stale: IsStale = never) -> str | None:

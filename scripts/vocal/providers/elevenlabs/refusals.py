@@ -49,9 +49,9 @@ _REASONS = {
     "invalid_request": ("finds the request invalid", "Check the model and the language."),
 }
 _PASSING = {"error", "transcriber_error", "rate_limited", "resource_exhausted", "queue_overflow"}
-_PASSING |= {"session_time_limit_exceeded", "insufficient_audio_activity"}
+_PASSING |= {"session_time_limit_exceeded", "insufficient_audio_activity", "commit_throttled"}
 """Failures of a live session that a new session may not meet."""
-_LIVE_FAILURES = _PASSING | _REASONS.keys() | {"input_error", "commit_throttled", "chunk_size_exceeded"}
+_LIVE_FAILURES = _PASSING | _REASONS.keys() | {"input_error", "chunk_size_exceeded"}
 
 
 class Refusal(RemoteError):

@@ -2,7 +2,7 @@
 
 It is shown the usual answers, and the chances that it gave to its first word decide among them. An answer
 needs less of a chance where it is expected, or sounds like what was written. Consent is the exception,
-because a "yes" can approve a command: it is never hinted at, and never chosen over a word that is not consent.
+because a "yes" can approve a command: it is never hinted at, and never chosen over any other kind of word.
 """
 
 import functools
@@ -35,10 +35,10 @@ def is_consent(text: str) -> bool:
 
 @functools.cache
 def _known() -> dict[str, tuple[str, ...]]:
-    """Each answer, with the ways to write it."""
+    """Each answer, with the ways that a dictionary writes it."""
     listed = table("short-answers")
     numbers = {name: (name, str(value)) for value, name in enumerate(listed["numbers"])}
-    return {answer: (answer,) for answer in listed["answers"]} | numbers
+    return {answer: (answer, *listed["variants"].get(answer, ())) for answer in listed["answers"]} | numbers
 
 
 def is_known(text: str) -> bool:

@@ -47,8 +47,8 @@ class Whisper(ABC):
         self._loaded: Model | None = None
         self._loading = threading.Lock()
 
-    @abstractmethod
-    def default_model(self, language: str) -> str: ...
+    def default_model(self, language: str) -> str:
+        return "openai/whisper-base.en" if language == "en" else "openai/whisper-base"
 
     @abstractmethod
     def convert(self, checkpoint: Path, into: Path) -> None:

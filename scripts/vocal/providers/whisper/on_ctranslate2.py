@@ -22,10 +22,8 @@ from vocal.providers.whisper import to_ctranslate2
 from vocal.providers.whisper.base import Whisper, read_config
 from vocal.providers.whisper.window import STEP_S, Decoded, Followed, Model, Request
 
-SHORTEST_WINDOW_S = 3.0
-WINDOW_MARGIN_S = 1.0
 _SILENCE_STRIDE = 6
-"""The decoder does as well with one step in so many of the silence, and each costs it time. At 16 it repeats."""
+"""The decoder does as well with one step in so many of the silence, which saves time. At 16 it repeats."""
 _SILENCE_FILE = "silence-1.npz"
 _FRAMES_PER_S = 100
 _MAX_TOKENS = 448
@@ -67,9 +65,6 @@ class _Model(Model):
         from faster_whisper.tokenizer import Tokenizer
 
         return Tokenizer(self._whisper.hf_tokenizer, len(self.languages) > 1, "transcribe", language)
-
-    def window_s(self, duration_s: float) -> float:
-        return min(max(SHORTEST_WINDOW_S, duration_s + WINDOW_MARGIN_S), MAX_UTTERANCE_S)
 
     def encode(self, samples: Samples, window_s: float) -> Any:
         from ctranslate2 import StorageView
@@ -140,9 +135,6 @@ class _Model(Model):
 class CTranslate2Whisper(Whisper):
     engine = "ctranslate2"
     native_files = ("model.bin", "config.json", "tokenizer.json", "vocabulary.*", "preprocessor_*.json")
-
-    def default_model(self, language: str) -> str:
-        return "openai/whisper-base.en" if language == "en" else "openai/whisper-base"
 
     def is_native(self, config: dict[str, Any]) -> bool:
         return "suppress_ids" in config

@@ -2,17 +2,20 @@
 
 import json
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from vocal.audio.samples import Samples
+from vocal.audio.samples import Samples, count, silence
 from vocal.providers import mlx_thread
 from vocal.providers.base import MAX_UTTERANCE_S
 from vocal.providers.whisper.base import Whisper, read_config, read_weights
 from vocal.providers.whisper.window import STEP_S, Decoded, Followed, Model, Request
 
+_CACHE_LIMIT_BYTES = 256 << 20
+"""MLX keeps freed buffers for each shape that it has met, and every utterance has a length of its own."""
 _RENAMES = (
     (".layers.", ".blocks."),
     ("self_attn_layer_norm", "attn_ln"),
@@ -74,6 +77,7 @@ class _Model(Model):
         import mlx.core as mx
         from mlx_whisper.load_models import load_model
 
+        mx.set_cache_limit(_CACHE_LIMIT_BYTES)
         return load_model(str(folder), mx.float16)
 
     def tokenizer(self, language: str) -> Any:
@@ -82,16 +86,27 @@ class _Model(Model):
         whisper = self._whisper
         return get_tokenizer(whisper.is_multilingual, num_languages=whisper.num_languages, language=language)
 
-    def window_s(self, duration_s: float) -> float:
-        return MAX_UTTERANCE_S
+    @cached_property
+    def _silence(self) -> Any:
+        return self.encode(silence(count(0.1)), MAX_UTTERANCE_S)
 
     def encode(self, samples: Samples, window_s: float) -> Any:
         import mlx.core as mx
+        from mlx import nn
         from mlx_whisper import audio
 
+        encoder, steps = self._whisper.encoder, round(window_s / STEP_S)
+        rest = self._silence if window_s < MAX_UTTERANCE_S else None
+
         def work() -> Any:
-            mel = audio.log_mel_spectrogram(samples, self._whisper.dims.n_mels, audio.N_SAMPLES)
-            mx.eval(encoded := self._whisper.encoder(mel[None, : audio.N_FRAMES].astype(mx.float16)))
+            mel = audio.log_mel_spectrogram(samples, self._whisper.dims.n_mels, count(window_s))
+            # The encoder's own call takes nothing but 30 s.
+            state = nn.gelu(encoder.conv2(nn.gelu(encoder.conv1(mel[None, : 2 * steps].astype(mx.float16)))))
+            state += encoder._positional_embedding[:steps]
+            for block in encoder.blocks:
+                state = block(state)[0]
+            state = encoder.ln_post(state)
+            mx.eval(encoded := state if rest is None else mx.concatenate([state, rest[:, steps:]], axis=1))
             return encoded
 
         return mlx_thread.call(work)
@@ -117,9 +132,9 @@ class _Model(Model):
             logprobs, _ = mlx_thread.call(self._forward, encoded, request.language, request.hint, [])
             opening = np.exp(logprobs[0])
         ran_on = len(result.tokens) >= options.sample_len
-        return Decoded(
-            result.tokens, result.text, result.avg_logprob, result.no_speech_prob, ran_on, 1.0, opening
-        )
+        # mlx-whisper counts the end of the text as a token, and CTranslate2 does not.
+        logprob = result.avg_logprob * (len(result.tokens) + 1) / max(len(result.tokens), 1)
+        return Decoded(result.tokens, result.text, logprob, result.no_speech_prob, ran_on, 1.0, opening)
 
     def _forward(self, encoded: Any, language: str, hint: str, tokens: list[int]) -> tuple[Samples, Samples]:
         """For the place of each token and the one after them: log probabilities, and each head's gaze."""
@@ -152,9 +167,6 @@ class _Model(Model):
 class MlxWhisper(Whisper):
     engine = "mlx"
     native_files = ("weights.*", "config.json")
-
-    def default_model(self, language: str) -> str:
-        return "openai/whisper-small.en" if language == "en" else "openai/whisper-small"
 
     def is_native(self, config: dict[str, Any]) -> bool:
         return "n_mels" in config

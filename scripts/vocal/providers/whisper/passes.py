@@ -2,16 +2,15 @@
 smaller pieces. What still gives no words is marked."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import jellyfish
-
 from vocal.audio.samples import SPEECH_RATE_HZ, count
 from vocal.providers.base import FOREIGN, UNCLEAR, Segment, Transcript
-from vocal.providers.whisper import answers, coverage, languages, prompt
+from vocal.providers.whisper import answers, coverage, hinted, languages, prompt, repeats
 from vocal.providers.whisper.coverage import Gap
-from vocal.providers.whisper.window import STEP_S, Decoded, Request, Stretch, words, words_only
+from vocal.providers.whisper.window import STEP_S, Decoded, Request, Stretch, words_only
 
 _SMALLEST_CUT_S = 2.5
 _MOST_CUTS = 3
@@ -39,6 +38,9 @@ class _Heard:
     def is_doubtful(self) -> bool:
         return self.last.loops or self.last.logprob < _DOUBTFUL_LOGPROB or not self.text
 
+    def saying(self, text: str) -> "_Heard":
+        return _Heard([Segment(self.segments[0].start_s, self.segments[-1].end_s, text)], self.last)
+
     def then(self, rest: "_Heard", offset_s: float) -> "_Heard":
         moved = [Segment(part.start_s + offset_s, part.end_s + offset_s, part.text) for part in rest.segments]
         if self.segments and moved and self.segments[-1].text == moved[0].text == UNCLEAR:
@@ -52,11 +54,6 @@ class _Heard:
 def _overruns(stretch: Stretch, heard: _Heard) -> bool:
     """People repeat themselves too, but they take the time to."""
     return heard.last.loops or (heard.last.repeats and coverage.is_crowded(stretch, heard.text))
-
-
-def _sound_alike(hinted: str, plain: str) -> bool:
-    first, second = (jellyfish.metaphone("".join(words(text))) for text in (hinted, plain))
-    return jellyfish.levenshtein_distance(first, second) <= 0.4 * max(len(first), len(second))
 
 
 @dataclass(frozen=True)
@@ -77,8 +74,10 @@ class Passes:
         )
         if _overruns(stretch, heard) and stretch.widen():
             heard = self._first(stretch)
-        if heard.last.loops or not coverage.is_plainly_whole(stretch, heard.text):
-            heard = self._mended(stretch, heard, _MOST_CUTS)
+        is_whole = coverage.is_plainly_whole(stretch, heard.text) or repeats.is_counted(stretch, heard.text)
+        if heard.last.loops or not is_whole:
+            mended = self._mended(stretch, heard, _MOST_CUTS)
+            heard = heard if mended is heard else self._counted(stretch, mended)
         # A strong accent can seem foreign too, and the mark would take the place of its words.
         if seems_foreign and heard.is_doubtful:
             heard = _Heard([Segment(0, stretch.duration_s, FOREIGN)], heard.last)
@@ -90,10 +89,29 @@ class Passes:
         heard = self._decode(stretch)
         is_copy = prompt.may_be_copy(heard.text, self.terms) and not answers.is_known(heard.text)
         if is_copy or (self.before and (not heard.text or prompt.echoes(heard.text, self.before))):
-            # A hint may change how something is spelt, but not what was said.
             plain = replace(self, terms=(), before="")._decode(stretch)
-            return heard if _sound_alike(heard.text, plain.text) else plain
-        return heard
+            if not hinted.sound_alike(heard.text, plain.text):
+                return plain
+        elif self._may_be_swayed(stretch, heard.text):
+            plain = replace(self, terms=())._decode(stretch)
+            text = hinted.reconciled(stretch, self.language, heard.text, plain.text, self.terms)
+            if text != heard.text and not plain.last.loops:
+                heard = heard.saying(text) if len(heard.segments) == 1 else plain
+        return self._counted(stretch, heard)
+
+    def _may_be_swayed(self, stretch: Stretch, text: str) -> bool:
+        if prompt.says_signs(self.terms) or answers.is_known(text):
+            return False  # These hints are meant to change the words, and `answers` has weighed its own.
+        return hinted.may_be_swayed(stretch, self.language, text, self.terms)
+
+    def _counted(self, stretch: Stretch, heard: _Heard) -> _Heard:
+        if self.language != "en" or heard.is_marked or (self.timestamps and len(heard.segments) != 1):
+            return heard
+        text = repeats.counted(stretch, heard.text, loops=heard.last.loops)
+        if text == heard.text:
+            return heard
+        # The count is the audio's own, so what repeats in it is no fault to mend.
+        return _Heard(heard.saying(text).segments, replace(heard.last, text="", ran_on=False))
 
     def _mended(self, stretch: Stretch, heard: _Heard, cuts_left: int) -> _Heard:
         unhinted = replace(self, terms=(), before="")
@@ -118,7 +136,7 @@ class Passes:
         return self._marked(stretch, heard, gap) if gap and gap.excess_s > _MARKED_EXCESS_S else heard
 
     def _gap(self, stretch: Stretch, heard: _Heard) -> Gap | None:
-        return coverage.widest_gap(stretch, self.language, heard.text)
+        return coverage.widest_gap(stretch, self.language, repeats.as_words(heard.text))
 
     def _better(self, stretch: Stretch, heard: _Heard, gap: Gap, other: _Heard) -> tuple[_Heard, Gap | None]:
         if other.last.loops or other.last.repeats or len(other.text) <= len(heard.text) + 4:
@@ -134,8 +152,11 @@ class Passes:
     def _marked(self, stretch: Stretch, heard: _Heard, gap: Gap) -> _Heard:
         tokenizer = stretch.model.tokenizer(self.language)
         text = heard.text
-        at = len(tokenizer.decode(tokenizer.encode(f" {text}")[: gap.tokens_before]).strip())
-        at = (text + " ").find(" ", at) if 0 < at < len(text) else min(at, len(text))
+        ends = [0, *(word.end() for word in re.finditer(r"\S+", text))]
+        sizes = (len(tokenizer.encode(f" {repeats.as_words(text[:end])}".rstrip())) for end in ends)
+        at = next(
+            (end for end, size in zip(ends, sizes, strict=True) if size >= gap.tokens_before), len(text)
+        )
         segments = [
             Segment(0, gap.start_s, text[:at].strip()),
             Segment(gap.start_s, gap.end_s, UNCLEAR),

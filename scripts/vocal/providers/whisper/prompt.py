@@ -35,7 +35,7 @@ def for_words_before(before: str, count_tokens: Callable[[str], int]) -> str:
 
 def says_signs(terms: Sequence[str]) -> bool:
     """Hints that spell out "dash dash" ask for the signs as words. Whisper's own hyphens lose their count."""
-    return any("dash dash" in term for term in terms)
+    return any("dash dash" in term or "slash slash" in term for term in terms)
 
 
 def may_be_copy(text: str, terms: Sequence[str]) -> bool:

@@ -16,6 +16,8 @@ from vocal.providers.base import MAX_UTTERANCE_S, give_up_if_stale
 
 STEP_S = 0.02
 """Whisper's unit of time."""
+SHORTEST_WINDOW_S = 3.0
+WINDOW_MARGIN_S = 1.0
 _SOUND_TAG = re.compile(r"\[[^\]]*\]|^\s*\([^)]*\)\s*$|\*[^*]*\*|[♪♫]")
 _QUIET_PEAK = 0.25
 
@@ -92,11 +94,8 @@ class Model(ABC):
     def tokenizer(self, language: str) -> Any: ...
 
     @abstractmethod
-    def window_s(self, duration_s: float) -> float:
-        """How much to encode at the first try."""
-
-    @abstractmethod
-    def encode(self, samples: Samples, window_s: float) -> Any: ...
+    def encode(self, samples: Samples, window_s: float) -> Any:
+        """Encode `window_s` only, and fill the rest of the 30 s from a silence that was encoded once."""
 
     @abstractmethod
     def detect(self, encoded: Any) -> dict[str, float]:
@@ -120,6 +119,21 @@ class Model(ABC):
         marks = ("-", " -", "–", " –", "—", " —", ".-", ",-", "--", " --")
         return [tokens[0] for mark in marks if len(tokens := self.tokenizer("en").encode(mark)) == 1]
 
+    @cached_property
+    def numerals(self) -> list[int]:
+        """The tokens with a digit in them."""
+        tokenizer = self.tokenizer("en")
+        written = (
+            f"{space}{n:0{width}}" for space in ("", " ") for n in range(2100) for width in (1, 2, 3, 4)
+        )
+        longer = (
+            f"{space}{digit * size}" for space in ("", " ") for digit in "0123456789" for size in range(4, 17)
+        )
+        return sorted(
+            {token for text in {*written, *longer} for token in tokenizer.encode(text)}
+            - {*tokenizer.encode(" ")}
+        )
+
     def stretch(self, samples: Samples) -> "Stretch":
         """A second question about the same audio is spared the encoder, which is most of the work."""
         latest = self._latest
@@ -135,7 +149,7 @@ class Stretch:
         self.model = model
         self.samples = samples
         self.duration_s = len(samples) / SPEECH_RATE_HZ
-        self._window_s = model.window_s(self.duration_s)
+        self._window_s = min(max(SHORTEST_WINDOW_S, self.duration_s + WINDOW_MARGIN_S), MAX_UTTERANCE_S)
 
     @cached_property
     def _audible(self) -> Samples:
