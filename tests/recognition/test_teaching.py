@@ -15,6 +15,7 @@ BEFORE = "Set up Citadel for the login."
         "No, it's spelled Z, I, T, A, D, E, L.",
         "No, I said Citadel, Z-I-T-A-D-E-L.",
         "Citadel, spelled Z I T A D E L",
+        "It spelled Zulu, Indear, Tango, Alfred, Delta, Echo, Lema.",
         "Zulu India Tango Alpha Delta Echo Lima.",
         "Z-I-T-A-D-E-L. Add it to your vocabulary.",
     ],

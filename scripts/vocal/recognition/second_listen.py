@@ -35,7 +35,7 @@ _BUSY_LOAD = 1.5
 """Processes that want to run, for each core."""
 _SHORTEST_S = 1.8
 """One word is heard no better by a larger model, and an answer must not change once it is given."""
-_MARGIN = 3.0
+_MARGIN = 8.0
 """The log probability by which the larger model must prefer its own words."""
 _NICENESS = 10
 _SLIGHT = fillers.HESITATIONS | {"a", "an", "the", "oh", "ok", "okay", "so", "well"}
@@ -58,9 +58,8 @@ def rival(first: str, second: str) -> str | None:
     old, new = first.split(), second.split()
     if _gist(old) == _gist(new):
         return None
-    matcher = difflib.SequenceMatcher(
-        None, *([_gist([word]) for word in one] for one in (old, new)), autojunk=False
-    )
+    old_gists, new_gists = ([_gist([word]) for word in one] for one in (old, new))
+    matcher = difflib.SequenceMatcher(None, old_gists, new_gists, autojunk=False)
     mixed: list[str] = []
     for _, old_first, old_stop, start, stop in matcher.get_opcodes():
         theirs, ours = old[old_first:old_stop], new[start:stop]

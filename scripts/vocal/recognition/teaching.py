@@ -31,7 +31,7 @@ _LEARN = re.compile(
     re.IGNORECASE,
 )
 _ONLY_SPELLS = re.compile(
-    rf"\W*{_LEAD}(?:(?:it['’]s|it is|that['’]s|that is|I said|you|the word is|let me|I'll)\W+)?"
+    rf"\W*{_LEAD}(?:(?:it['’]s|it is|it|that['’]s|that is|I said|you|the word is|let me|I'll)\W+)?"
     r"(?P<cue>spel(?:l|led|t)(?: it| as| that)?)?\W*",
     re.IGNORECASE,
 )
@@ -147,7 +147,7 @@ def _salient(before: str) -> str | None:
 
 
 def teach(utterance: str, before: str) -> Lesson | None:
-    """`utterance` is as it was heard, with its letters not yet joined. `before` is the user's previous one."""
+    """`utterance` is as heard, with its letters not yet joined. `before` is the user's previous one."""
     utterance = utterance.strip()
     if len(utterance) > _LONGEST_CHARS:
         return None
@@ -158,7 +158,7 @@ def teach(utterance: str, before: str) -> Lesson | None:
         if term and _is_term(term):
             return _lesson([term], "")
         return None if named else Lesson((), "", "Which word? Say it, then spell it.")
-    lesson = _spelling(utterance, before)
+    lesson = _spelling(spelling.with_alphabet_mended(utterance), before)
     if not lesson and (found := _I_SAID.fullmatch(utterance)):
         lesson = _correction(found, before)
     return (

@@ -90,4 +90,6 @@ def may_be_garbled(text: str) -> bool:
     """Whether Whisper has written an address half in signs and half in words, when it also drops some."""
     domain = rf"\.(?:{_DOMAINS})\b"
     half = rf"{domain}{_GAP}slash|\w\. \w+(?: at |@)\w+{domain}|\bhttps?\b.{{0,12}}slash"
+    # A spoken "at" or "slash" may come out as one more dot.
+    half += rf"|\.(?:com|org|net)\.[a-z]{{3}}|(?-i:\w\.[A-Z][a-z]+){domain}"
     return bool(re.search(half, text, re.IGNORECASE))

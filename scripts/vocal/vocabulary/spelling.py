@@ -14,6 +14,7 @@ _NATO = (
     "alpha|alfa|bravo|charlie|delta|echo|foxtrot|golf|hotel|india|juliett?e?|kilo|lima|"
     "mike|november|oscar|papa|quebec|romeo|sierra|tango|uniform|victor|whiske?y|x-?ray|yankee|zulu"
 )
+_LEAST_NATO_LIKENESS = 0.4
 _SIGNS = {"underscore": "_", "dash": "-", "hyphen": "-", "dot": "."}
 _LETTER = rf"(?:(?:capital|double) )?(?:(?:{_NATO})|[a-z](?: (?:as in|for) (?:{_NATO}))?)(?![\w'’])"
 _ITEM = rf"(?:{_LETTER}|(?:{'|'.join(_SIGNS)}|\d+|(?-i:[A-Z]{{2,}}))\b)"
@@ -194,3 +195,16 @@ def spelt_words(text: str) -> Iterator[Edit]:
         is_cued = re.search(r"(?i)\bspel(led|t)\W+$", text[:start][-20:])
         if (singles >= 3 or is_cued) and len(spelt) >= 3 and spelt[0].isalpha() and spelt[-1].isalnum():
             yield start, run.end(), spelt
+
+
+def with_alphabet_mended(text: str) -> str:
+    """Where all that follows "spelt" is in the NATO alphabet, each word is the one of the 26 most like it."""
+    if not (cue := re.search(r"(?i)\bspel(?:led|t)\b", text)):
+        return text
+    said = re.findall(r"[a-z-]+", text[cue.end() :].lower())
+    alphabet = _NATO.replace("?", "").replace("-", "").split("|")
+    nearest = [max((sounds.likeness(sounds.key(word), one), one) for one in alphabet) for word in said]
+    rates = sorted(rate for rate, _ in nearest)
+    if len(said) < 3 or rates[-2] < 1 or rates[0] < _LEAST_NATO_LIKENESS:
+        return text
+    return f"{text[: cue.end()]} {' '.join(word for _, word in nearest)}."
