@@ -91,3 +91,12 @@ def test_a_lone_yes_comes_once_and_in_one_pass(whisper, speech_dir, monkeypatch)
     for path in (paths := sorted((speech_dir / "answers").glob("yes-*"))[:12]):
         assert len(words(whisper.transcribe(join([silence(count(0.3)), files.read(path)])).text)) == 1
     assert len(windows) == len(paths) and max(windows) < 30
+
+
+def test_a_lone_opening_word_is_kept(whisper, speech_dir):
+    listening = dictation.begin(whisper, ["over"])
+    word = files.read(min((speech_dir / "words").glob("five-*")))
+    listening.feed(join([silence(count(0.5)), word, silence(count(0.1))]))
+    listening.guess()
+    listening.feed(script(0.8, "Please run the tests."))
+    assert words(listening.finish()) == words("Five. Please run the tests.")

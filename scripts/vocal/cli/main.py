@@ -17,6 +17,7 @@ COMMANDS = {
     "uninstall": ("vocal.cli.hosts.install", "take vocal out of an agent host, or of all"),
     "say": ("vocal.cli.talk.say", "speak Markdown as a person would"),
     "transcribe": ("vocal.cli.speech.transcribe", "turn recordings into text or subtitles"),
+    "vocabulary": ("vocal.cli.speech.vocabulary", "list, add or remove terms that recognition expects"),
     "console": ("vocal.cli.setup.console", "tune vocal in a browser"),
     "doctor": ("vocal.cli.setup.doctor", "check engines, devices, keys and the service"),
     "settings": ("vocal.cli.setup.settings", "show or save preferences"),

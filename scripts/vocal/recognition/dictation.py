@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from vocal.audio.samples import Samples, count, join
+from vocal.audio.samples import Samples, count, join, peak
 from vocal.providers import longform
 from vocal.providers.base import (
     IsStale,
@@ -33,6 +33,8 @@ _SETTLE_SENTENCE = count(6)
 _SETTLE_ANYWHERE = count(14)
 _LONGEST = count(26)
 _SENTENCE_END = re.compile(r"(?<!\.)[.!?。！？][\"”’)]?$")
+_LONG_PAUSE = count(0.6)
+_SURE = 0.7
 _LEAST_NEW = count(0.5)
 _SLOWEST_PARTIAL_S = 0.5
 """The user may stop at any time, and the guess must then wait for the partial that is under way."""
@@ -115,6 +117,8 @@ class Dictation:
             self._settle_without_pause()
         if self._covered == self._length:
             return
+        if self._opens_with_lone_word():
+            self._settle(self._covered, self._open.text, "")
         started_s = time.monotonic()
         self._open, self._covered = self._transcribe(join(self._blocks)), self._length
         self._took_s = time.monotonic() - started_s
@@ -123,6 +127,17 @@ class Dictation:
             if self._length - pause.at >= _LEAST_REST and (agreed := _agreed(pause.text, said)):
                 self._settle(pause.at, " ".join(said[:agreed]), " ".join(said[agreed:]))
                 break
+
+    def _opens_with_lone_word(self) -> bool:
+        """A clear word before a long pause stands alone. Heard with what follows, "No" becomes "Now"."""
+        heard, at = self._open, self._covered
+        if not self._resumer or self._settled or len(heard.text.split()) != 1 or fillers.is_noise(heard.text):
+            return False
+        samples = join(self._blocks)
+        is_paused = self._length > at + _LONG_PAUSE and (
+            peak(samples[at : at + _LONG_PAUSE]) < 0.1 * peak(samples[:at])
+        )
+        return is_paused and heard.confidence >= _SURE
 
     def _settle(self, cut: int, text: str, rest: str) -> None:
         self._settled = f"{self._settled} {text}".strip()

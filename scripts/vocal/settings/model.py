@@ -38,6 +38,7 @@ class Settings:
     )
     local_repeatable: bool = _setting(False, v.switch, "Make Piper say a text the same way every time")
     local_stt_model: str | None = _setting(None, v.text, "Whisper model, as a hub name or a folder")
+    larger_stt_model: str = _setting("auto", v.text, "Whisper for files and the second listen, auto or off")
 
     kokoro_voice: str | None = _setting(None, v.text, "Kokoro voice")
     kokoro_rate: int | None = _setting(None, v.number(80, 360, int), "Kokoro's words a minute, 80 to 360")
