@@ -35,6 +35,9 @@ for name in list(os.environ):
 os.environ["VOCAL_LOCAL_REPEATABLE"] = "true"
 Settings.__init__ = functools.partialmethod(Settings.__init__, local_repeatable=True)
 
+ONE_LISTEN = {"VOCAL_LARGER_STT_MODEL": "off"}
+"""Whether a session listens twice depends on the machine's speed and load at the moment."""
+
 
 def _folders(base):
     (base / "home").mkdir()
@@ -134,7 +137,7 @@ def live(room, service, monkeypatch):
     """Commands in the room, on the warm service. Any session is ended after the test. Mark it `live`."""
     from support.sessions import Live
 
-    for name, value in service.environment.items():
+    for name, value in (service.environment | ONE_LISTEN).items():
         monkeypatch.setenv(name, value)
     yield (commands := Live(room))
     commands.vocal("session", "stop")
@@ -153,7 +156,7 @@ def warm(service, monkeypatch):
     """Commands use the warm service, and have no audio device. Any session is ended after the test."""
     from support import commands
 
-    for name, value in (service.environment | {"PULSE_SERVER": "unix:/dev/null"}).items():
+    for name, value in (service.environment | ONE_LISTEN | {"PULSE_SERVER": "unix:/dev/null"}).items():
         monkeypatch.setenv(name, value)
     yield
     commands.vocal("session", "stop")

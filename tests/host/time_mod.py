@@ -64,9 +64,7 @@ def test_first_sound(host, room):
     direct, by_command = (
         statistics.median(first_sounds_s(host, room, is_direct=one)) for one in (True, False)
     )
-    print(
-        f"\n{direct:.2f} s with messages, {by_command:.2f} s by command, {direct / by_command:.2f}x"
-    )
+    print(f"\n{direct:.2f} s with messages, {by_command:.2f} s by command, {direct / by_command:.2f}x")
 
 
 def test_stops(host, room):
@@ -82,6 +80,4 @@ def test_stops(host, room):
                 dead_at = time.monotonic()
                 until(lambda: len(mouth.samples) > len(sound) + count(0.2))
                 times.append(dead_at - last_word_at(mouth, sound))
-    print(
-        f"\n{statistics.median(times):.2f} s, {sum(one < 1.5 for one in times)} of {TRIALS} under 1.5 s"
-    )
+    print(f"\n{statistics.median(times):.2f} s, {sum(one < 1.5 for one in times)} of {TRIALS} under 1.5 s")

@@ -91,11 +91,13 @@ class HookJob(Job):
 
 
 class Desk:
-    def __init__(self, folder=".", *, lag_s=0.0, **settings):
+    def __init__(self, folder=".", *, lag_s=0.0, relistens=False, **settings):
         """`lag_s` is how long each transcript takes."""
         self.folder, self.settings, self.lag_s = folder, Settings(repo_vocabulary=False, **settings), lag_s
         self.rules = rules_for(self.settings)
-        self.opening = e.Opening(self.rules, ("No signal.", "Unmute it.", 4), shares_room=True)
+        self.opening = e.Opening(
+            self.rules, ("No signal.", "Unmute it.", 4), shares_room=True, relistens=relistens
+        )
         self.core, self.now, self.slept_s = Core(self.opening), 100.0, 0.0
         self.log, self.commands, self.said, self.stored = [], [], [], {}
         self.numbers, self.jobs, self.setups = itertools.count(1), {}, {}

@@ -40,8 +40,9 @@ class Block:
 
 
 def muted() -> UnavailableError:
+    app = os.environ.get("TERM_PROGRAM", "your terminal")
     where = (
-        f"allow {os.environ.get('TERM_PROGRAM', 'your terminal')} in System Settings, Privacy & Security, Microphone"
+        f"allow {app} in System Settings, Privacy & Security, Microphone"
         if environment.is_mac()
         else "check the input in your sound settings"
     )

@@ -131,7 +131,7 @@ class Bridges:
         if (agent := resident.agent(call.request["agent"]["key"])) and agent[0] not in self.open:
             self.open[agent[0]] = bridge = Bridge(resident, call, agent[0])
             if call.request["greets"]:
-                bridge.post(r.Report(0, agent[0], "notice", "Vocal mode on."))
+                bridge.post(r.Announce(0, "Vocal mode on."))
             try:
                 bridge.run()
             finally:

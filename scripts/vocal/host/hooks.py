@@ -106,11 +106,7 @@ class Hooks:
         if bridge := self._bridges.get(key):
             bridge.take({"event": "failed", "kind": event.get("error")})
         else:
-            call.ask(
-                r.Report(
-                    call.number, key, "notice", asks.failure(event.get("error"), self._resident.view.name)
-                )
-            )
+            call.ask(r.Announce(call.number, asks.failure(event.get("error"), self._resident.view.name)))
         call.ask(r.Report(call.number, key, "idle"))
 
     def _before_tool(self, key: str, event: Json, call: Call) -> Json | None:

@@ -63,8 +63,11 @@ class Window:
         self._stopped: list[str] = []
         self._collect()
 
-    def _report(self, what: r.Reported, detail: str = "") -> None:
-        self._session.post(r.Report(0, self._key, what, detail))
+    def _report(self, what: r.Reported) -> None:
+        self._session.post(r.Report(0, self._key, what))
+
+    def _announce(self, words: str) -> None:
+        self._session.post(r.Announce(0, words))
 
     def _hang_up(self, caller: int | None) -> None:
         if caller:
@@ -147,14 +150,12 @@ class Window:
                 self._deliver(self._submitting)
                 if not ok:
                     self._report("idle")
-                    self._report(
-                        "notice", "Claude Code wants a key. Your words are in its box: press Enter."
-                    )
+                    self._announce("Claude Code wants a key. Your words are in its box: press Enter.")
             case {"event": "killed", "command": str(command), "ok": ok}:
                 named = exact.command(command) if len(command) <= _MOST_COMMAND_CHARS else "the command"
                 self._stopped.append(f"I stopped {named}." if ok else f"I could not stop {named}.")
             case {"event": "halted"}:
-                self._report("notice", " ".join(self._stopped) or "Stopped.")
+                self._announce(" ".join(self._stopped) or "Stopped.")
                 self._stopped = []
             case {"event": "ran", "ok": ok} if command := self._command:
                 self._command = None
@@ -192,7 +193,7 @@ class Window:
     def answered(self, caller: int, answer: Json) -> None:
         if caller == self._confirming:
             self._confirming = None
-            self._run() if answer.get("consent") else self._report("notice", "I left it as it is.")
+            self._run() if answer.get("consent") else self._announce("I left it as it is.")
         if caller not in (self._speaking, self._collecting) or "turn" not in answer:
             return self._hang_up(caller)
         turn = Turn(**answer["turn"])
@@ -206,7 +207,7 @@ class Window:
         if turn.failure:
             self._tell({"event": "log", "text": " ".join(turn.failure[:2])})
             if answer["names"]:
-                self._report("notice", "I could not make that out. Please say it again.")
+                self._announce("I could not make that out. Please say it again.")
         name = self._view.name
         reads_on = bool(self._left_out) and asks.asks_for_more(turn.raw_text, name)
         command = None if turn.replaces else asks.slash_command(turn.raw_text, name)
@@ -222,7 +223,7 @@ class Window:
     def _submit(self, caller: int, turn: Turn) -> None:
         notes = list(turn.notes)
         if turn.replaces:
-            notes.append(f"The user went on. Their next message is all of it, in place of: {turn.replaces}")
+            notes.append(f"The next message is the whole utterance, in place of: {turn.replaces}")
             if self._is_running and not self._has_acted:
                 self._is_running = False
                 self._tell({"event": "abort", "kills": False})
@@ -253,6 +254,4 @@ class Window:
     def _run(self) -> None:
         if command := self._command:
             self._tell({"event": "run", "command": command.name, "args": command.arguments})
-            self._report(
-                "notice", "I'll do that when this work is done." if self._is_running else command.begun
-            )
+            self._announce("I'll do that when this work is done." if self._is_running else command.begun)

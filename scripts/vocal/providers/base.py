@@ -6,7 +6,6 @@ Constructors are cheap and import nothing heavy: the work starts in `load` or on
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -45,6 +44,8 @@ def until_stale(is_stale: IsStale) -> Iterator[None]:
 
 def give_up_if_stale() -> None:
     if _is_stale.get()():
+        from concurrent.futures import CancelledError
+
         raise CancelledError
 
 

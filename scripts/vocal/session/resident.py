@@ -69,6 +69,7 @@ class Resident:
         """The session's own. A turn's flags end with the turn."""
         self.aliases: dict[object, str] = {}
         """A host gives its conversation a new id when that is cleared. The agent keeps its first."""
+        self.folders: dict[str, Path] = {}
         self._hosts: dict[int, Owner] = {}
         self._began_at = time.monotonic()
         self._has_exited = threading.Event()
@@ -128,6 +129,7 @@ class Resident:
     def _joined(self, call: Call) -> str:
         agent = call.request["agent"]
         key: str = self.aliases.get(agent["key"], agent["key"])
+        self.folders[key] = Path(agent["folder"])
         call.ask(r.Join(call.number, key, agent["project"], agent["pid"]))
         return key
 

@@ -155,6 +155,13 @@ class Transcribing:
         """The utterance so far, with its long pauses shortened."""
         return join(self._frames or [])
 
+    @property
+    def ended(self) -> tuple[Samples, Recognizer]:
+        """The utterance that has just ended, for as long as it may be continued, and what heard it."""
+        return (
+            (join(self._last.frames), self._last.recognizer) if self._last else (silence(0), self._recognizer)
+        )
+
     def obey(self, command: c.Command) -> None:
         match command:
             case c.Keep():

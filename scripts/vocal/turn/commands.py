@@ -93,6 +93,22 @@ class Settled:
 
 
 @dataclass(frozen=True)
+class Relisten:
+    """Have a larger model hear the utterance that has just gone out under this name."""
+
+    name: str
+    raw_text: str
+
+
+@dataclass(frozen=True)
+class Learn:
+    """Store these for this agent's project."""
+
+    key: str | None
+    terms: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Speak:
     """It is held until a `Volume` lets it sound. With no `text`, the caller has brought the speech."""
 
@@ -276,4 +292,18 @@ News = Heard | Dismissed | Listening | Interrupted | Said | Replying | Replied |
 """What a subscriber in another process is sent."""
 Hearing = Keep | Started | Claimed | Transcribe | Withdrawn | Ended | Settled | Closed | Unmuted
 Sounding = Speak | SpeakMore | StopSpeaking | Volume | Adjust | Echoing | Cue | SetMicrophone
-Command = News | Halt | Fetching | Hearing | Sounding | Use | Room | Store | Erase | MarkHearing | Tell
+Command = (
+    News
+    | Relisten
+    | Learn
+    | Halt
+    | Fetching
+    | Hearing
+    | Sounding
+    | Use
+    | Room
+    | Store
+    | Erase
+    | MarkHearing
+    | Tell
+)

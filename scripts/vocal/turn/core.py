@@ -17,6 +17,7 @@ from vocal.turn.agents import Agent, Hold
 from vocal.turn.asking import Asking
 from vocal.turn.commands import Command
 from vocal.turn.controls import Control
+from vocal.turn.corrections import Corrections
 from vocal.turn.machine import Phase
 from vocal.turn.result import Turn
 from vocal.turn.schedule import Call, Schedule
@@ -37,6 +38,7 @@ class Core:
         self.turns = Turns(opening, self._out)
         self.waiting = Waiting(opening.name, opening.waiting)
         self.schedule = Schedule(self.turns, self.waiting, self._out, shares_room=opening.shares_room)
+        self._corrections = Corrections(self.waiting, self._out, relistens=opening.relistens)
         self.agents: dict[str, Agent] = {}
         self.view = c.View()
         self._holds: list[Hold] = []
@@ -66,6 +68,8 @@ class Core:
                 turns.late.append(event)
             case e.Transcribed() | e.Previewed() | e.Finished():
                 turns.hear(event, at)
+            case e.Relistened():
+                self._corrections.take(event, at)
             case e.RoomTaken():
                 self.schedule.room = True
             case e.MicrophoneSet():
@@ -107,6 +111,8 @@ class Core:
                     agent.waker = None if agent.waker == caller else agent.waker
             case r.More():
                 return self.schedule.extend(request)
+            case r.Announce(_, words):
+                self.turns.notices += [words] * bool(words)
             case r.Settle():
                 self.turns.settle()
             case r.Discard():
@@ -148,8 +154,6 @@ class Core:
                 agent.is_hooked = True
             case "direct" | "indirect":
                 agent.is_hooked, agent.is_direct = True, report.what == "direct"
-            case "notice":
-                self.turns.notices += [report.detail] * bool(report.detail)
             case "doing":
                 agent.doing = report.detail
             case "typed":
@@ -181,10 +185,15 @@ class Core:
             while turns.finished:
                 self._route(turns.finished.popleft())
             self._store()
+            if turns.is_hearing:
+                self._corrections.withdraw()
+            schedule.is_held = self._corrections.holds(self._now)
             schedule.advance(self._now)
             if not turns.finished:
                 break
-        for hold in [hold for hold in self._holds if turns.is_clear(hold.at, hold.since)]:
+        for hold in [
+            hold for hold in self._holds if turns.is_clear(hold.at, hold.since) and not schedule.is_held
+        ]:
             self._holds.remove(hold)
             message = hold.release(self._now, has_words=self.waiting.has(hold.agent.key))
             self._out.append(c.Tell(hold.request.caller, message))
@@ -235,8 +244,13 @@ class Core:
             self.waiting.last = None
         elif name and (control := controls.find(turn.raw_text, name)) and self._control(control, agent):
             self.turns.settle()
-        else:
+        elif name:
             self._out += [c.Halt(key)] * (turn.halts == "stop")
+            remark = self._corrections.add(
+                key, replace(turn, failure=None, notes=list(turn.notes)), self._now
+            )
+            self.turns.notices += [remark] * bool(remark)
+        else:
             self.waiting.add(key, replace(turn, failure=None, notes=list(turn.notes)))
         schedule.ended(turn)
         if isinstance(call := schedule.current, Call) and control is Control.REPEAT and call.whole:

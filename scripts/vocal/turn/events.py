@@ -25,6 +25,8 @@ class Opening:
     waiting: tuple[Entry, ...] = ()
     """What a killed session left."""
     were_words_lost: bool = False
+    relistens: bool = False
+    """Something answers `Relisten`."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,15 @@ class MicrophoneSet:
 
 
 @dataclass(frozen=True)
+class Relistened:
+    """Answers `Relisten`, with no words where the first ones stand."""
+
+    name: str
+    raw_text: str = ""
+    text: str = ""
+
+
+@dataclass(frozen=True)
 class RoomTaken:
     """Answers `Room.TAKE`."""
 
@@ -114,4 +125,4 @@ class Tick:
 
 Timed = Frame | Played | SoundChanged | Cut | Button
 """These keep their order among themselves, also where the core has to wait for a transcript."""
-Event = Timed | Transcribed | Previewed | Finished | MicrophoneSet | RoomTaken | Tick | Request
+Event = Timed | Transcribed | Previewed | Finished | Relistened | MicrophoneSet | RoomTaken | Tick | Request

@@ -5,7 +5,7 @@ from typing import Literal
 
 from vocal.turn.rules import Rules
 
-Reported = Literal["hooked", "direct", "indirect", "typed", "idle", "doing", "ran", "notice"]
+Reported = Literal["hooked", "direct", "indirect", "typed", "idle", "doing", "ran"]
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ class Wake(ForAgent):
 
 @dataclass(frozen=True)
 class Report(ForAgent):
-    """What the host has seen. `detail` is words for the user, or the identity of a tool call that ran."""
+    """What the host has seen. `detail` puts a tool call into words, or is the identity of one that ran."""
 
     what: Reported
     detail: str = ""
@@ -150,6 +150,13 @@ class Ask(ForAgent):
 
     question: Question
     rules: Rules
+
+
+@dataclass(frozen=True)
+class Announce(Request):
+    """Have the session say this for itself, at the next chance."""
+
+    words: str
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,7 @@ class Turn:
     unspoken: str = ""
     half_duplex: bool = False
     confidence: float = 1.0
+    is_user: bool = True
     halts: Literal["", "hold", "stop"] = ""
     sounded_at: float | None = None
     speech_ended_at: float | None = None

@@ -55,6 +55,8 @@ class Schedule:
         self.room: c.Room | bool = not shares_room
         """True while it is ours, and TAKE while we are in line for it."""
         self.is_ending = self.is_muted = False
+        self.is_held = False
+        """The last words may yet be corrected, so nothing is said."""
         self._turns, self._waiting, self._out, self._shares_room = turns, waiting, out, shares_room
         self._turn: Turn | None = None
         self._offers: dict[int, tuple[Call, Turn]] = {}
@@ -266,13 +268,21 @@ class Schedule:
             self._out.append(c.Room.TAKE)
         is_in_step = isinstance(job, Call) and isinstance(job.request, r.Converse) and job.request.is_in_step
         is_late = turns.is_stalled or not (is_in_step or turns.has_heard(now - _OLD_S))
-        if self.room is not True or turns.sound is Sound.LOST or is_late:
+        if (
+            self.room is not True
+            or turns.sound is Sound.LOST
+            or is_late
+            or (self.is_held and self._speaks(job))
+        ):
             return None
         if isinstance(job, Asking) and (not job.is_due or self._waiting.has(job.agent.key)):
             return None
         if isinstance(job, Call) and job not in self._in_line():
             return None
         return self._begin(job, now)
+
+    def _speaks(self, job: Call | Asking | None) -> bool:
+        return not isinstance(job, Call) or bool(job.rest)
 
     def _begin(self, job: Call | Asking | None, now: float) -> None:
         turns, self.current = self._turns, job

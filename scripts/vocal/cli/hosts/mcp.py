@@ -75,7 +75,11 @@ class _Tools:
         # A model that has had the words answers them. One that listens again or retries may not have.
         reply, (uncertain, self._uncertain) = say, (self._uncertain, None)
         is_missed = uncertain and say in ("", uncertain[0])
-        missed = f"\nearlier: if your last call gave no result, you missed this: {uncertain[1]}" if uncertain and is_missed else ""
+        missed = (
+            f"\nearlier: if your last call gave no result, you missed this: {uncertain[1]}"
+            if uncertain and is_missed
+            else ""
+        )
         if say.strip() or (self._turn and self._turn.is_empty):
             self._drop_turn()
         began_at, told_at = time.monotonic(), 0.0

@@ -20,6 +20,7 @@ from vocal.session.loop import Loop
 from vocal.session.owner import Owner
 from vocal.session.recording import Recorder
 from vocal.session.resident import Resident, rules_for, setup_for
+from vocal.session.review import Review
 from vocal.session.sound import LinkSound, Sound
 from vocal.session.speaking import spoken_form
 from vocal.session.wire import Json
@@ -55,10 +56,12 @@ def _open(stack: ExitStack, orders: Json) -> Resident:
         f"{time.time_ns():020}",
         inbox.inherit(),
         inbox.were_words_lost(),
+        relistens=True,
     )
     recorder = stack.enter_context(Recorder(Path(orders["record"]), opening)) if orders["record"] else None
     loop = stack.enter_context(Loop(opening, sound, setup, recorder))
     resident = Resident(loop, engines, Owner(orders["owner"]), orders["choices"], orders["vocab"])
+    stack.enter_context(Review(loop, settings, resident.folders))
     page = stack.enter_context(PageServer(Board(loop, link)))
     if link:
         page.open(orders["port"])
