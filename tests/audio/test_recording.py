@@ -1,7 +1,9 @@
 """Files that a player plays, though they are not as an encoder would leave them."""
 
 import io
+import tracemalloc
 import wave
+from types import SimpleNamespace
 
 import av
 import numpy as np
@@ -9,6 +11,7 @@ import pytest
 
 from support.commands import vocal
 from vocal.audio import files
+from vocal.audio import recording as recordings
 from vocal.audio.samples import Audio, count, join, peak, silence, to_pcm16
 from vocal.errors import VocalError
 from vocal.providers import longform
@@ -17,12 +20,14 @@ from vocal.turn.pace import words
 FIRST, SECOND = "Please run the tests again.", "The kitchen window is open."
 
 
-def muxed(container, codec, *tracks, picture=False):
+def muxed(container, codec, *tracks, picture=False, languages=()):
     """Each track is a list of (start in seconds, samples at 16 kHz)."""
     file = io.BytesIO()
     with av.open(file, "w", format=container) as out:
         video = out.add_stream("mpeg4", rate=1, width=32, height=32) if picture else None
         streams = [out.add_stream(codec, rate=16_000, layout="mono") for _ in tracks]
+        for stream, language in zip(streams, languages, strict=False):
+            stream.metadata["language"] = language
         if video:
             out.mux(video.encode(av.VideoFrame(32, 32, "yuv420p")) + video.encode(None))
         for stream, parts in zip(streams, tracks, strict=True):
@@ -107,6 +112,51 @@ def test_the_tags_after_a_wav_are_not_sound():
 def test_a_silent_default_track_gives_way_to_one_with_sound(spoken, hear):
     data = muxed("matroska", "flac", [(0, silence(count(3)))], [(0, spoken(FIRST))], picture=True)
     assert words(hear(data).text) == words(FIRST)
+
+
+@pytest.mark.parametrize(("container", "codec"), [("mp4", "aac"), ("matroska", "flac")])
+def test_a_speaker_on_each_track_is_heard_in_order(spoken, hear, container, codec):
+    late = np.pad(spoken(SECOND) / 3, (len(spoken(FIRST)) + 8000, 0))
+    heard = hear(muxed(container, codec, [(0, spoken(FIRST))], [(0, late)], picture=True))
+    assert words(heard.text) == words(f"{FIRST} {SECOND}")
+
+
+def test_tracks_stay_in_step_and_a_copy_is_not_doubled(spoken):
+    first, second = spoken(FIRST), spoken(SECOND)
+    mixed = files.read(io.BytesIO(muxed("matroska", "flac", [(0, first)], [(0, first)], [(5, second)])))
+    assert peak(mixed[: len(first)] - first) < 0.01
+    assert len(mixed) == count(5) + len(second)
+
+
+def test_a_track_in_another_language_is_left_out_with_a_note(spoken, caplog):
+    data = muxed("matroska", "flac", [(0, spoken(FIRST))], [(0, spoken(SECOND))], languages=["eng", "ger"])
+    assert peak(files.read(io.BytesIO(data)) - spoken(FIRST)) < 0.01
+    assert "2 audio tracks, and vocal reads track 1" in caplog.text
+
+
+@pytest.mark.parametrize("kind", ["wav", "aiff"])
+@pytest.mark.parametrize("missing_bytes", [1, 44, 4096])
+def test_a_file_that_is_a_little_shorter_than_its_header_is_whole(tmp_path, spoken, kind, missing_bytes):
+    files.write(path := tmp_path / f"short.{kind}", [Audio(spoken(FIRST), 16_000)])
+    path.write_bytes(path.read_bytes()[:-missing_bytes])
+    assert len(files.read(path)) == len(spoken(FIRST)) - (missing_bytes + 1) // 2
+
+
+def test_a_wav_that_has_lost_only_its_tags_is_whole():
+    data = wav(silence(8000))
+    assert len(files.read(io.BytesIO(data[:4] + (10**6).to_bytes(4, "little") + data[8:]))) == 8000
+
+
+def test_a_pipe_past_its_limit_is_refused_without_being_held_in_memory(monkeypatch):
+    monkeypatch.setattr(recordings, "MAX_PIPE_BYTES", 50_000_000)
+    endless = SimpleNamespace(seekable=lambda: False, read=bytes)
+    tracemalloc.start()
+    try:
+        with pytest.raises(VocalError, match="for a pipe"):
+            files.Recording(endless)
+        assert tracemalloc.get_traced_memory()[1] < 10_000_000
+    finally:
+        tracemalloc.stop()
 
 
 @pytest.mark.parametrize(("level", "cause"), [(0, "it is silent"), (0.3, "it has sound")])
