@@ -1,15 +1,28 @@
-"""Reading users' text files, and replacing files atomically."""
+"""Reading users' text files, replacing files atomically, and keeping the data folder private."""
 
 import errno
+import functools
 import os
+import re
+import stat
 import sys
+import time
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
+from vocal import paths
 from vocal.errors import VocalError
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_STAGING = re.compile(r"\.vocal-(?:(?P<machine>[0-9a-f]{8})-(?P<pid>\d{1,9})-)?[0-9a-f]{12}(\.[^.]*)?")
+_ABANDONED_S = 24 * 3600
+"""How long a staging file is left alone when its process can't be asked after, as on a shared disk."""
+_USERS_DATA = (
+    *("preferences.json", "profiles.toml", "llm-levels.json", "lessons.sqlite", "read-aloud"),
+    *("outputs", "voices", "kept"),
+)
 
 
 def read_text(path: Path | str, *, limit_bytes: int = 4_000_000, errors: str = "strict") -> str:
@@ -40,20 +53,97 @@ def _cannot_write(path: Path, error: OSError) -> VocalError:
     return VocalError(f"Can't write {path}: {error.strerror}.", fix)
 
 
+def require_version(stored: object, supported: int, name: object) -> None:
+    """Only a larger number is blamed on a newer vocal. "1" in quotes can only mean 1."""
+    number = re.fullmatch(r"(\d{1,9})(\.0)?", str(stored))
+    if number and int(number[1]) > supported:
+        raise VocalError(f"{name} was written by a newer vocal.", "Update vocal.")
+    if not number or int(number[1]) != supported:
+        raise VocalError(f"The formatVersion of {name} is not valid.", f"Set it to {supported}.")
+
+
+def keep_data_private() -> None:
+    """Close what an earlier release or an editor left open to other users.
+
+    The folder itself is left as it is, since in a clone it also holds the shipped tables.
+    """
+    folder = paths.data_dir()
+    for name in _USERS_DATA:
+        with suppress(OSError):
+            found = (folder / name).lstat()
+            if found.st_mode & 0o077 and found.st_uid == os.getuid() and not stat.S_ISLNK(found.st_mode):
+                (folder / name).chmod(found.st_mode & 0o700)
+
+
+def _is_users_data(path: Path) -> bool:
+    return path.resolve().is_relative_to(paths.data_dir().resolve())
+
+
+def make_folder(folder: Path) -> None:
+    """With its parents. The data folder and those in it are the user's alone."""
+    if not folder.is_dir():
+        if folder.parent != folder:
+            make_folder(folder.parent)
+        folder.mkdir(0o700 if _is_users_data(folder) else 0o777, exist_ok=True)
+
+
+@functools.cache
+def _machine() -> str:
+    """The same for two processes only if a pid means the same to both, which it does not across sandboxes."""
+    names = [os.uname().nodename]
+    with suppress(OSError):
+        names.append(str(Path("/proc/self/ns/pid").readlink()))
+    return f"{zlib.crc32(repr(names).encode()):08x}"
+
+
+def _is_abandoned(entry: Path, name: re.Match[str]) -> bool:
+    if name["machine"] != _machine():
+        return time.time() - entry.lstat().st_mtime > _ABANDONED_S
+    try:
+        os.kill(int(name["pid"]), 0)
+    except ProcessLookupError:
+        return True
+    return False
+
+
+@functools.cache
+def _sweep(folder: Path) -> None:
+    """Remove what killed saves left. Once in a process, or a batch would list its folder for every clip."""
+    for entry in folder.glob(".vocal-*"):
+        with suppress(OSError):
+            if (name := _STAGING.fullmatch(entry.name)) and _is_abandoned(entry, name):
+                if stat.S_ISDIR(entry.lstat().st_mode):
+                    import shutil
+
+                    shutil.rmtree(entry)
+                else:
+                    entry.unlink()
+
+
+def staging_name(folder: Path, suffix: str = "") -> Path:
+    """A new hidden name in `folder`. If this process is killed, the next save there removes what it left."""
+    make_folder(folder)
+    _sweep(folder)
+    return folder / f".vocal-{_machine()}-{os.getpid()}-{os.urandom(6).hex()}{suffix}"
+
+
 @contextmanager
-def staged(path: Path) -> Iterator[Path]:
-    """Yield a new name beside `path`, and move that file over `path` only if the block succeeds."""
+def staged(path: Path, *, private: bool = False) -> Iterator[Path]:
+    """Yield a new name beside `path`, and move that file over `path` only if the block succeeds.
+
+    A private file is readable by its owner alone, and so is any in the data folder.
+    """
     path = path.resolve()
     if path.exists() and not path.is_file():
         raise VocalError(f"{path} is not a regular file.", "Give the name of a file to write.")
-    staging = path.with_name(f".vocal-{os.urandom(6).hex()}{path.suffix}")
+    private = private or _is_users_data(path)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        staging.touch()
+        staging = staging_name(path.parent, path.suffix)
+        staging.touch(0o600 if private else 0o666)
     except OSError as error:
         raise _cannot_write(path, error) from error
     try:
-        if path.exists():
+        if path.exists() and not private:
             staging.chmod(path.stat().st_mode)
         yield staging
         staging.replace(path)
@@ -66,8 +156,6 @@ def staged(path: Path) -> Iterator[Path]:
 
 
 def write_text(path: Path, text: str, *, private: bool = False) -> None:
-    """Replace `path` atomically. A private file is readable by its owner alone."""
-    with staged(path) as staging:
-        if private:
-            staging.chmod(0o600)
+    """Replace `path` atomically."""
+    with staged(path, private=private) as staging:
         staging.write_text(text, encoding="utf-8")

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from support import commands
 from support.studio import names, replay, vocal
 from vocal.audio.samples import Audio
 from vocal.errors import VocalError
@@ -107,3 +108,29 @@ def test_resume_never_mixes_voices_or_trusts_a_damaged_record(batch, monkeypatch
     with pytest.raises(VocalError, match="damaged"):
         batch("--resume")
     assert asked == LINES
+
+
+def test_a_second_batch_in_the_folder_is_refused_and_replaces_nothing(batch, monkeypatch, tmp_path):
+    (tmp_path / "other.txt").write_text("Goodbye.")
+    (tmp_path / "link").symlink_to(batch.folder)
+    refusals = []
+
+    def meanwhile(text, audio):
+        if text == LINES[1]:
+            second = ("batch", "--file", tmp_path / "other.txt", "--out-dir", tmp_path / "link")
+            refusals.append(commands.vocal(*second))
+        return audio
+
+    replay(monkeypatch, meanwhile)
+    batch()
+    assert refusals[0].returncode == 1 and "Another batch is writing" in refusals[0].stderr
+    assert all(item["resumed"] for item in batch("--resume", "--json")["items"])
+
+
+def test_a_shorter_batch_names_the_clips_that_it_leaves(batch, monkeypatch, caplog):
+    replay(monkeypatch)
+    batch()
+    assert not caplog.text
+    batch(data=LINES[0].encode())
+    assert "not of this batch: 0002.wav, 0003.wav." in caplog.text
+    assert (batch.folder / "0003.wav").exists()

@@ -4,7 +4,7 @@ saved preferences, default."""
 import os
 from typing import Any
 
-from vocal import environment
+from vocal import environment, files
 from vocal.settings import preferences, profiles
 from vocal.settings.model import FIELDS, Settings, parse
 
@@ -18,6 +18,7 @@ def variables() -> dict[str, str]:
 
 def load(profile: str | None = None, **flags: Any) -> Settings:
     """Resolve the settings. `flags` are field names, and None means that the flag was not given."""
+    files.keep_data_private()
     given, values = variables(), preferences.values()
     if profile := profile or given.get("VOCAL_PROFILE"):
         values |= profiles.values(profile)

@@ -1,14 +1,19 @@
 """preferences.json. Unknown keys survive a save, and a damaged file is never overwritten."""
 
+import functools
 import json
+import logging
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from vocal import files, paths
 from vocal.errors import VocalError
-from vocal.settings.model import KEYS, parse_keys
+from vocal.settings import checks, spelling
+from vocal.settings.model import KEYS, Settings, parse_keys
 
+log = logging.getLogger(__name__)
+_MOST_NAMED = 5
 FORMAT_VERSION = 1
 """Stored as `formatVersion`. A file without it is version 1."""
 
@@ -32,13 +37,29 @@ def read() -> dict[str, Any]:
         raise VocalError(f"{file} is damaged: {error}.", fix) from error
     if not isinstance(stored, dict):
         raise VocalError(f"{file} is damaged: it does not hold a JSON object.", fix)
-    if stored.get("formatVersion", FORMAT_VERSION) != FORMAT_VERSION:
-        raise VocalError(f"{file} was written by a newer vocal.", "Update vocal.")
+    files.require_version(stored.get("formatVersion", FORMAT_VERSION), FORMAT_VERSION, file)
     return stored
 
 
+def ignored(stored: Mapping[str, Any]) -> list[str]:
+    """A warning for each of the first few stored keys that name no setting."""
+    unknown = [key for key in stored if key not in KEYS and key != "formatVersion"]
+    return [
+        f"{json.dumps(key[:80])} in {path()} is no setting, so it has no effect. {spelling.advice(key)}"
+        for key in unknown[:_MOST_NAMED]
+    ]
+
+
+@functools.cache
+def _warn_once(warning: str) -> None:
+    log.warning("%s", warning)
+
+
 def values() -> dict[str, Any]:
-    return parse_keys(read(), str(path()))
+    stored = read()
+    for warning in ignored(stored):
+        _warn_once(warning)
+    return parse_keys(stored, str(path()))
 
 
 def revision(stored: Mapping[str, Any]) -> str:
@@ -52,15 +73,19 @@ def save(changes: Mapping[str, Any], *, expected_revision: str | None = None) ->
     """Apply `changes` (None or "" removes a key) and return what is now stored."""
     from filelock import FileLock
 
-    if unknown := sorted(changes.keys() - KEYS.keys()):
-        raise VocalError(f"There is no setting named {unknown[0]}.", "Run `vocal settings` for the list.")
+    for key in sorted(changes.keys() - KEYS.keys()):
+        # A mistyped key that is in the file can be taken out.
+        if changes[key] not in (None, "") or key not in read():
+            raise VocalError(f"There is no setting named {key}.", spelling.advice(key))
     parsed = parse_keys(changes, "the preferences")
+    for key in changes:
+        checks.require_usable(key, Settings(**parsed))
     with FileLock(paths.runtime_dir() / "preferences.lock"):
         stored = read()
         if expected_revision not in (None, revision(stored)):
             raise StaleError("The preferences were changed somewhere else.", "Reload them, then save again.")
         for key in changes:
-            if KEYS[key].name in parsed:
+            if key in KEYS and KEYS[key].name in parsed:
                 stored[key] = parsed[KEYS[key].name]
             else:
                 stored.pop(key, None)

@@ -6,6 +6,7 @@ from typing import Any
 
 from vocal import files, paths
 from vocal.errors import VocalError
+from vocal.settings import spelling
 from vocal.settings.model import KEYS, parse_keys
 
 FORMAT_VERSION = 1
@@ -27,8 +28,7 @@ def read(file: Path | None = None) -> dict[str, dict[str, Any]]:
         stored = tomllib.loads(files.read_text(file))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise VocalError(f"{file} is not valid TOML: {error}.", "Repair that line.") from error
-    if stored.pop("formatVersion", FORMAT_VERSION) != FORMAT_VERSION:
-        raise VocalError(f"{file} was written for a newer vocal.", "Update vocal.")
+    files.require_version(stored.pop("formatVersion", FORMAT_VERSION), FORMAT_VERSION, file)
     tables = stored.pop("profiles", {})
     if stored or not isinstance(tables, dict) or not all(isinstance(t, dict) for t in tables.values()):
         raise VocalError(f"{file} has keys outside a profile.", "Put each under a [profiles.NAME] heading.")
@@ -55,5 +55,5 @@ def parse(name: str, table: dict[str, Any]) -> dict[str, Any]:
                 f"Profile {name} holds a secret in {key}.",
                 "Put the secret in ~/.env and name its variable with openaiKeyVariable or llmKeyVariable.",
             )
-        raise VocalError(f"Profile {name} has the unknown key {key}.", "Run `vocal settings` for the list.")
+        raise VocalError(f"Profile {name} has the unknown key {key}.", spelling.advice(key))
     return parse_keys(table, f"profile {name}")

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,7 +20,11 @@ def text(value: Any) -> str:
 
 
 def spoken_name(value: Any) -> str:
-    if not re.fullmatch(r"[^\W\d_]{2,20}( [^\W\d_]{2,20})?", name := text(value)):
+    """In some scripts the vowels are marks, which are no letters to `re`."""
+    name = unicodedata.normalize("NFC", " ".join(text(value).split()))
+    shape = "".join(unicodedata.category(c)[0] if c not in " -'\u2019\u200c\u200d" else c for c in name)
+    word = r"L[LM]{0,19}([-'\u2019\u200c\u200d][LM]{1,20})?"
+    if not re.fullmatch(f"{word}( {word})?", shape):
         raise ValueError("one or two words, in letters")
     return name
 

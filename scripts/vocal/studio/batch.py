@@ -1,9 +1,12 @@
 """A clip for each line of a text file, with a record that lets a stopped batch go on."""
 
 import dataclasses
+import fcntl
 import hashlib
 import json
 import logging
+import os
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -11,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from vocal import files, progress
+from vocal.audio.files import FORMATS
 from vocal.errors import VocalError
 from vocal.studio.clips import Maker
 from vocal.studio.orders import tidy
@@ -20,6 +24,7 @@ FORMAT_VERSION = 1
 RECORD = "vocal-batch.json"
 MAX_CLIPS = 9999
 _SAVE_EVERY_S = 2.0
+_CLIP_NAME = re.compile(rf"\d{{4}}\.({'|'.join(FORMATS)})")
 log = logging.getLogger(__name__)
 
 
@@ -57,6 +62,8 @@ def _sha256(path: Path) -> str | None:
 
 
 class Batch:
+    """Use it in a `with`, which keeps any other batch out of its folder."""
+
     def __init__(self, maker: Maker, lines: list[tuple[int, str]], folder: Path, kind: str = "wav") -> None:
         self._maker = maker
         folder = folder.expanduser().absolute()
@@ -74,6 +81,25 @@ class Batch:
         voice = json.dumps([order.settings.speaking_provider, order.options, style], sort_keys=True)
         self._voice = hashlib.sha256(voice.encode()).hexdigest()[:16]
 
+    def __enter__(self) -> "Batch":
+        folder = self._record.parent
+        files.make_folder(folder)
+        # A lock on the folder itself holds under any of its names, and leaves no file behind.
+        self._lock = os.open(folder, os.O_RDONLY)
+        try:
+            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            os.close(self._lock)
+            raise VocalError(
+                f"Another batch is writing to {folder}.", "Wait for it to end, or give another --out-dir."
+            ) from None
+        except OSError as error:
+            log.warning("Can't lock %s: %s. Run no other batch there meanwhile.", folder, error.strerror)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self._lock)
+
     def resume(self) -> None:
         """Mark as completed each clip that is on the disk as it was made, for this text and this voice."""
         if not self._record.exists():
@@ -81,8 +107,7 @@ class Batch:
             return
         try:
             record = json.loads(files.read_text(self._record, limit_bytes=50_000_000))
-            if record["formatVersion"] != FORMAT_VERSION:
-                raise VocalError(f"{self._record} was written by a newer vocal.", "Update vocal.")
+            files.require_version(record["formatVersion"], FORMAT_VERSION, self._record)
             if record["voiceHash"] != self._voice:
                 raise VocalError(
                     f"The clips in {self._record.parent} were made with another voice or other options.",
@@ -114,6 +139,19 @@ class Batch:
             # Until a clip is replaced, an earlier run's record still describes the folder.
             if is_changed:
                 self._save()
+        if stale := self._stale():
+            names = ", ".join(stale) if len(stale) <= 3 else f"{len(stale)} files, {stale[0]} to {stale[-1]}"
+            log.warning(
+                "%s also holds clips that are not of this batch: %s. Delete them unless you want them.",
+                self._record.parent,
+                names,
+            )
+
+    def _stale(self) -> list[str]:
+        """What a longer batch, or one in another format, has left. They may be wanted, so they stay."""
+        ours = {item.path.name for item in self.items}
+        names = (path.name for path in self._record.parent.iterdir())
+        return sorted(name for name in names if _CLIP_NAME.fullmatch(name) and name not in ours)
 
     def _make(self, item: Item) -> None:
         try:

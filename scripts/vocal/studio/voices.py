@@ -4,7 +4,6 @@ import json
 import logging
 import re
 import shutil
-import tempfile
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,8 +46,7 @@ def _read(folder: Path) -> SavedVoice:
     fix = f'Run `vocal voices delete "{folder.name}"`, then enroll it again.'
     try:
         record = json.loads(files.read_text(folder / _RECORD))
-        if record["formatVersion"] != FORMAT_VERSION:
-            raise VocalError(f"The voice {folder.name} was saved by a newer vocal.", "Update vocal.")
+        files.require_version(record["formatVersion"], FORMAT_VERSION, folder / _RECORD)
         transcript = record["transcript"] and str(record["transcript"])
         voice = SavedVoice(
             str(record["name"]), folder / _RECORDING, float(record["durationSeconds"]), transcript
@@ -100,9 +98,10 @@ def enroll(name: str, recording: Path, transcript: str | None = None) -> SavedVo
         "durationSeconds": round(audio.duration_s, 2),
         "transcript": transcript or None,
     }
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    staging = Path(tempfile.mkdtemp(prefix=".vocal-", dir=folder.parent))
+    staging = files.staging_name(folder.parent)
+    staging.mkdir(0o700)
     try:
+        (staging / _RECORDING).touch(0o600)
         (staging / _RECORDING).write_bytes(wav_bytes(audio))
         files.write_text(staging / _RECORD, json.dumps(record, indent=2, ensure_ascii=False) + "\n")
         try:

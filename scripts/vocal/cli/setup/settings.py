@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> None:
         for warning in choices.save(changes, args.profile, "the command"):
             log.warning("%s", warning)
     values = as_keys(all_settings.load(args.profile))
-    shown = {key: values[key] for key in changes or values}
+    shown = {key: values[key] for key in changes or values if key in values}
     if args.json:
         return print(json.dumps(shown, ensure_ascii=False))
     for key, value in shown.items():
