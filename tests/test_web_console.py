@@ -55,8 +55,6 @@ if __name__ == "__main__":
 import re
 import socket
 
-import httpx
-
 from support import commands
 from support.console import running
 from vocal.audio.samples import peak
@@ -77,7 +75,7 @@ def test_the_page_starts_without_importing_an_engine(tmp_path):
     ):
         assert it.second_line == f"Preferences: {preferences.path()}"
         for path in ("/", "/api/preferences", "/api/status", "/api/voices"):
-            assert httpx.get(it.url + path).is_success
+            assert it.client.get(path).is_success
     imported = set(re.findall(r"\| +(\w+)", (tmp_path / "imports").read_text()))
     assert "uvicorn" in imported
     assert not imported & {"onnxruntime", "ctranslate2", "piper", "av", "elevenlabs"}
@@ -87,7 +85,7 @@ def test_the_page_starts_without_importing_an_engine(tmp_path):
 def test_the_hosts_microphone_is_opened_only_on_request(room):
     with running(env=room.environment) as console:
         for listen, is_ok in ((False, None), (True, True)):
-            answer = httpx.post(f"{console.url}/api/doctor", json={"listen": listen}, timeout=60).json()
+            answer = console.client.post("/api/doctor", json={"listen": listen}).json()
             found = {check["name"]: check["ok"] for check in answer["checks"]}
             assert (found["speaker"], found["microphone"]) == (True, is_ok)
 
@@ -95,7 +93,7 @@ def test_the_hosts_microphone_is_opened_only_on_request(room):
 @pytest.mark.live
 def test_a_sample_plays_on_the_host(room):
     with running(env=room.environment) as console, room.tap("speaker") as tap:
-        assert httpx.get(f"{console.url}/api/devices", timeout=60).json()["output"]
+        assert console.client.get("/api/devices").json()["output"]
         order = {"text": "Ship it.", "playOnHost": True}
-        assert httpx.post(f"{console.url}/api/synthesize", json=order, timeout=60).is_success
+        assert console.client.post("/api/synthesize", json=order).is_success
         assert peak(tap.samples) > 0.1

@@ -52,7 +52,7 @@ import pytest
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--url", help="a console that is already running; nothing is saved to it")
+    parser.add_argument("--url", help="the address that a running console printed; nothing is saved to it")
     parser.add_argument(
         "--cloud", action="store_true", help="use your ElevenLabs account, which spends credit"
     )

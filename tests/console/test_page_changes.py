@@ -5,13 +5,13 @@ import json
 import re
 import shlex
 import subprocess
-import sys
 
 import numpy as np
 from playwright.sync_api import expect
 
 from support import commands
 from support.browsers import SLOW, keep_blobs, last_blob, press, save
+from vocal import paths
 from vocal.audio import files
 
 
@@ -88,14 +88,14 @@ def test_the_rate_goes_back_to_its_default_and_the_sessions_settings_are_saved(v
     page = visit("phone")
     assert min(link.bounding_box()["height"] for link in page.locator("nav a").all()) >= 44
     page.get_by_label("Rate", exact=True).fill("240")
-    page.get_by_label("addresses the agent").fill("Robin")
-    page.get_by_label("before a session ends").fill("600")
+    page.get_by_label("The agent's name", exact=True).fill("Robin")
+    page.get_by_label("End a session").select_option(label="10 minutes")
     page.get_by_label("permission prompts").uncheck()
     save(page)
     others = {"agentName": "Robin", "sessionIdle": 600, "voiceApproval": False}
     assert stored(console) == others | {"localRate": 240}
     press(page, "Default rate")
-    expect(page.locator("#commands")).to_contain_text("still use your saved localRate")
+    expect(page.locator("#commands")).to_contain_text("still use your saved “Rate”")
     save(page)
     assert stored(console) == others
 
@@ -116,8 +116,10 @@ def test_the_copied_command_says_the_sample_as_the_page_does(visit, console, tmp
     expect(page.locator("#takes audio")).to_have_count(1, **SLOW)
     line = page.locator("#commands pre").last
     expect(line).to_contain_text("the old game")
-    # This environment stands in for the one that uv would build.
-    copied = line.text_content().replace("uv run --script", shlex.quote(sys.executable))
+    # This environment stands in for the one that the launcher would have uv build.
+    launcher = shlex.quote(str(paths.SKILL_DIR / "bin/vocal"))
+    assert f" {launcher} say " in line.text_content()
+    copied = line.text_content().replace(launcher, shlex.join(commands.words("vocal_cli")))
     variables = [f"{name}={value}" for name, value in console.environment.items()]
     subprocess.run(["env", *variables, "sh", "-c", f"{copied} -o said.wav"], cwd=tmp_path, check=True)
     on_page, by_command = files.read(io.BytesIO(last_blob(page))), files.read(tmp_path / "said.wav")
@@ -128,7 +130,8 @@ def test_the_advice_accepts_a_working_wait(visit, recording):
     page = visit()
     page.get_by_label("Recognition provider").select_option("openai")
     page.locator("#pace input[type=file]").set_input_files(recording(0.3, "It broke.", 5, "Fix it.", 0.3))
-    expect(page.locator("#advice")).to_contain_text("Set an end word or a fixed wait.", **SLOW)
+    expect(page.locator("#advice")).to_contain_text("A fixed wait of 6 s would hear you out", **SLOW)
+    expect(page.locator("#advice")).not_to_contain_text("Recommended")
     page.get_by_text("More about turns").click()
     expect(page.get_by_label("Fixed window")).to_have_accessible_description(re.compile("Turns ignore it"))
     page.get_by_label("Fixed wait").fill("6")

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from starlette.responses import JSONResponse
 
 from support import commands
-from support.browsers import SLOW, press
+from support.browsers import SIZES, SLOW, press
 from support.console import running
 from support.loopback import HANG
 
@@ -47,9 +47,9 @@ def test_an_error_goes_with_its_cause(visit, console):
     press(page, "Play sample")
     expect(page.locator("footer")).to_contain_text("The console is not answering.")
     expect(page.locator("#voice-note")).to_contain_text("The console is not answering.")
-    with running("--port", first.url.rpartition(":")[2], env=console.environment):
+    with running("--port", first.base.rpartition(":")[2], env=console.environment):
         expect(page.get_by_text("The console is not answering.")).to_have_count(0)
-        expect(page.locator("#commands pre")).to_have_count(2)
+        expect(page.locator("#commands pre")).to_have_count(3)
         expect(page.locator("#unsaved")).to_have_text("1 unsaved change")
 
 
@@ -135,6 +135,10 @@ def test_a_download_is_asked_for_and_can_be_cancelled(visit, console, recording)
     press(note, "Download")
     expect(page.locator("#tasks")).to_contain_text("of 970 MB")
     assert page.locator("footer").bounding_box() == footer
+    work = page.locator("#work").bounding_box()
+    assert work["x"] + work["width"] <= page.locator("main").bounding_box()["x"], "it covers the results"
+    page.set_viewport_size(SIZES["phone"])
+    assert page.locator("#work").bounding_box()["y"] >= page.locator("footer").bounding_box()["y"]
     press(page, "Cancel the download of openai/whisper-small")
     expect(note).to_contain_text("The download was cancelled.")
     assert console.servers.download_stopped.wait(30)

@@ -12,7 +12,7 @@ from support.quick_engines import Hummer, Stopwatch
 from vocal import progress
 from vocal.audio import files
 from vocal.audio.samples import peak
-from vocal.console import access
+from vocal.console import app
 from vocal.console.loaded import engines
 from vocal.providers import catalogue
 from vocal.settings import preferences
@@ -74,7 +74,7 @@ def test_bad_uploads_are_explained(client, monkeypatch):
     assert "not audio" in upload(client, "transcribe", b"Dear diary," * 99).json()["error"]
     assert "no recording" in client.post("/api/transcribe").json()["error"]
     assert "2 minutes" in upload(client, "replay", wav(121)).json()["error"]
-    monkeypatch.setattr(access, "MAX_UPLOAD_BYTES", 1000)
+    monkeypatch.setattr(app, "MAX_BODY_BYTES", 1000)
     assert upload(client, "transcribe", wav(1)).status_code == 413
     assert client.post("/api/synthesize", content=iter([b" " * 600_000] * 2)).status_code == 413
 

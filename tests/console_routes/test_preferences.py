@@ -6,9 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from vocal import settings
+from vocal import paths, settings
 from vocal.cli import runner
 from vocal.settings import preferences
+from vocal.settings.model import as_keys
 
 
 def stored(text):
@@ -32,6 +33,8 @@ def test_a_save_reaches_the_commands_and_a_reset_keeps_other_keys(client):
         ('{"ttsProvider": "nobody"}', "nobody"),
         ('{"elevenlabsBaseUrl": "http://127.0.0.1:1"}', "can't set"),
         ('{"sampleText": "\\ud800"}', "surrogate"),
+        pytest.param('{"sampleText": "%s"}' % ("a" * 5001), "too long", id="long sample"),
+        ('{"pronunciations": {"TTL": "  "}}', "TTL is blank"),
         ("[1]", "JSON"),
         ("{", "JSON"),
     ],
@@ -69,13 +72,13 @@ def test_a_stronger_variable_is_pointed_out(client, monkeypatch):
 
 def test_servers_and_keys_get_no_control_and_other_settings_get_one_of_their_kind(client):
     controls = client.get("/api/preferences").json()["controls"]
-    assert not [key for key in controls if re.search("Url|KeyVariable|allowHttp|shareRepo", key)]
+    assert not [key for key in controls if re.search("Url|KeyVariable|allowHttp|shareRepo|llm", key)]
     kinds = {key: controls[key]["kind"] for key in ("agentName", "sessionIdle", "workingSound", "pace")}
-    assert list(kinds.values()) == ["text", "number", "switch", "choice"]
+    assert list(kinds.values()) == ["text", "duration", "switch", "choice"]
     assert controls["pace"]["choices"] == ["quick", "normal", "patient"]
 
 
-def test_the_command_line_gives_the_same_settings(client):
+def test_the_command_line_gives_the_same_settings(client, monkeypatch):
     text = '-it\'s $HOME; `true` "x"\nnext'
     changes = {
         "sampleText": text,
@@ -83,13 +86,22 @@ def test_the_command_line_gives_the_same_settings(client):
         "vocabulary": ["a b", "c"],
         "endWord": "-over",
         "cues": False,
+        "agentName": "Robin",
     }
     lines = client.post("/api/commands", json={"settings": changes}).json()
-    *variables, _, _, _, name = shlex.split(lines["turn"].partition(" --say")[0])
-    flags = shlex.split(lines["turn"])[len(variables) + 4 :]
+    *variables, name, command = shlex.split(lines["turn"].partition(" --say")[0])
+    flags = shlex.split(lines["turn"])[len(variables) + 2 :]
     args = runner.parser_for("vocal.cli.talk.converse").parse_args(flags)
-    assert variables == ["VOCAL_VOCABULARY=a b,c", "VOCAL_CUES=False"] and name.endswith("/converse.py")
+    assert variables == ["VOCAL_CUES=False", "VOCAL_AGENT_NAME=Robin", "VOCAL_VOCABULARY=a b,c"]
+    assert (name, command) == (str(paths.SKILL_DIR / "bin/vocal"), "converse")
     assert (args.say, args.rate, args.end_word) == (text, 200, "-over")
-    rate, _, _, _, _, command, *flags = shlex.split(lines["speak"])
+    *variables, _, command, action = shlex.split(lines["session"])
+    assert (command, action) == ("session", "start")
+    with monkeypatch.context() as shell:
+        for variable in variables:
+            shell.setenv(*variable.split("=", 1))
+        in_session = as_keys(settings.load())
+    assert all(in_session[key] == value for key, value in changes.items() if key != "sampleText")
+    rate, _, command, *flags = shlex.split(lines["speak"])
     assert (rate, command) == ("VOCAL_LOCAL_RATE=200", "say")
     assert runner.parser_for("vocal.cli.talk.say").parse_args(flags).text == [text]

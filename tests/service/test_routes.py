@@ -5,7 +5,8 @@ import pytest
 from vocal.audio.files import wav_bytes
 from vocal.audio.samples import Audio, silence
 from vocal.providers import models
-from vocal.service import control, guard
+from vocal.service import control
+from vocal.web import guard
 
 QUIET = {"file": ("a.wav", wav_bytes(Audio(silence(16_000), 16_000)))}
 

@@ -63,7 +63,7 @@ class Visits(ExitStack):
         page = self.enter_context(self.browser.new_context(size, microphone)).new_page()
 
         def on_request(request):
-            if not request.url.startswith((url.partition("/?")[0], "blob:", "data:")):
+            if not request.url.startswith((url.partition("/#")[0], "blob:", "data:")):
                 self._errors.append(f"It asked for {request.url}")
 
         def on_message(message):

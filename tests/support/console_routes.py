@@ -13,11 +13,15 @@ from vocal.console import app
 from vocal.providers.base import Transcript
 
 HERE = "127.0.0.1:8765"
+TOKEN = "the-right-one"
 SOCKET = f"ws://{HERE}/api/turn"
 
 
-def connect(token=None):
-    return TestClient(app.create(None, token, runner.explain, doctor.checks_for), base_url=f"http://{HERE}")
+def connect(token=TOKEN):
+    """A client that presents `token`."""
+    guarded = app.create(None, TOKEN, runner.explain, doctor.checks_for)
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    return TestClient(guarded, base_url=f"http://{HERE}", headers=headers)
 
 
 def wav(*parts):

@@ -7,7 +7,9 @@ from contextlib import contextmanager
 from playwright.sync_api import expect, sync_playwright
 
 from support import firefox, needs
+from vocal import paths
 
+AXE = paths.SKILL_DIR / ".tools/node_modules/axe-core/axe.min.js"
 PHONE = {"width": 360, "height": 700}
 SLOW = {"timeout": 60_000}
 NO_DEVICES = {"PULSE_SERVER": "unix:/dev/null"}
@@ -41,6 +43,14 @@ def address_in(printed):
 
 def shows(page, state):
     expect(page.locator(".glance-title")).to_have_text(state, **SLOW)
+
+
+def assert_accessible(page):
+    if not AXE.exists():
+        needs.missing("axe-core is missing: npm install --prefix .tools axe-core")
+    page.evaluate(AXE.read_text())
+    assert page.evaluate("async () => (await axe.run()).violations.map(({ id }) => id)") == []
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def started(context, port, token):

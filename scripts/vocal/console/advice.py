@@ -1,10 +1,12 @@
 """The pace that suits a recording, or why the user's own wait should stay."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 _MARGIN_S = 0.2
 """A pace that came closer than this to cutting in would do so on another day."""
+_LONGEST_WAIT_S = 30
 
 
 @dataclass
@@ -32,6 +34,13 @@ def _own_verdict(lane: Lane) -> str:
     return f"Your {lane.name} hears you out."
 
 
+def wait_that_works_s(lanes: Sequence[Lane], longest_pause_s: float, own: Sequence[Lane] = ()) -> int | None:
+    """A fixed wait that hears the speaker out, where no pace does and nothing of their own does either."""
+    wait_s = math.ceil(longest_pause_s + 2 * _MARGIN_S)
+    is_needed = all(lane.cut_off and lane.reason == "pause" for lane in (*lanes, *own[-1:]))
+    return wait_s if is_needed and wait_s <= _LONGEST_WAIT_S else None
+
+
 def recommend(
     lanes: Sequence[Lane], longest_pause_s: float, own: Sequence[Lane] = ()
 ) -> tuple[str | None, str]:
@@ -47,11 +56,14 @@ def recommend(
         return pace, "You never paused, so this says little. Record again, and stop to think halfway."
     pause, yours = f"your pauses of up to {longest_pause_s:.1f} s", [_own_verdict(lane) for lane in own]
     whole = [lane for lane in lanes if not lane.cut_off]
-    if not whole and own:
-        step = "Try a longer wait, or an end word." if own[-1].cut_off else "Keep what you have."
-        return None, " ".join([f"No pace waits out {pause}.", *yours, step])
     if not whole:
-        return lanes[-1].name, f"Even that cuts into {pause}. Set an end word or a fixed wait."
+        if own and not own[-1].cut_off:
+            step = "Keep what you have."
+        elif wait_s := wait_that_works_s(lanes, longest_pause_s, own):
+            step = f"A fixed wait of {wait_s} s would hear you out, and so would an end word."
+        else:
+            step = "Set an end word, which waits however long you pause."
+        return None, " ".join([f"No pace waits out {pause}.", *yours, step])
     best = next((lane for lane in whole if lane.margin_s is None or lane.margin_s >= _MARGIN_S), whole[-1])
     if best is whole[0]:
         why = f"It is the quickest pace that waits out {pause}."

@@ -15,23 +15,22 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, Response
-from starlette.routing import Mount, Route, WebSocketRoute
-from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp
+from starlette.responses import Response
+from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from vocal import page as page_files
 from vocal import progress
 from vocal.console import tasks
-from vocal.console.access import MAX_JSON_BYTES, refusal, rules
 from vocal.console.wording import for_console
 from vocal.errors import RemoteError, UnavailableError, VocalError
-from vocal.service.guard import Guard, TooLargeError
 from vocal.settings import Settings
 from vocal.settings.preferences import StaleError
+from vocal.web import PROTOCOL, server
+from vocal.web.guard import MAX_BODY_BYTES, Guard, Rules, TooLargeError, refusal
 
 STATIC_DIR = Path(__file__).parent / "static"
+MAX_JSON_BYTES = 1_000_000
+_UPLOADS = ("/api/transcribe", "/api/replay")
 Explain = Callable[[Exception], VocalError]
 Doctor = Callable[[Settings], Mapping[str, Callable[[], str]]]
 Endpoint = Callable[[Request], Awaitable[Response]]
@@ -96,7 +95,6 @@ class _Console:
     def json(self, job: str, *arguments: object) -> Endpoint:
         async def endpoint(request: Request) -> Response:
             fields = dict(request.query_params) | _object(await request.body(), "The body")
-            fields.pop("token", None)
             with _until_abandoned(request):
                 return _response(await self._run(job, fields, *arguments))
 
@@ -118,7 +116,7 @@ class _Console:
         return _response(await self._run("status:report", {}) | {"tasks": self._tasks.listed()})
 
     async def turn(self, page: WebSocket) -> None:
-        await page.accept()
+        await page.accept(PROTOCOL if PROTOCOL in page.scope["subprotocols"] else None)
         with suppress(WebSocketDisconnect):
             try:
                 opening = await page.receive()
@@ -142,7 +140,15 @@ def _on_error(request: Request, error: Exception) -> Response:
     return refusal(400, "The request broke off.", "Send it again.")
 
 
-def create(profile: str | None, token: str | None, explain: Explain, doctor: Doctor) -> ASGIApp:
+def create(
+    profile: str | None,
+    token: str,
+    explain: Explain,
+    doctor: Doctor,
+    *,
+    one_use_token: str | None = None,
+    any_host: bool = False,
+) -> Guard:
     """`explain` gives any failure a message and a fix, and `doctor` its checks, as for the commands."""
 
     def reworded(error: Exception) -> VocalError:
@@ -150,9 +156,7 @@ def create(profile: str | None, token: str | None, explain: Explain, doctor: Doc
 
     console = _Console(profile, reworded)
     routes = [
-        Route("/", lambda request: FileResponse(STATIC_DIR / "index.html")),
-        Mount("/static/page", StaticFiles(directory=page_files.STATIC_DIR)),
-        Mount("/static", StaticFiles(directory=STATIC_DIR)),
+        *server.page_routes(STATIC_DIR),
         Route("/api/preferences", console.json("draft:read")),
         Route("/api/preferences", console.json("draft:save"), methods=["POST"]),
         Route("/api/preferences", console.json("draft:reset"), methods=["DELETE"]),
@@ -175,23 +179,19 @@ def create(profile: str | None, token: str | None, explain: Explain, doctor: Doc
         WebSocketRoute("/api/turn", console.turn),
     ]
     handlers = dict.fromkeys((VocalError, HTTPException, OSError, ClientDisconnect), _on_error)
-    return Guard(Starlette(routes=routes, exception_handlers=handlers), rules(has_token=bool(token)), token)
-
-
-def serve(listener: socket.socket, app: ASGIApp) -> None:
-    """Until a signal."""
-    import uvicorn
-
-    config = uvicorn.Config(
-        app,
-        log_config=None,
-        log_level="critical",
-        access_log=False,
-        lifespan="off",
-        timeout_graceful_shutdown=1,
-        ws_max_size=MAX_JSON_BYTES,
+    rules = Rules(
+        "Open the address that `vocal console` printed. A program sends the token in it as a bearer token.",
+        has_page=True,
+        any_host=any_host,
+        limit_bytes=lambda path: MAX_BODY_BYTES if path in _UPLOADS else MAX_JSON_BYTES,
     )
-    config.load()
+    app = Starlette(routes=routes, exception_handlers=handlers)
+    return Guard(app, rules, token, one_use_token=one_use_token)
+
+
+def serve(listener: socket.socket, app: Guard) -> None:
+    """Until a signal."""
+    ready = server.create(app, max_message_bytes=MAX_JSON_BYTES)
     # The page's first request needs this, and it can be imported while the browser fetches the page.
     threading.Thread(target=importlib.import_module, args=("vocal.console.draft",), daemon=True).start()
-    uvicorn.Server(config).run([listener])
+    ready.run([listener])

@@ -2,7 +2,10 @@
 
 import json
 import shlex
+import shutil
+import sys
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 from vocal import paths
@@ -21,8 +24,7 @@ _TURN_FLAGS = {
     "max_duration_s": "--max-duration",
 }
 _SPEAKING = ("output_device", "pronunciations")
-# `--vocab` adds to the saved terms, where the variable replaces them.
-_TURN_VARIABLES = (*_SPEAKING, "vocabulary", "barge_in", "cues")
+_OF_NO_TURN = ("record_seconds", "use_mac_speaker", "sample_text", "stt_provider", "tts_provider")
 
 
 def _word(value: object) -> str:
@@ -40,9 +42,11 @@ def _line(variables: dict[str, Any], start: list[str], flags: dict[str, Any], *r
     return " ".join([*before, shlex.join(start), *after, *map(shlex.quote, rest)])
 
 
-def _start(script: str, *words: str, installed: str) -> list[str]:
-    path = paths.SCRIPTS_DIR / f"{script}.py"
-    return ["uv", "run", "--script", str(path), *words] if path.exists() else ["vocal", installed]
+def _vocal() -> str:
+    """The command as it runs in any terminal here. uv may be where only bin/vocal finds it."""
+    if (launcher := paths.SKILL_DIR / "bin/vocal").exists():
+        return str(launcher)
+    return shutil.which("vocal", path=Path(sys.executable).parent) or "vocal"
 
 
 def lines(call: Call) -> dict[str, Any]:
@@ -58,25 +62,29 @@ def lines(call: Call) -> dict[str, Any]:
             if value is not None and any(value != getattr(other, name) for other in (saved, Settings()))
         }
 
-    common = {"--profile": settings.profile} if settings.profile else {}
-    common["--tts"] = settings.speaking_provider
+    profile = {"--profile": settings.profile} if settings.profile else {}
+    common = profile | {"--tts": settings.speaking_provider}
     voice = {tts[option]: f"--{option}" for option in OPTIONS if option in tts}
     flagged = {name: flag for name, flag in voice.items() if flag != "--model"}
-    unflagged = [*(name for name in voice if name not in flagged), *_TURN_VARIABLES]
     flagged |= {stt["model"]: "--model"} | _TURN_FLAGS
+    # Every other setting of the page goes in a variable. `--vocab` would add to the saved terms.
+    entries = (entry for providers in registry.PROVIDERS.values() for entry in providers.values())
+    unused = {name for entry in entries for option, name in entry.options.items() if option in OPTIONS}
+    unused = (unused - {*voice, stt["model"]}) | {*_OF_NO_TURN}
+    used = [name for key in EDITABLE if (name := KEYS[key].name) not in unused]
+    unflagged = [name for name in used if name not in flagged]
     flags = {"--say": settings.sample_text, "--stt": settings.stt_provider} | common
     flags |= {flagged[name]: value for name, value in telling(flagged).items()}
     text = ["--", settings.sample_text] if settings.sample_text.startswith("-") else [settings.sample_text]
-    names = {KEYS[key].name: key for key in EDITABLE if KEYS[key].name in (*flagged, *unflagged)}
+    providers = {"stt_provider": settings.stt_provider, "tts_provider": settings.speaking_provider}
     return {
-        "turn": _line(telling(unflagged), _start("converse", installed="converse"), flags),
-        "speak": _line(
-            telling([*voice, *_SPEAKING]), _start("vocal_cli", "say", installed="say"), common, *text
-        ),
+        "turn": _line(telling(unflagged), [_vocal(), "converse"], flags),
+        "session": _line(providers | telling(used), [_vocal(), "session", "start"], profile),
+        "speak": _line(telling([*voice, *_SPEAKING]), [_vocal(), "say"], common, *text),
         # Neither a flag nor a variable can unset a saved value.
         "saveFirst": [
-            key
-            for name, key in names.items()
+            FIELDS[name].key
+            for name in used
             if getattr(settings, name) is None and getattr(saved, name) is not None
         ],
     }

@@ -5,26 +5,23 @@ from dataclasses import dataclass
 from typing import Any
 
 from vocal import settings as all_settings
+from vocal.console.wording import LABELS
 from vocal.errors import VocalError
 from vocal.providers import choices, language_codes, registry
 from vocal.providers.registry import Kind
-from vocal.settings import Settings, overrides, preferences
+from vocal.settings import Settings, checks, overrides, preferences
 from vocal.settings import values as v
+from vocal.settings.checks import MAX_SAMPLE_CHARS as MAX_SAMPLE_CHARS
 from vocal.settings.model import FIELDS, KEYS, Field, as_keys
 
-MAX_SAMPLE_CHARS = 5000
 OPTIONS = ("voice", "rate", "model")
 _NOT_SHOWN = (
     *("allowHttp", "shareRepoNames", "repoVocabulary", "useService", "serviceIdle", "queueWait"),
-    *(
-        "localTtsEngine",
-        "localRepeatable",
-        "elevenlabsRealtimeModel",
-        "mlxVariant",
-        "llmProtocol",
-        "llmModel",
-    ),
+    *("localTtsEngine", "localRepeatable", "elevenlabsRealtimeModel", "mlxVariant"),
+    *(key for key in KEYS if key.startswith("llm")),
 )
+_HOURS_S = 2 * 3600
+"""A setting that can be longer is chosen from durations in words."""
 EDITABLE = tuple(
     key
     for key, field in KEYS.items()
@@ -45,7 +42,7 @@ class Call:
         value = self.fields.get(name, "")
         if not isinstance(value, str):
             raise VocalError(f"`{name}` is not valid.", f"Give text of at most {limit_chars:,} characters.")
-        _require_within(value, limit_chars)
+        checks.require_within(value, limit_chars)
         return value
 
     def saved(self) -> Settings:
@@ -64,13 +61,6 @@ class Call:
             return settings
         settings = settings.replace(**{f"{kind}_provider": self.fields.get("provider")})
         return registry.with_options(kind, settings, **{name: self.fields.get(name) for name in OPTIONS})
-
-
-def _require_within(text: str, limit_chars: int) -> None:
-    if len(text) > limit_chars:
-        raise VocalError(
-            f"The text is too long: {len(text):,} characters.", f"Give at most {limit_chars:,} characters."
-        )
 
 
 def _editable_only(changes: object) -> dict[str, Any]:
@@ -98,11 +88,13 @@ def _control(field: Field) -> dict[str, Any]:
     match field.parser:
         case v.OneOf(words):
             kind = {"kind": "choice", "choices": list(words)}
+        case v.Number(high=high) if field.name.endswith("_s") and high > _HOURS_S:
+            kind = {"kind": "duration"}
         case v.Number():
             kind = {"kind": "number"}
         case parser:
             kind = {"kind": "switch" if parser is v.switch else "text"}
-    return kind | {"meaning": field.meaning}
+    return kind | {"label": LABELS.get(field.key, field.meaning)}
 
 
 def read(call: Call) -> dict[str, Any]:
@@ -120,6 +112,7 @@ def read(call: Call) -> dict[str, Any]:
         "stored": in_file,
         "stronger": {key: source for key, source in overrides.stronger(settings).items() if key in EDITABLE},
         "controls": {key: _control(KEYS[key]) for key in EDITABLE},
+        "ignored": preferences.ignored(stored),
         "languages": language_codes.names(),
     }
 
@@ -135,8 +128,7 @@ def review(call: Call) -> dict[str, Any]:
     values = as_keys(settings)
     for key in EDITABLE:
         try:
-            if key == "sampleText":
-                _require_within(settings.sample_text, MAX_SAMPLE_CHARS)
+            checks.require_usable(key, settings)
             if values[key]:
                 choices.check(key, settings)
         except VocalError as error:
@@ -146,7 +138,11 @@ def review(call: Call) -> dict[str, Any]:
         problems = {
             k: found for k, found in problems.items() if k == "language" or found != problems["language"]
         }
-    return {"problems": problems, "replaced": overrides.replaced(settings)}
+    return {
+        "problems": problems,
+        "replaced": overrides.replaced(settings),
+        "unready": checks.unready(settings),
+    }
 
 
 def save(call: Call) -> dict[str, Any]:

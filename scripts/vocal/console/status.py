@@ -11,7 +11,7 @@ from vocal.console import host_audio
 from vocal.console.draft import Call
 from vocal.console.loaded import engines
 from vocal.errors import VocalError
-from vocal.providers import catalogue, choices, local, mlx, models, registry
+from vocal.providers import catalogue, choices, local, mlx, models, registry, remote
 from vocal.providers.registry import Kind
 from vocal.service import control, record
 from vocal.settings import Settings
@@ -79,6 +79,10 @@ def findings(
                 if name == "microphone" and not call.fields.get("listen"):
                     device = devices.find("input", settings.input_device).name
                     found.append({"name": name, "ok": None, "detail": f"{device} (not opened yet)"})
+                elif name == "ElevenLabs key" and not environment.elevenlabs_api_key():
+                    if "elevenlabs" in (settings.stt_provider, settings.speaking_provider):
+                        remote.require_key(None, "ELEVENLABS_API_KEY")
+                    found.append({"name": name, "ok": None, "detail": one()})
                 else:
                     found.append({"name": name, "ok": True, "detail": one()})
         except Exception as error:

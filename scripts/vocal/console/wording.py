@@ -1,7 +1,32 @@
-"""A provider's fixes name the flags of its script. The console has none, so it names the setting or field."""
+"""The console's words for settings, and for the fixes that name a script's flags, of which it has none."""
 
 from vocal.errors import VocalError
 
+LABELS = {
+    "sttProvider": "Recognition provider",
+    "ttsProvider": "Speech provider",
+    "language": "Language",
+    "inputDevice": "Host microphone",
+    "outputDevice": "Host speaker",
+    **dict.fromkeys(("localVoice", "elevenlabsVoice", "mlxVoice", "openaiVoice"), "Voice"),
+    **dict.fromkeys(("localRate", "openaiRate"), "Rate"),
+    **dict.fromkeys(("elevenlabsTtsModel", "mlxModel", "openaiTtsModel"), "Speech model"),
+    **dict.fromkeys(("localSttModel", "elevenlabsSttModel", "openaiSttModel"), "Recognition model"),
+    "pace": "Pace",
+    "trailingSilence": "Fixed wait",
+    "endWord": "End word",
+    "maxWait": "Time to begin",
+    "maxDuration": "Longest turn",
+    "recordSeconds": "Fixed window",
+    "agentName": "The agent's name",
+    "sharedOffice": "Take only speech that begins with the agent's name, even answers",
+    "sessionIdle": "End a session that is unused for",
+    "vocabulary": "Vocabulary",
+    "pronunciations": "Pronunciations",
+    "useMacSpeaker": "Play on the host",
+    "sampleText": "Sample text",
+}
+"""A setting that is not here is called by its meaning."""
 _IN_THE_CONSOLE = {
     "with --key-variable": "with `vocal settings openaiKeyVariable=NAME`",
     "--key-variable": "the setting openaiKeyVariable",

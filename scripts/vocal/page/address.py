@@ -6,9 +6,11 @@ import shlex
 import socket
 from contextlib import suppress
 
+from vocal.web import server
+
 
 def url(port: int, token: str) -> str:
-    return f"http://127.0.0.1:{port}/#token={token}"
+    return server.address(f"http://127.0.0.1:{port}", token)
 
 
 def ssh_line(port: int) -> str:
@@ -24,6 +26,7 @@ def ssh_line(port: int) -> str:
 def directions(port: int, token: str) -> str:
     return (
         f"Open {url(port, token)}\n"
+        "That address dies with this session, and the next one prints its own.\n"
         f"If your browser is on another machine, forward port {port} first: in VS Code's Ports view, "
         f"or by running this there:\n  {ssh_line(port)}"
     )

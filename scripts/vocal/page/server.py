@@ -1,6 +1,5 @@
 """The page's server, on loopback and on a thread of the session's process."""
 
-import secrets
 import socket
 import threading
 import time
@@ -9,8 +8,8 @@ from typing import TYPE_CHECKING
 from vocal.errors import VocalError
 from vocal.page import STATIC_DIR
 from vocal.page.board import Board
-from vocal.service.server import listen
 from vocal.session.wire import Json
+from vocal.web import server as web
 
 if TYPE_CHECKING:
     from vocal.page.tabs import Tabs
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
 USUAL_PORT = 8766
 """Tried first, so that a forwarded port and the browser's leave to use the microphone serve every session."""
 _FAREWELL_S = 0.5
+_MOST_MESSAGE_BYTES = 4096
 
 
 class PageServer:
@@ -44,43 +44,29 @@ class PageServer:
         with self._opening:
             if not self._address:
                 try:
-                    listener, _ = listen("127.0.0.1", USUAL_PORT if port is None else port)
+                    listener, _ = web.listen("127.0.0.1", USUAL_PORT if port is None else port)
                 except VocalError:
                     if port is not None:
                         raise
-                    listener, _ = listen("127.0.0.1", 0)
-                token = secrets.token_urlsafe(24)
+                    listener, _ = web.listen("127.0.0.1", 0)
+                token = web.new_token()
                 self._serve(listener, token)
                 self._address = {"port": listener.getsockname()[1], "token": token}
             return self._address
 
     def _serve(self, listener: socket.socket, token: str) -> None:
-        import uvicorn
         from starlette.applications import Starlette
-        from starlette.responses import FileResponse, Response
-        from starlette.routing import Mount, Route, WebSocketRoute
-        from starlette.staticfiles import StaticFiles
+        from starlette.routing import WebSocketRoute
 
-        from vocal.page import access
         from vocal.page.tabs import Tabs
-        from vocal.service.guard import Guard
+        from vocal.web.guard import Guard, Rules
 
         self._tabs = Tabs(self._board)
-        routes = [
-            Route("/", lambda request: FileResponse(STATIC_DIR / "index.html")),
-            Mount("/static", StaticFiles(directory=STATIC_DIR)),
-            # A browser is not told why a socket was refused, so the page asks here.
-            Route("/paired", lambda request: Response(status_code=204)),
-            WebSocketRoute("/socket", self._tabs.serve),
-        ]
-        config = uvicorn.Config(
-            Guard(Starlette(routes=routes), access.RULES, token),
-            log_config=None,
-            log_level="critical",
-            access_log=False,
-            lifespan="off",
-            ws_max_size=access.MOST_MESSAGE_BYTES,
-            ws_per_message_deflate=False,
+        app = Starlette(routes=[*web.page_routes(STATIC_DIR), WebSocketRoute("/socket", self._tabs.serve)])
+        rules = Rules(
+            "Open the address that `vocal session page` prints.",
+            has_page=True,
+            limit_bytes=lambda path: _MOST_MESSAGE_BYTES,
         )
-        config.load()
-        threading.Thread(target=uvicorn.Server(config).run, args=([listener],), daemon=True).start()
+        server = web.create(Guard(app, rules, token), max_message_bytes=_MOST_MESSAGE_BYTES)
+        threading.Thread(target=server.run, args=([listener],), daemon=True).start()

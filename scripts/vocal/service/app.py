@@ -15,7 +15,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Route
 
-from vocal import __version__
+from vocal import __version__, shortage
 from vocal.audio import files
 from vocal.audio.samples import Audio, resampled, to_pcm16
 from vocal.errors import RemoteError, UnavailableError, VocalError
@@ -24,9 +24,9 @@ from vocal.providers import longform, subtitles
 from vocal.providers.base import MAX_UTTERANCE_S, Judge, Resumer, Transcript
 from vocal.providers.openai import NOTICE_HEADER, PCM_RATE_HZ
 from vocal.service.access import refusal
-from vocal.service.guard import TooLargeError
 from vocal.service.pool import Pool, UnknownError
 from vocal.text.clauses import require_words
+from vocal.web.guard import TooLargeError
 
 log = logging.getLogger(__name__)
 MAX_INPUT_CHARS = 4096
@@ -177,6 +177,8 @@ def _on_error(request: Request, error: Exception) -> Response:
         return refusal(error.status_code, f"{error.detail}.", "See references/service.md for the routes.")
     if isinstance(error, OSError) and error.errno in NO_ROOM:
         return refusal(507, f"The service can't store the request: {error.strerror}.", "Free some space.")
+    if not isinstance(error, VocalError) and (short := shortage.of_memory(error)):
+        error = short
     if not isinstance(error, VocalError):
         return refusal(500, f"The service failed with {type(error).__name__}.", "See `vocal logs`.")
     status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)

@@ -8,7 +8,6 @@ import dataclasses
 import fcntl
 import hashlib
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -17,6 +16,7 @@ from pathlib import Path
 from vocal import environment, files, paths
 from vocal.errors import VocalError
 from vocal.settings import Settings
+from vocal.web import server
 
 MAIN = "service"
 
@@ -95,4 +95,4 @@ def published(record: Record, name: str = MAIN) -> Iterator[None]:
 
 
 def new_token() -> str:
-    return environment.variable("VOCAL_TOKEN") or os.urandom(24).hex()
+    return environment.variable("VOCAL_TOKEN") or server.new_token()

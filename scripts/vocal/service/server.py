@@ -3,17 +3,16 @@
 import logging
 import logging.handlers
 import os
-import socket
 import threading
 import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from vocal import launch
-from vocal.errors import VocalError
 from vocal.service import record
 from vocal.service.record import MAIN, Record
 from vocal.settings import Settings
+from vocal.web import server as web
 
 if TYPE_CHECKING:
     from starlette.routing import BaseRoute
@@ -24,23 +23,6 @@ log = logging.getLogger(__name__)
 LOG_BYTES = 256_000
 """The log is moved to NAME.log.1 at this size, replacing the one before."""
 MAX_MESSAGE_BYTES = 2_000_000
-
-
-def listen(host: str, port: int) -> tuple[socket.socket, str]:
-    """A listening socket and its URL."""
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, port), family=family, backlog=128)
-    except (OSError, OverflowError) as error:
-        number = getattr(error, "errno", None) or 0
-        reason = os.strerror(number) if number > 0 else error
-        raise VocalError(
-            f"Can't listen on {host} port {port}: {reason}.",
-            "Choose another with --port; 0 picks a free one.",
-        ) from error
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    reached = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    return listener, f"http://{f'[{reached}]' if ':' in reached else reached}:{listener.getsockname()[1]}"
 
 
 def _log_to_file(name: str, *, alone: bool) -> None:
@@ -66,7 +48,7 @@ def serve(
     """
     import psutil
 
-    listener, url = listen(host, port)
+    listener, url = web.listen(host, port)
     started_at = psutil.Process().create_time()
     ours = Record(
         url, record.new_token(), os.getpid(), started_at, launch.build(), record.account(settings), background
@@ -76,21 +58,11 @@ def serve(
         on_listening(ours)
         pool, routes = parts()
         threading.Thread(target=pool.warm_up, daemon=True).start()
-        import uvicorn
-
         from vocal.service import access, app, memory
-        from vocal.service.guard import Guard
+        from vocal.web.guard import Guard
 
         guard = Guard(app.create(pool, routes), access.RULES, ours.token, at_rest=memory.give_back)
-        config = uvicorn.Config(
-            guard,
-            log_config=None,
-            access_log=False,
-            lifespan="off",
-            timeout_graceful_shutdown=1,
-            ws_max_size=MAX_MESSAGE_BYTES,
-        )
-        server = uvicorn.Server(config)
+        server = web.create(guard, max_message_bytes=MAX_MESSAGE_BYTES, logs=True)
 
         def exit_when_idle() -> None:
             # Without its record nobody can find it, as after the runtime folder is cleared.

@@ -1,6 +1,10 @@
 // The console's routes.
 
-const token = new URLSearchParams(location.search).get("token");
+import { bearer, openSocket, pair, remembered } from "./web/token.js";
+
+const paired = await pair("consoleToken");
+// Another tab may have been given a newer one since.
+const token = () => remembered.consoleToken ?? paired;
 
 export class Problem extends Error {
   constructor(message, fix, status) {
@@ -26,11 +30,12 @@ export async function watched(work) {
     return await work();
   } finally {
     slow.count -= 1;
+    slow.dispatchEvent(new Event("done"));
   }
 }
 
 export async function request(route, { method = "POST", body, signal } = {}) {
-  const headers = token ? { Authorization: `Bearer ${token}` } : {};
+  const headers = bearer(token());
   if (body && !(body instanceof FormData)) {
     headers["Content-Type"] = "application/json";
     body = JSON.stringify(body);
@@ -53,9 +58,4 @@ export function upload(route, file, settings, signal) {
   return watched(() => post(route, body, signal));
 }
 
-export function socket(route) {
-  const query = token ? `?${new URLSearchParams({ token })}` : "";
-  const opened = new WebSocket(`${location.origin.replace(/^http/, "ws")}/api/${route}${query}`);
-  opened.binaryType = "arraybuffer";
-  return opened;
-}
+export const socket = (route) => openSocket(`/api/${route}`, token());

@@ -1,15 +1,10 @@
-// Building the page. Strings only ever become text nodes, so names and transcripts stay text.
+// The console's small elements, notes and buttons.
 
+import { $, el, withCode } from "./web/dom.js";
+import { plain } from "./wording.js";
+
+export { $, el };
 const DOUBLE_CLICK_MS = 500;
-
-export const $ = (id) => document.getElementById(id);
-
-export function el(tag, { style, ...properties } = {}, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  Object.assign(node.style, style);
-  node.append(...children.filter(Boolean));
-  return node;
-}
 
 export const hint = (...children) => el("span", { className: "hint" }, ...children);
 export const option = (value, text) => el("option", { value }, text);
@@ -29,11 +24,14 @@ export function tell(note, text = "", kind = "") {
 // The reason of an abort that the user asked for, where others come from newer work.
 export const CANCELLED = new DOMException("The user cancelled it.", "AbortError");
 
-export const withCode = (text) => text.split(/`([^`]+)`/).map((piece, index) => (index % 2 ? el("code", {}, piece) : piece));
+export const warn = (note, sentences) => {
+  tell(note, "", "warn");
+  if (sentences.length) note.append(...withCode(plain(sentences.join(" "))));
+};
 
 export function fail(note, error, ...more) {
   note.className = error.status === 0 ? "note bad offline" : "note bad";
-  note.replaceChildren(el("strong", {}, error.message), ...withCode(error.fix ?? ""), ...more);
+  note.replaceChildren(el("strong", {}, plain(error.message)), ...withCode(plain(error.fix ?? "")), ...more);
 }
 
 // Shows that `work` is under way, and why if it fails. Work that the user cancelled has not failed.
@@ -60,15 +58,16 @@ export function onPress(button, work) {
   return button;
 }
 
-// For a button that starts work and then cancels it, which a double click would do at once.
-export function onStartOrCancel(button, isRunning, start, cancel) {
-  let startedAt = -Infinity;
+// For a button that starts and ends something, which a double click would do both of.
+export function onStartOrEnd(button, isRunning, start, end) {
+  let pressedAt = -Infinity;
+  let wasRunning;
   button.addEventListener("click", ({ detail, timeStamp }) => {
-    if (detail > 1) return;
-    if (!isRunning()) {
-      startedAt = timeStamp;
-      start();
-    } else if (timeStamp - startedAt > DOUBLE_CLICK_MS) cancel(); // Not every pointer counts its clicks.
+    const running = Boolean(isRunning());
+    // Not every pointer counts its clicks.
+    if (detail > 1 || (running !== wasRunning && timeStamp - pressedAt < DOUBLE_CLICK_MS)) return;
+    [pressedAt, wasRunning] = [timeStamp, running];
+    (running ? end : start)();
   });
 }
 

@@ -45,8 +45,7 @@ async function listDevices() {
 
 export function start() {
   const words = { purpose: "hearing", limits: "2 hours", doing: "Transcribing…", again: "Transcribe again" };
-  const clear = () => $("transcript").replaceChildren();
-  recorder($("hearing-recorder"), $("transcribed"), words, { keys: () => state.behind("stt"), work, clear });
+  recorder($("hearing-recorder"), $("transcribed"), words, { keys: () => state.behind("stt"), work });
   $("languages").append(...Object.entries(state.saved.languages).map(([code, name]) => option(code, name)));
   $("stt-provider").append(...Object.keys(state.saved.providers.stt).map((name) => option(name, state.providerName(name))));
   for (const direction of ["input", "output"]) $(`${direction}-device`).append(option("", "System default"));

@@ -26,8 +26,9 @@ markSection();
 try {
   state.adopt(await get("preferences"));
 } catch (error) {
-  fail($("page-note"), error, el("div", {}, smallButton("Try again", null, () => location.reload())));
-  for (const part of document.querySelectorAll("section, nav, footer")) part.hidden = true;
+  if (error.status === 401) $("unpaired").hidden = false;
+  else fail($("page-note"), error, el("div", {}, smallButton("Try again", null, () => location.reload())));
+  for (const part of document.querySelectorAll("section, nav, footer, .aside")) part.hidden = true;
 }
 if (state.saved) {
   for (const section of [status, voice, reply, hearing, pace, session, turn, save, remarks, sync]) section.start();

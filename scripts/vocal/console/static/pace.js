@@ -27,9 +27,13 @@ function drawLanes() {
 
 function drawAdvice() {
   if (!replay || isOld) return $("advice").replaceChildren();
-  const { recommended, why } = replay;
+  const { recommended, why, fixedWaitS } = replay;
   const use = () => {
     state.set({ pace: recommended, trailingSilence: null, endWord: null });
+    $("lanes").querySelector(":checked").focus();
+  };
+  const useWait = () => {
+    state.set({ trailingSilence: fixedWaitS, endWord: null });
     $("lanes").querySelector(":checked").focus();
   };
   // The pace has no effect beside these, so the button says that it removes them.
@@ -38,6 +42,7 @@ function drawAdvice() {
   $("advice").replaceChildren(
     el("p", {}, recommended && el("b", {}, `Recommended: ${recommended}. `), why),
     recommended && (inPlace || recommended !== state.value("pace")) ? smallButton(`Use ${recommended}${inPlace}`, null, use) : "",
+    fixedWaitS ? smallButton(`Use a fixed wait of ${fixedWaitS} s`, null, useWait) : "",
   );
 }
 
@@ -48,13 +53,6 @@ async function work(file, settings, signal) {
   drawLanes();
   drawAdvice();
   return `${file.name}, ${seconds(replay.durationS)}.`;
-}
-
-function clear() {
-  replay = undefined;
-  $("wave").replaceChildren();
-  drawLanes();
-  drawAdvice();
 }
 
 function onState(job) {
@@ -71,7 +69,7 @@ export function start() {
   }
   drawLanes();
   const words = { purpose: "turn-taking", limits: "2 minutes", doing: "Replaying at each pace…", again: "Replay again" };
-  const run = recorder($("pace-recorder"), $("replayed"), words, { keys, work, clear, onState });
+  const run = recorder($("pace-recorder"), $("replayed"), words, { keys, work, onState });
   $("pace-recorder").querySelector("audio").onplay = followPlayback;
   state.watch(
     () => state.value("pace"),

@@ -1,12 +1,12 @@
 // Under each control, why its value is not valid or will have no effect. The server judges, as for the commands.
 
 import { post } from "./api.js";
-import { $, capital, debounced, el, fail, latest, smallButton, tell } from "./dom.js";
+import { $, capital, debounced, el, fail, latest, smallButton, warn } from "./dom.js";
 import * as state from "./state.js";
 
 const next = latest();
 const places = [];
-let review = { problems: {}, replaced: {} };
+let review = { problems: {}, replaced: {}, unready: {} };
 
 function removal() {
   const [key, name] = state.value("endWord") ? ["endWord", "end word"] : ["trailingSilence", "fixed wait"];
@@ -20,11 +20,12 @@ function draw() {
   for (const place of places) {
     const { note, control } = place;
     const key = place.key();
-    const [problem, replaced, source] = [review.problems[key], review.replaced[key], state.saved.stronger[key]];
-    if (state.same(place.drawn, (place.drawn = [problem, replaced, source]))) continue;
+    const [problem, replaced, lack] = [review.problems[key], review.replaced[key], review.unready[key]];
+    const source = state.saved.stronger[key];
+    if (state.same(place.drawn, (place.drawn = [problem, replaced, lack, source]))) continue;
     if (control) control.ariaInvalid = problem ? "true" : null;
     if (problem) fail(note, { message: problem.error, fix: problem.fix });
-    else tell(note, [replaced, source && `${capital(source)} overrides what you save here.`].filter(Boolean).join(" "), "warn");
+    else warn(note, [replaced, lack, source && `${capital(source)} overrides what you save here.`].filter(Boolean));
     if (key === "pace" && replaced) note.append(el("div", {}, removal()));
   }
 }
@@ -52,4 +53,5 @@ export function start() {
     places.push({ note, key: () => state.keysOf("tts")[about] ?? about });
   }
   state.watch(() => [state.changes, state.saved.preferences, state.saved.stronger, state.returns], debounced(update));
+  addEventListener("focus", update); // A key may have been put in ~/.env meanwhile.
 }

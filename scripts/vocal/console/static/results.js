@@ -51,12 +51,6 @@ export function job(note, box, keys, onState = () => {}) {
     },
 
     stop: () => controller?.abort(),
-
-    // There is no result any more.
-    forget() {
-      madeWith = undefined;
-      show();
-    },
   };
 
   function show() {

@@ -1,12 +1,13 @@
 // Saving, resetting, and the command lines that match the page.
 
 import { post } from "./api.js";
-import { $, attempt, debounced, el, fail, hint, latest, smallButton, tell } from "./dom.js";
+import { $, attempt, debounced, el, fail, hint, latest, smallButton, tell, warn } from "./dom.js";
 import * as remarks from "./remarks.js";
 import * as state from "./state.js";
 import * as sync from "./sync.js";
+import { named } from "./wording.js";
 
-const COMMANDS = { turn: "Hold a turn with these settings", speak: "Say the sample" };
+const COMMANDS = { turn: "Hold a turn with these settings", session: "Start a session with them", speak: "Say the sample" };
 const nextCommands = latest();
 const count = () => Object.keys(state.changes).length;
 let isSaving = false;
@@ -34,7 +35,7 @@ function drawCommands() {
       const button = smallButton("Copy", `Copy: ${COMMANDS[name]}`, () => copy(block));
       return el("div", {}, el("div", { className: "between" }, el("h3", {}, COMMANDS[name]), button), block);
     });
-    const caveat = `A command line can't clear a saved value, so these still use your saved ${saveFirst.join(", ")}. Save first.`;
+    const caveat = `A command line can't clear a saved value, so these still use your saved ${saveFirst.map(named).join(", ")}. Save first.`;
     $("commands").replaceChildren(...blocks, saveFirst.length ? hint(caveat) : "");
   });
 }
@@ -47,8 +48,8 @@ function drawUnsaved() {
 }
 
 function drawOverridden() {
-  const names = Object.entries(state.saved.stronger).map(([key, source]) => `${key} (${source})`);
-  tell($("overridden"), names.length ? `Saving has no effect on ${names.join(", ")}.` : "", "warn");
+  const names = Object.entries(state.saved.stronger).map(([key, source]) => `${named(key)} (${source})`);
+  warn($("overridden"), [names.length && `Saving has no effect on ${names.join(", ")}.`, ...state.saved.ignored].filter(Boolean));
 }
 
 async function showMistake() {
@@ -63,7 +64,7 @@ async function store(how) {
   isSaving = true;
   $("unsaved").textContent = "Saving…";
   try {
-    tell($("save-note"), (await how()).join(" "), "warn");
+    warn($("save-note"), await how());
   } catch (error) {
     fail($("save-note"), error);
     if (error.status === 400) showMistake();
@@ -76,7 +77,7 @@ async function store(how) {
 export function start() {
   $("path").textContent = state.saved.path;
   state.watch(count, drawUnsaved);
-  state.watch(() => state.saved.stronger, drawOverridden);
+  state.watch(() => [state.saved.stronger, state.saved.ignored], drawOverridden);
   state.watch(() => [state.changes, state.saved.preferences, state.returns], debounced(drawCommands));
   state.watch(() => state.changes, () => tell($("save-note")));
   $("save").onclick = () => count() && store(sync.save);

@@ -1,5 +1,7 @@
 // The saved preferences, the changes on top of them, and the controls bound to both by `data-key`.
 
+import { duration, learn } from "./wording.js";
+
 const NAMES = { local: "Local", kokoro: "Kokoro", elevenlabs: "ElevenLabs", mlx: "Qwen3-TTS on MLX", openai: "OpenAI-compatible" };
 const watchers = [];
 export const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
@@ -43,7 +45,7 @@ function read(control) {
   if (Array.isArray(saved.defaults[key])) return [...new Set(text.split(/[,\n]/).map((term) => term.trim()).filter(Boolean))];
   // A phone's number pad may have a comma and no point.
   const number = Number(text.replace(/^(\d*),(\d\d?)$/, "$1.$2"));
-  return text && saved.controls[key].kind === "number" && Number.isFinite(number) ? number : text || null;
+  return text && ["number", "duration"].includes(saved.controls[key].kind) && Number.isFinite(number) ? number : text || null;
 }
 
 function fill(control) {
@@ -54,8 +56,8 @@ function fill(control) {
   if (control.type === "checkbox") control.checked = current;
   else control.value = Array.isArray(current) ? current.join(", ") : (current ?? "");
   if (control.options?.length && control.selectedIndex < 0 && current) {
-    // Part of a device's name, or one that is unplugged.
-    control.append(new Option(current, current, false, true));
+    // Part of a device's name, one that is unplugged, or a duration that is not offered.
+    control.append(new Option(typeof current === "number" ? duration(current) : current, current, false, true));
   }
 }
 
@@ -99,6 +101,7 @@ export function adopt(answer, sent = {}) {
     delete changes[key];
   }
   saved = answer;
+  learn(saved.controls);
   set(kept);
 }
 

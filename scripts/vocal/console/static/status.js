@@ -6,6 +6,7 @@ import * as downloads from "./downloads.js";
 import * as state from "./state.js";
 
 const MODEL = { installed: "Installed", not_installed: "Not installed", incomplete: "Partly downloaded", damaged: "Damaged" };
+const DIAGNOSED = ["inputDevice", "outputDevice", "sttProvider", "ttsProvider"];
 const POLL_MS = 600;
 const nextFindings = latest();
 let timer, drawn, service;
@@ -60,7 +61,7 @@ function findingRow({ name, ok, detail, fix }) {
 // The host's microphone is opened only when the user asks.
 function diagnose(listen) {
   return attempt($("doctor-note"), "Looking…", async () => {
-    const body = { listen, settings: state.pick(["inputDevice", "outputDevice"]) };
+    const body = { listen, settings: state.pick(DIAGNOSED) };
     const { checks } = await post("doctor", body, nextFindings()).catch((error) => {
       if (error.name !== "AbortError") $("findings").replaceChildren();
       throw error;
@@ -149,8 +150,9 @@ export function start() {
     },
   );
   state.watch(() => [state.saved.revision, state.returns], poll);
-  state.watch(() => [state.pick(["inputDevice", "outputDevice"]), state.returns], () => diagnose(false));
+  state.watch(() => [state.pick(DIAGNOSED), state.returns], () => diagnose(false));
   onPress($("diagnose"), () => diagnose(true));
   slow.addEventListener("change", pollSoon);
+  slow.addEventListener("done", () => slow.count || $("tasks").replaceChildren());
   addEventListener("focus", pollSoon);
 }

@@ -1,13 +1,13 @@
 // A whole turn, with the sound and the panel of the session's page.
 
 import { Problem, socket, unreachable, watched } from "./api.js";
-import { $, attempt, CANCELLED, el, hint, onStartOrCancel, tell } from "./dom.js";
+import { $, CANCELLED, el, hint, onStartOrEnd, tell } from "./dom.js";
 import * as downloads from "./downloads.js";
-import { Conversation, Glance } from "./page/panel.js";
-import { HEARD_RATE_HZ, peak, PLAYED_SAMPLES, Sound } from "./page/sound.js";
 import * as player from "./player.js";
-import { forgetErrors } from "./results.js";
+import { forgetErrors, job } from "./results.js";
 import * as state from "./state.js";
+import { Conversation, Glance } from "./web/panel.js";
+import { HEARD_RATE_HZ, peak, PLAYED_SAMPLES, Sound } from "./web/sound.js";
 
 const DRAINED_BLOCKS = 15;
 const PARTS = { endpointing: "Waiting out your pause", stt: "Finishing the transcript", firstAudio: "First sound of the reply" };
@@ -17,6 +17,7 @@ const OUTCOMES = {
   stop: "That phrase would end the conversation.",
   truncated: "The limit on a turn's length cut you off.",
 };
+const WAITS = ["pace", "trailingSilence", "endWord", "maxWait", "maxDuration", "bargeIn"];
 let cancel, glance, conversation;
 
 function drawLatency(latencyMs) {
@@ -50,7 +51,7 @@ function speaker(sound) {
 function converse(sound, line, signal) {
   const output = speaker(sound);
   const prompt = { id: "prompt", who: "agent", name: "vocal", text: state.value("sampleText") };
-  let result, isSending, onDrained;
+  let opened, result, isSending, onDrained;
   let quietBlocks = 0;
   const stopListening = () => {
     isSending = false;
@@ -62,6 +63,7 @@ function converse(sound, line, signal) {
   const end = (sound.onLost = () => {
     stopListening();
     line.send("end");
+    show("working", "Transcribing", "The microphone is closed.");
   });
   sound.onBlock = ({ number, played, samples }) => {
     quietBlocks = played ? 0 : quietBlocks + 1;
@@ -71,23 +73,26 @@ function converse(sound, line, signal) {
     line.send(samples);
     glance.level(peak(samples), 0.03);
   };
-  const show = (name, title) => {
-    glance.show(name, title);
+  const endWord = state.value("endWord");
+  const howToEnd = endWord ? `Say “${endWord}” when you are done. No pause ends the turn.` : "A pause ends the turn.";
+  const show = (name, title, about) => {
+    glance.show(name, title, about);
     tell($("turn-note"), "");
   };
   const events = {
-    speak() {
+    speak({ shown }) {
       isSending = true;
+      prompt.shown = shown;
       conversation.put(prompt);
       show("speaking", "Speaking");
     },
     listen() {
       if (!sound.isListening) return;
       isSending = true;
-      show("listening", "Listening");
+      show("listening", "Listening", howToEnd);
       Object.assign($("turn-end"), { hidden: false, onclick: end });
     },
-    hearing: () => show("hearing", "Hearing you"),
+    hearing: () => sound.isListening && show("hearing", "Hearing you", howToEnd),
     heard: ({ text }) => conversation.put({ id: "answer", who: "you", text }),
     result(message) {
       result = message;
@@ -108,16 +113,20 @@ function converse(sound, line, signal) {
       resolve("The turn was cancelled.");
     });
     line.onopen = () => line.send(JSON.stringify({ say: prompt.text, rateHz: HEARD_RATE_HZ, settings: state.changes }));
-    line.onclose = () => {
+    line.onclose = async () => {
+      await Promise.allSettled([opened]); // Its last message may still be waiting for that.
       if (!result) return reject(unreachable());
       quietBlocks = 0;
       onDrained = () => resolve(OUTCOMES[result.outcome]);
     };
-    line.onmessage = ({ data }) => {
+    line.onmessage = async ({ data }) => {
       try {
         if (typeof data !== "string") return output.write(data, Boolean(result));
         const message = JSON.parse(data);
-        events[message.event](message);
+        // The microphone opens only once the engines have loaded, so that nothing said into it is lost.
+        opened ??= message.event === "error" || sound.openMicrophone().then(() => signal.aborted || sound.start());
+        await opened;
+        if (!signal.aborted) events[message.event](message);
       } catch (error) {
         reject(error);
       }
@@ -125,19 +134,17 @@ function converse(sound, line, signal) {
   });
 }
 
-async function hold() {
+async function hold(signal) {
   const controller = new AbortController();
   const sound = new Sound({ onBlock() {}, onLost() {} });
   let line;
   cancel = () => controller.abort(CANCELLED);
-  player.stop().addEventListener("abort", cancel);
+  for (const other of [player.stop(), signal]) other.addEventListener("abort", cancel);
   $("turn-start").textContent = "Cancel";
   conversation.clear();
   $("latency").replaceChildren();
   try {
     await downloads.ensure("tts stt", state.changes, $("turn-note"), controller.signal);
-    await sound.openMicrophone();
-    await sound.start();
     if (controller.signal.aborted) return "The turn was cancelled.";
     line = socket("turn");
     return await converse(sound, line, controller.signal);
@@ -163,7 +170,8 @@ export function start() {
   glance = new Glance($("turn-glance"));
   conversation = new Conversation($("turn-words"));
   rest();
-  const begin = () => attempt($("turn-note"), "Getting ready…", () => watched(hold));
-  onStartOrCancel($("turn-start"), () => cancel, begin, () => cancel());
+  const task = job($("turn-note"), $("timed"), () => [...WAITS, ...state.behind("stt"), ...state.behind("tts")]);
+  const begin = () => task.run("Getting ready…", (settings, signal) => watched(() => hold(signal)));
+  onStartOrEnd($("turn-start"), () => cancel, begin, () => cancel());
   forgetErrors($("turn-note"), () => [state.changes, state.saved.preferences]);
 }

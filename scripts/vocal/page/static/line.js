@@ -1,19 +1,22 @@
 // The socket to the session. It reconnects by itself, and sends again every block that was not answered.
 
+import { ask, openSocket } from "./web/token.js";
+
 const HEADER_BYTES = 12;
 const [HELD, LATE] = [1, 2];
 const LATE_BLOCKS = 40;
-const KEPT_BLOCKS = 3000; // A minute.
+const KEPT_BLOCKS = 1500; // 30 s: the page closes the microphone before that many are waiting.
 const DEAD_MS = 5000;
 const RETRY_MS = 500;
 
-// `on` has `news(message)`, `answer(block)`, `open()`, `down()` and `refused()`.
+// `on` has `news(message)`, `answer(block)`, `open()`, `caughtUp()`, `down()` and `refused()`.
 export class Line {
   #socket;
   #token;
   #on;
   #unanswered = [];
   #heardAt = 0;
+  #resentUpTo;
   #watch;
   #isOver = false;
   hasDroppedSound = false;
@@ -32,15 +35,15 @@ export class Line {
 
   #connect() {
     if (this.#isOver) return;
-    const socket = (this.#socket = new WebSocket(`ws://${location.host}/socket`, ["vocal", this.#token]));
+    const socket = (this.#socket = openSocket("/socket", this.#token));
     this.#heardAt = performance.now();
-    socket.binaryType = "arraybuffer";
     socket.onclose = () => this.#drop();
     socket.onopen = () => {
       this.#on.open();
-      for (const { frame } of this.#unanswered) {
-        frame.setUint32(8, frame.getUint32(8, true) | LATE, true);
-        socket.send(frame);
+      this.#resentUpTo = this.#unanswered.findLast(({ frame }) => frame)?.number ?? 0;
+      for (const { frame, order } of this.#unanswered) {
+        frame?.setUint32(8, frame.getUint32(8, true) | LATE, true);
+        socket.send(frame ?? order);
       }
     };
     socket.onmessage = ({ data }) => {
@@ -53,8 +56,12 @@ export class Line {
   #answered(data) {
     const number = new DataView(data).getUint32(0, true);
     let isLate = true;
-    while (this.#unanswered[0]?.number <= number) isLate = Boolean(this.#unanswered.shift().frame.getUint32(8, true) & LATE);
+    while (this.#unanswered[0]?.number <= number) isLate = Boolean(this.#unanswered.shift().frame?.getUint32(8, true) & LATE);
     this.#on.answer({ number, isLate, samples: data.byteLength > 4 ? new Int16Array(data, 4) : undefined });
+    if (number >= this.#resentUpTo) {
+      this.#resentUpTo = undefined;
+      this.#on.caughtUp();
+    }
   }
 
   #hangUp() {
@@ -69,11 +76,7 @@ export class Line {
     this.#hangUp();
     this.#on.down();
     while (!this.#isOver) {
-      const options = { headers: { Authorization: `Bearer ${this.#token}` }, signal: AbortSignal.timeout(DEAD_MS) };
-      const [response] = await Promise.all([
-        fetch("/paired", options).catch(() => {}),
-        new Promise((resolve) => setTimeout(resolve, RETRY_MS)),
-      ]);
+      const [response] = await Promise.all([ask(this.#token), new Promise((resolve) => setTimeout(resolve, RETRY_MS))]);
       if (response?.ok) return this.#connect();
       if (response?.status === 401) return this.#on.refused();
     }
@@ -83,20 +86,28 @@ export class Line {
     if (this.isOpen) this.#socket.send(JSON.stringify(order));
   }
 
+  // For an order whose place among the blocks matters: what was said before a mute must arrive before it.
+  tellInTurn(order) {
+    this.#unanswered.push({ number: (this.#unanswered.at(-1)?.number ?? 0) + 1e-3, order: JSON.stringify(order) });
+    this.tell(order);
+  }
+
   send({ number, played, samples }, isHeld) {
+    if (this.#unanswered.length >= KEPT_BLOCKS) {
+      this.hasDroppedSound ||= Boolean(samples);
+      return;
+    }
     const frame = new DataView(new ArrayBuffer(HEADER_BYTES + (samples?.byteLength ?? 0)));
     const flags = (isHeld ? HELD : 0) | (this.#unanswered.length > LATE_BLOCKS ? LATE : 0);
     [number, played, flags].forEach((value, index) => frame.setUint32(4 * index, value, true));
     if (samples) new Int16Array(frame.buffer, HEADER_BYTES).set(samples);
-    if (this.#unanswered.push({ number, frame }) > KEPT_BLOCKS) {
-      this.#unanswered.shift();
-      this.hasDroppedSound = true;
-    }
+    this.#unanswered.push({ number, frame });
     if (this.isOpen) this.#socket.send(frame);
   }
 
   forgetSound() {
     this.#unanswered = [];
+    this.#resentUpTo = undefined;
   }
 
   end() {

@@ -1,4 +1,4 @@
-// The browser's microphone and speaker, in the numbered blocks of worklet.js. The console uses this too.
+// The browser's microphone and speaker, in the numbered blocks of worklet.js.
 
 export const HEARD_RATE_HZ = 16000;
 export const PLAYED_SAMPLES = 480;
@@ -22,6 +22,7 @@ export class Sound {
   #stream;
   #source;
   #switches = 0;
+  #closing;
 
   // `onBlock` gets `{number, played, samples}`. `onLost` is called if the microphone is unplugged.
   constructor({ onBlock, onLost }) {
@@ -75,6 +76,6 @@ export class Sound {
   close() {
     this.closeMicrophone();
     if (this.#node) this.#node.port.onmessage = null;
-    if (this.#context.state !== "closed") this.#context.close();
+    this.#closing ??= this.#context.close();
   }
 }
