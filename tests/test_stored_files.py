@@ -129,6 +129,7 @@ def test_a_provider_that_lacks_its_key_is_saved_with_a_warning():
     "error",
     [
         MemoryError(),
+        ImportError("libctranslate2.so: failed to map segment from shared object"),
         OSError(errno.ENOMEM, "No memory"),
         RuntimeError("mkl_malloc: failed to allocate memory"),
     ],
