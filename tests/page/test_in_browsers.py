@@ -1,6 +1,8 @@
 """A session with no audio device, and a real browser in a virtual room at the far end of a tunnel."""
 
 import json
+import os
+import signal
 import subprocess
 import time
 from contextlib import ExitStack
@@ -8,8 +10,8 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect
 
-from support import needs, pages, sshd
-from support.pages import SLOW, shows
+from support import pages, sshd
+from support.pages import SLOW, assert_accessible, shows
 from support.sessions import until
 from support.tunnel import Tunnel
 from support.voice import script
@@ -18,7 +20,6 @@ from vocal.turn.pace import words
 
 pytestmark = pytest.mark.live
 REPLY = "I found the cause of the failing test. The parser drops the last line of the file. " * 2
-AXE = paths.SKILL_DIR / ".tools/node_modules/axe-core/axe.min.js"
 
 
 @pytest.fixture
@@ -34,14 +35,6 @@ def remote(live):
     live.printed = live.vocal("session", "start", "--link", "browser", "--port", "0").stdout
     live.port, live.token = pages.address_in(live.printed)
     return live
-
-
-def assert_accessible(page):
-    if not AXE.exists():
-        needs.missing("axe-core is missing: npm install --prefix .tools axe-core")
-    page.evaluate(AXE.read_text())
-    assert page.evaluate("async () => (await axe.run()).violations.map(({ id }) => id)") == []
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def answer(live, turn, *parts):
@@ -60,11 +53,12 @@ def test_a_whole_conversation_on_speakers_through_a_slow_and_uneven_tunnel(remot
         first.wait_for_listening()
         with room.playing(script("Delete the old branch.", 1.6, "But keep the notes.")):
             first.result()
-            whole = remote.converse("--say", "I will delete it <b>now</b>.")
+            whole = remote.converse("--say", "I will **delete** it <b>now</b>.")
     assert words(whole["text"]) == words("Delete the old branch but keep the notes")
     assert (whole["arrived"], whole["spoken"]) == ("continuation", "")
     expect(page.locator(".said-by-you .words")).to_have_text([whole["text"]])
     expect(page.locator(".said-by-agent")).to_contain_text("<b>now</b>.None of this was spoken.")
+    expect(page.locator(".said-by-agent strong")).to_have_text("delete")
 
     with room.echo(-6), room.tap("speaker") as tap, remote.turn("--say", REPLY) as turn:
         until(lambda: tap.sounding(0.05))
@@ -100,6 +94,7 @@ def test_a_whole_conversation_on_speakers_through_a_slow_and_uneven_tunnel(remot
             hook.kill()
         assert json.load(hook.stdout)["hookSpecificOutput"]["decision"]["behavior"] == "deny"
     expect(page.locator("#question")).to_be_hidden()
+    expect(page.locator(".said-by-permission")).to_contain_text("\\u{202e}endRefused")
     assert not any(remote.token.encode() in file.read_bytes() for file in remote.files())
 
 
@@ -131,7 +126,7 @@ def test_firefox_through_the_printed_ssh_line_then_a_reload_and_a_second_tab(rem
     shows(second, "Session ended")
 
 
-def test_a_dropped_tunnel_then_the_keyboard_alone(remote, stack):
+def test_a_dropped_tunnel_then_the_keyboard_alone_then_a_killed_session(remote, stack):
     room = remote.room
     tunnel = stack.enter_context(Tunnel(remote.port))
     context = stack.enter_context(pages.browser("chromium", room))
@@ -139,17 +134,21 @@ def test_a_dropped_tunnel_then_the_keyboard_alone(remote, stack):
     shows(page, "Standing by")
     tunnel.cut()
     shows(page, "Reconnecting")
-    room.say(script("Did you feed the cat?", 1.2, "Wait, use the other branch."))
+    room.say(script("Did you feed the cat?", 1.2, "Wait, use the other branch.", 0.5))
+    page.get_by_role("button", name="Mute").click()
     tunnel.mend()
     expect(page.locator("#notice")).to_contain_text("What you said meanwhile has been sent.", **SLOW)
     remote.wait_for_words()
     assert words(remote.converse()["text"]) == words("Wait, use the other branch")
+    until(lambda: remote.status()["microphone"] == "closed")
+    page.get_by_role("button", name="Mute").click()
+    shows(page, "Claude is working")
 
-    page.get_by_label("Listen only while I hold").press("Space")
-    page.get_by_role("button", name="Hold to talk").focus()
+    page.get_by_label("Listen only while I hold").click()
     room.say(script("Wait, delete everything.", 3))
     page.keyboard.down("Space")
     room.say(script("Open the second file.", 1.5, "And show me the results."))
+    expect(page.locator("#so-far")).to_contain_text("second file", **SLOW)
     assert remote.status()["waiting"] == 0
     page.keyboard.up("Space")
     remote.wait_for_words()
@@ -164,11 +163,21 @@ def test_a_dropped_tunnel_then_the_keyboard_alone(remote, stack):
     until(lambda: not is_recording())
     assert remote.status()["microphone"] == "closed"
     assert_accessible(page)
+    context.clock.install()
+    page.reload()
+    shows(page, "Muted")
+    expect(page.locator("#notice")).to_be_empty()
     remote.vocal("session", "unmute")
     until(is_recording)
 
-    page.goto(f"http://127.0.0.1:{tunnel.port}/#token=wrong")
-    shows(page, "Not paired")
+    other = context.new_page()
+    other.goto(f"http://127.0.0.1:{tunnel.port}/#token=wrong")
+    shows(other, "Not paired")
+    os.kill(remote.status()["pid"], signal.SIGKILL)
+    shows(page, "Reconnecting")
+    context.clock.fast_forward(20_000)
+    shows(page, "No answer")
+    until(lambda: not is_recording())
 
 
 def test_a_local_session_shows_the_same_page(live, stack):

@@ -16,7 +16,7 @@ from vocal import progress
 from vocal.audio.files import Recording
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, peak, silence
 from vocal.audio.vad import FRAME, Vad
-from vocal.console.advice import Lane, recommend
+from vocal.console.advice import Lane, recommend, wait_that_works_s
 from vocal.console.draft import Call
 from vocal.console.loaded import engines
 from vocal.console.session_waits import Pause, waits
@@ -195,7 +195,8 @@ def replay(call: Call, file: BinaryIO, name: str) -> dict[str, Any]:
     lanes = [_lane(name, samples, engine, chosen) for name, chosen in (paces | own).items()]
     speech = _speech(samples, settings)
     gaps_s = [after[0] - before[1] for before, after in pairwise(speech)]
-    pace, why = recommend(lanes[: len(paces)], max(gaps_s, default=0.0), lanes[len(paces) :])
+    findings = lanes[: len(paces)], max(gaps_s, default=0.0), lanes[len(paces) :]
+    pace, why = recommend(*findings)
     # A fixed wait or an end word is the same in a session, and so are the time to begin and the limit.
     in_session = {lane.name for lane in lanes[: len(paces)] if lane.reason == "pause"}
     pauses = _pauses(samples, engine, settings) if in_session else []
@@ -220,4 +221,5 @@ def replay(call: Call, file: BinaryIO, name: str) -> dict[str, Any]:
         ],
         "recommended": pace,
         "why": why,
+        "fixedWaitS": wait_that_works_s(*findings),
     }

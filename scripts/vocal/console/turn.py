@@ -18,7 +18,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from vocal.audio.samples import resampled, to_pcm16
 from vocal.audio.speaker import RATE_HZ
-from vocal.console.draft import MAX_SAMPLE_CHARS, Call
+from vocal.console.draft import Call
 from vocal.console.loaded import engines
 from vocal.errors import UnavailableError, VocalError
 from vocal.providers import registry
@@ -31,9 +31,11 @@ from vocal.session.sound import LinkSound
 from vocal.session.speaking import spoken_form
 from vocal.session.transcribing import Recognizer
 from vocal.settings import Settings
+from vocal.settings.checks import MAX_SAMPLE_CHARS
 from vocal.turn import commands
 from vocal.turn.result import Turn
 from vocal.turn.rules import Rules
+from vocal.web import markdown
 
 _FIRST_AUDIO_S = 60
 _STALL_S = 5
@@ -76,7 +78,8 @@ class _Page:
         return pcm
 
 
-def _hear(page: _Page, rate_hz: int, words: str, synthesizer: Synthesizer, settings: Settings) -> Turn:
+def _hear(page: _Page, rate_hz: int, sample: str, synthesizer: Synthesizer, settings: Settings) -> Turn:
+    words = spoken_form(sample, settings)
     link = SocketLink(page.microphone, rate_hz, page.play if words else None)
     rules = Rules.of(settings, billed=registry.provider("stt", settings).remote)
     recognizer = Recognizer(engines.transcriber(settings), alone.names(settings), keeps_lost_audio=False)
@@ -84,7 +87,7 @@ def _hear(page: _Page, rate_hz: int, words: str, synthesizer: Synthesizer, setti
     no_signal = UnavailableError("The microphone gave only silence.", "Unmute it, or choose another.")
     with Conversation(LinkSound(link), rules, setup, page.show, no_signal) as conversation:
         if words:
-            page.tell("speak")
+            page.tell("speak", shown=markdown.tree(sample))
         return conversation.turn(words)
 
 
@@ -100,11 +103,8 @@ def hold(call: Call, socket: WebSocket) -> None:
     page, settings, rate_hz = _Page(socket), call.settings(), call.fields.get("rateHz")
     if type(rate_hz) is not int or not 8000 <= rate_hz <= 384_000:
         raise VocalError("`rateHz` is not valid.", "Give the microphone's rate, from 8000 to 384000.")
-    prompt, synthesizer = (
-        spoken_form(call.text("say", MAX_SAMPLE_CHARS), settings),
-        engines.synthesizer(settings),
-    )
-    turn = _hear(page, rate_hz, prompt, synthesizer, settings)
+    sample, synthesizer = call.text("say", MAX_SAMPLE_CHARS), engines.synthesizer(settings)
+    turn = _hear(page, rate_hz, sample, synthesizer, settings)
     if not turn.text:
         return page.tell("result", outcome="silence", text="", latencyMs=None)
     heard_at = time.monotonic()

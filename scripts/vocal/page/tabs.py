@@ -2,7 +2,8 @@
 
 A tab sends `{"take": NAME}` to have the sound, then the blocks of `links/browser.py`. It may also send
 `{"resume": NAME}`, `{"release": true}`, `{"microphone": BOOL}` and `{"hold": BOOL}`. It is sent whatever has
-changed of `view`, `lines` and `level`, at least once a second, and `{"ended": true}` last.
+changed of `view`, `lines` and `level`, at least once a second, and `{"ended": true}` last. An agent's line
+has Markdown in `text`, and the tree of `web/markdown.py` in `shown`.
 """
 
 import asyncio
@@ -10,18 +11,26 @@ import json
 import time
 from contextlib import suppress
 
+from starlette.concurrency import run_in_threadpool
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from vocal.errors import VocalError
-from vocal.page.access import PROTOCOL
 from vocal.page.board import Board
 from vocal.session.wire import Json
+from vocal.web import PROTOCOL, markdown
 
 _LOOK_EVERY_S = 0.08
+_DRAIN_EVERY_S = 0.005
 _BEAT_S = 1.0
 _GOING_AWAY = 1001
 """The code with which a browser closes the sockets of a tab that is closed or reloaded."""
 _NOT_UNDERSTOOD = 1003
+
+
+def _drawn(lines: list[Json]) -> list[Json]:
+    return [
+        line | {"shown": markdown.tree(line["text"])} if line["who"] == "agent" else line for line in lines
+    ]
 
 
 class Tabs:
@@ -73,6 +82,9 @@ class Tabs:
             case {"release": True}:
                 self._release(tab)
             case {"microphone": bool(is_open)}:
+                # After an outage the words that came before a mute are still on their way through the link.
+                while self._link and self._sounding is tab and self._link.has_unread:
+                    await asyncio.sleep(_DRAIN_EVERY_S)
                 self._board.set_microphone(is_open)
             case {"hold": bool(is_held)} if not self._link:
                 self._hold(tab, is_held)
@@ -99,7 +111,9 @@ class Tabs:
                 now |= {} if sound == "here" else {"level": self._board.level}
                 news: Json = {name: value for name, value in now.items() if shown.get(name) != value}
                 if lines := self._board.lines_since(revision):
-                    news["lines"], revision = lines, max(line["revision"] for line in lines)
+                    revision = max(line["revision"] for line in lines)
+                    # Off this thread, which also carries the sound.
+                    news["lines"] = await run_in_threadpool(_drawn, lines)
                 if news or is_last or time.monotonic() - sent_at > _BEAT_S:
                     await tab.send_text(json.dumps(news | ({"ended": True} if is_last else {})))
                     shown, sent_at = now, time.monotonic()

@@ -155,6 +155,9 @@ function displaced() {
 function adopt(next) {
   const before = view;
   view = next;
+  // This tab had the sound until a reload, and could not take it back while it was muted.
+  const isUnmutedElsewhere = before.microphoneIsOpen === false && view.microphoneIsOpen && !wantsMicrophone;
+  if (isUnmutedElsewhere && needsStart() && rememberedInTab.hadSound === token) start();
   if (outage && !view.microphoneIsOpen && !outage.mutedHere && before.microphoneIsOpen) endOutage("the session had been muted");
   if (wantsMicrophone === view.microphoneIsOpen && !outage?.isResending) wantsMicrophone = undefined;
   if (before.microphoneIsOpen !== view.microphoneIsOpen || before.sound === undefined) followMute();

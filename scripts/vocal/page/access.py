@@ -1,3 +1,0 @@
-"""The name under which the tabs accept a socket."""
-
-from vocal.web import PROTOCOL as PROTOCOL
