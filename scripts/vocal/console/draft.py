@@ -18,6 +18,7 @@ OPTIONS = ("voice", "rate", "model")
 _NOT_SHOWN = (
     *("allowHttp", "shareRepoNames", "repoVocabulary", "useService", "serviceIdle", "queueWait"),
     *("localTtsEngine", "localRepeatable", "elevenlabsRealtimeModel", "mlxVariant"),
+    "largerSttModel",
     *(key for key in KEYS if key.startswith("llm")),
 )
 _HOURS_S = 2 * 3600
