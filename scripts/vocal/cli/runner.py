@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from vocal import progress
+from vocal import progress, shortage
 from vocal.cli import bars
 from vocal.errors import UnavailableError, UsageError, VocalError
 
@@ -72,6 +72,8 @@ def explain(error: Exception) -> VocalError:
         raise _signalled[0]
     if isinstance(error, VocalError):
         return error
+    if short := shortage.of_memory(error):
+        return short
     if isinstance(error, ModuleNotFoundError):
         return UnavailableError(
             f"This environment lacks the module {error.name}.", "Run the command through bin/vocal."

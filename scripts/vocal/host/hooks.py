@@ -178,7 +178,8 @@ class Hooks:
             threading.Thread(target=watch_keyboard, args=(pid,), daemon=True).start()
         who = "A subagent" if event.get("agent_id") else settings.agent_name
         who = f"In {project}, {who}" if len(self._resident.view.agents) > 1 else who
-        question = dialogs.permission(tools.request(name, given, event["cwd"], settings.pronunciations), who)
+        folder = event.get("cwd") or ""
+        question = dialogs.permission(tools.request(name, given, folder, settings.pronunciations), who)
         written = f"{who} wants to use {tools.in_full(name, given)}"
         match self._ask(key, event, call, dataclasses.replace(question, written=written)):
             case {"consent": True}:

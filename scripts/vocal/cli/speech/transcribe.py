@@ -1,7 +1,6 @@
 """Turn recordings of any format and length into text or subtitles."""
 
 import argparse
-import io
 import json
 import logging
 import sys
@@ -15,7 +14,6 @@ from vocal.providers.base import FOREIGN, UNCLEAR
 from vocal.settings import Settings
 
 log = logging.getLogger(__name__)
-MAX_STDIN_BYTES = 1_000_000_000
 
 
 def add_output_flags(parser: argparse.ArgumentParser) -> None:
@@ -30,15 +28,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_providers(parser, "stt")
     options.add_provider_flags(parser, "stt", None)
     options.add_hearing(parser)
-
-
-def _source(name: str) -> Path | io.BytesIO:
-    if name != "-":
-        return Path(name)
-    data = sys.stdin.buffer.read(MAX_STDIN_BYTES + 1)
-    if len(data) > MAX_STDIN_BYTES:
-        raise VocalError("Standard input is over the limit of 1 GB.", "Give the recording as a file.")
-    return io.BytesIO(data)
 
 
 def print_files(names: list[str], args: argparse.Namespace, settings: Settings) -> int:
@@ -59,7 +48,7 @@ def print_files(names: list[str], args: argparse.Namespace, settings: Settings) 
     code, transcriber = 0, None
     for name in names:
         try:
-            with Recording(_source(name), salvage=True) as recording:
+            with Recording(sys.stdin.buffer if name == "-" else Path(name), salvage=True) as recording:
                 transcriber = transcriber or larger.for_recordings(settings)
                 transcriber.load()
                 heard = longform.transcribe(

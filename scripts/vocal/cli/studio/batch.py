@@ -24,8 +24,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     lines = batch.read_lines(args.file)
-    with clips.Maker(voicing.order(args), verify=args.verify) as maker:
-        job = batch.Batch(maker, lines, args.out_dir, args.format or "wav")
+    with (
+        clips.Maker(voicing.order(args), verify=args.verify) as maker,
+        batch.Batch(maker, lines, args.out_dir, args.format or "wav") as job,
+    ):
         if args.resume:
             job.resume()
         try:

@@ -74,6 +74,10 @@ class BrowserLink:
         return len(self._pieces) < _BEHIND_BLOCKS
 
     @property
+    def has_unread(self) -> bool:
+        return bool(self._pieces)
+
+    @property
     def quiet_s(self) -> float:
         """Since the last block came."""
         return time.monotonic() - self._heard_at
