@@ -141,3 +141,13 @@ def test_the_advice_accepts_a_working_wait(visit, recording):
     expect(page.locator("#advice button")).to_have_count(0)
     survived = page.locator(".lane.own").first.locator(".survived")
     assert survived.bounding_box()["width"] > page.locator(".lane.own .heard").first.bounding_box()["width"]
+
+
+def test_words_that_were_taught_by_voice_are_shown_and_can_be_forgotten(visit, console):
+    (file := console.home / "data/vocabulary.json").parent.mkdir(exist_ok=True)
+    file.write_text(json.dumps({"version": 1, "projects": {"/src/harbour": ["<b>Zitadel", "Traefik"]}}))
+    page = visit()
+    expect(page.locator("#learnt code")).to_have_text(["<b>Zitadel", "Traefik"])
+    press(page, "Forget Traefik in harbour")
+    expect(page.locator("#learnt code")).to_have_text(["<b>Zitadel"])
+    assert json.loads(file.read_text())["projects"] == {"/src/harbour": ["<b>Zitadel"]}

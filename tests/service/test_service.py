@@ -86,6 +86,15 @@ def test_a_service_that_fails_in_mid_turn_loses_nothing(spoken, monkeypatch, fau
     assert record.read() != failed
 
 
+def test_a_service_that_is_only_slow_is_waited_for(spoken, monkeypatch):
+    monkeypatch.setattr(client, "TIMEOUT_S", 0.2)
+    monkeypatch.setattr(caller, "_LOOK_S", 0.1)
+    transcriber = client.transcriber(Settings())
+    transcriber.load()
+    assert transcriber.transcribe(spoken(SENTENCE)).text == SENTENCE
+    assert not transcriber._is_loaded_here and record.is_running()
+
+
 @pytest.mark.parametrize("use_service", [False, True], ids=["here", "served"])
 def test_takes_are_identical_only_when_repeatable(monkeypatch, use_service):
     """The command's setting counts, whatever the service was started with."""

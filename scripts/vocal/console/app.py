@@ -172,6 +172,8 @@ def create(
         Route("/api/downloads", console.json("status:downloads"), methods=["POST"]),
         Route("/api/hush", console.json("voice:hush"), methods=["POST"]),
         Route("/api/install", console.json("status:install"), methods=["POST"]),
+        Route("/api/learnt", console.json("learnt:listed")),
+        Route("/api/learnt", console.json("learnt:forget"), methods=["POST"]),
         Route("/api/replay", console.upload("replay:replay"), methods=["POST"]),
         Route("/api/review", console.json("draft:review"), methods=["POST"]),
         Route("/api/speakable", console.json("voice:spoken"), methods=["POST"]),

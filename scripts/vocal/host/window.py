@@ -177,7 +177,7 @@ class Window:
                 self._tell({"event": "abort", "kills": True})
                 self._collect()
             case c.Fetching(self._key) if self._is_running:
-                # The model has chosen to fetch words by command, so it gets them that way until its turn ends.
+                # The model has chosen to fetch words by command, and gets them so until its turn ends.
                 self._hang_up(self._collecting)
                 self.uses_converse, self._collecting = True, None
             case c.View():

@@ -51,6 +51,8 @@ class Board:
                 self._words_so_far = ""
             case c.Said(turn):
                 self._on_turn(turn)
+            case c.Replying(caller, _, reply) if caller in self._replies:
+                self._revise(self._replies[caller], text=reply)
             case c.Replying(caller, project, reply):
                 name = f"{self._view.name}, in {project}" if len(self._view.agents) > 1 else self._view.name
                 self._replies[caller] = self._add("agent", reply, name=name)

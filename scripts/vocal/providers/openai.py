@@ -6,7 +6,7 @@ import io
 import json
 import logging
 import re
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
@@ -40,6 +40,7 @@ class Server:
     key: str | None = field(repr=False)
     attempts: int = remote.ATTEMPTS
     timeout_s: float = remote.READ_TIMEOUT_S
+    is_working: Callable[[], bool] | None = None
 
     @contextmanager
     def request(
@@ -53,7 +54,12 @@ class Server:
         def attempt() -> tuple[ExitStack, http.client.HTTPResponse]:
             with ExitStack() as stack:
                 opening = remote.request(
-                    method, self.base_url + route, headers, body, timeout_s=self.timeout_s
+                    method,
+                    self.base_url + route,
+                    headers,
+                    body,
+                    timeout_s=self.timeout_s,
+                    is_working=self.is_working,
                 )
                 response = stack.enter_context(opening)
                 if response.status != 200:

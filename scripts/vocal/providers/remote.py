@@ -5,6 +5,7 @@ import ipaddress
 import logging
 import math
 import os
+import select
 import ssl
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -172,8 +173,12 @@ def request(
     body: bytes | None = None,
     *,
     timeout_s: float = READ_TIMEOUT_S,
+    is_working: Callable[[], bool] | None = None,
 ) -> Iterator[http.client.HTTPResponse]:
-    """One request, never redirected. A network failure here or while reading raises RemoteError."""
+    """One request, never redirected. A network failure here or while reading raises RemoteError.
+
+    The answer is waited for beyond `timeout_s` for as long as the server `is_working`.
+    """
     parts = urlsplit(url)
     kind = http.client.HTTPSConnection if parts.scheme == "https" else http.client.HTTPConnection
     connection = kind(parts.netloc, timeout=min(CONNECT_TIMEOUT_S, timeout_s))
@@ -186,6 +191,9 @@ def request(
         connection.sock.settimeout(timeout_s)
         target = quote(parts.path, safe="/%:@") + (f"?{parts.query}" if parts.query else "")
         connection.request(method, target, body, dict(headers))
+        while is_working and not select.select([connection.sock], [], [], timeout_s)[0]:
+            if not is_working():
+                raise TimeoutError
         with connection.getresponse() as response:
             yield response
     except TimeoutError as error:

@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 FIRST_RETRY_S = 5.0
 LONGEST_RETRY_S = 600.0
 _WARM_S = 120.0
+_LOOK_S, _WORKING_PERCENT = 1.0, 2.0
 
 
 class ProviderError(RemoteError):
@@ -30,6 +31,16 @@ class _Service(Server):
         return kind(
             error.get("cause", f"HTTP {response.status}."), error.get("fix", ""), status=response.status
         )
+
+
+def _is_working(pid: int) -> bool:
+    """Slow is not hung. A second copy of its model would only make an overloaded machine slower."""
+    import psutil
+
+    try:
+        return bool(psutil.Process(pid).cpu_percent(_LOOK_S) >= _WORKING_PERCENT)
+    except psutil.Error:
+        return False
 
 
 class Caller:
@@ -71,7 +82,11 @@ class Caller:
                 self.started = found
                 self._unfit = None if found else record.read(self._name)
             self._found = found
-        return _Service(found.url + prefix, found.token, 1, self._timeout_s) if found else None
+        return (
+            _Service(found.url + prefix, found.token, 1, self._timeout_s, lambda: _is_working(found.pid))
+            if found
+            else None
+        )
 
     def available(self, prefix: str) -> Server | None:
         """Like `connect`, for a client that can do without the service. None from a failure until it is back.

@@ -123,7 +123,8 @@ class Transcribing:
         self._post, self._recognizer, self._sound, self._name = post, recognizer, sound, ""
         self._worker, self._screening = _worker("transcribe"), _worker("screen")
         self._unjudged: deque[tuple[Samples, bool]] = deque()
-        self._gap: deque[Samples] = deque(maxlen=_LONG_PRE_ROLL)
+        self._gap = deque([silence(FRAME)] * _ONSET, _LONG_PRE_ROLL)
+        """It starts with a little silence, since a word at the very edge of a recording is misheard."""
         self._recent: deque[Samples] = deque(maxlen=_RECENT)
         self._position = self._left_out = self._unbroken = 0
         self._is_masked = False

@@ -1,6 +1,7 @@
 import { get } from "./api.js";
 import { $, el, fail, smallButton } from "./dom.js";
 import * as hearing from "./hearing.js";
+import * as learnt from "./learnt.js";
 import * as pace from "./pace.js";
 import * as remarks from "./remarks.js";
 import * as reply from "./reply.js";
@@ -31,6 +32,6 @@ try {
   for (const part of document.querySelectorAll("section, nav, footer, .aside")) part.hidden = true;
 }
 if (state.saved) {
-  for (const section of [status, voice, reply, hearing, pace, session, turn, save, remarks, sync]) section.start();
+  for (const section of [status, voice, reply, hearing, learnt, pace, session, turn, save, remarks, sync]) section.start();
   state.refresh();
 }

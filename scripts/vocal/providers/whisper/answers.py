@@ -54,6 +54,10 @@ def hint() -> str:
     return str(table("short-answers")["hint"])
 
 
+def may_be_copy(text: str) -> bool:
+    return bool(set(words(text)[:1]) & set(words(hint())))
+
+
 def _chance(stretch: Stretch, decoded: Decoded, spellings: Sequence[str]) -> float:
     assert decoded.opening is not None
     tokenizer = stretch.model.tokenizer("en")

@@ -182,6 +182,11 @@ class Passes:
             with_opening=is_brief,
         )
         decoded = stretch.decode(request)
+        if is_brief and decoded.logprob < _DOUBTFUL_LOGPROB and answers.may_be_copy(decoded.text):
+            # The usual answers may settle how a word is written, but must not put one in its place.
+            plain = stretch.decode(replace(request, hint=prompt.for_terms(terms, count_tokens)))
+            if plain.logprob > decoded.logprob and not hinted.sound_alike(decoded.text, plain.text):
+                decoded = plain
         decoded = answers.choose(stretch, decoded, terms) or decoded
         if decoded.is_noise:
             return _Heard([], decoded)
