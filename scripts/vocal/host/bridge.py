@@ -103,11 +103,15 @@ class Bridge:
                 self._jobs.put(partial(self._resident.configure, self._folder, self._written))
         self._jobs.put(None)
 
+    def _end_with_call(self) -> None:
+        self._call.is_gone.wait()
+        self.take({})
+
     def run(self) -> None:
         call = self._call
         call.on_message = self.take
         threading.Thread(target=self._read_host, daemon=True).start()
-        threading.Thread(target=lambda: call.is_gone.wait() and self.take({}), daemon=True).start()
+        threading.Thread(target=self._end_with_call, daemon=True).start()
         self.post(r.Report(0, self._key, "direct"))
         call.tell({"event": "ready"})
         try:

@@ -151,8 +151,8 @@ class Window:
                 if not ok:
                     self._report("idle")
                     self._announce("Claude Code wants a key. Your words are in its box: press Enter.")
-            case {"event": "killed", "command": str(command), "ok": ok}:
-                named = exact.command(command) if len(command) <= _MOST_COMMAND_CHARS else "the command"
+            case {"event": "killed", "command": str(line), "ok": ok}:
+                named = exact.command(line) if len(line) <= _MOST_COMMAND_CHARS else "the command"
                 self._stopped.append(f"I stopped {named}." if ok else f"I could not stop {named}.")
             case {"event": "halted"}:
                 self._announce(" ".join(self._stopped) or "Stopped.")
