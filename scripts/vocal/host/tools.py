@@ -1,12 +1,16 @@
 """A tool call in words: what it would do, and whether a plain yes is enough for it."""
 
 import json
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from vocal import files
+from vocal.errors import VocalError
+from vocal.host import edits, harmless
 from vocal.host.events import opening
 from vocal.text import exact
 from vocal.text.speakable import speakable
@@ -14,19 +18,8 @@ from vocal.text.speakable import speakable
 MOST_READ_CHARS = 200
 """Of a command or of other input. Read exactly, that is about half a minute."""
 _PLAN_CHARS = 1200
-# These words count anywhere in a command, as one can be wrapped in xargs, ssh, find or another shell.
-_DESTROYS = re.compile(
-    r"""(?<![a-z])(rm|rmdir|unlink|shred|dd|mkfs|wipefs|fdisk|parted|truncate|mv|kill|pkill|killall|sudo|doas
-        |shutdown|reboot|eval|rimraf|rmtree|rmi|del|delete|remove|destroy|drop|dropdb|purge|prune|erase|wipe
-        |uninstall|flush(all|db)|publish|unpublish|deploy|force|overwrite|chown|chmod|crontab|tee|filter-branch)(?![a-z])
-    | \bgit\b.*\b(reset|clean|restore|rebase|stash\s+clear|update-ref|reflog\s+expire|gc)\b
-    | \bgit\b.*\bcheckout\b.*\s(--|\.|-\w*f\w*)(\s|$) | \bgit\b.*\bswitch\b.*(discard|\s-f)
-    | \bgit\b.*\b(branch|tag)\b.*\s-\w*[dmf] | \bgit\b.*\bpush\b.*\s(-\w*[fd]|[+:]|--mirror) | --amend
-    | \b(terraform|tofu|pulumi|kubectl|helm)\b.*\b(apply|up|replace|upgrade)\b | \bdocker\b.*\bdown\b
-    | \b(sed|perl)\b.*\s-\w*i | \b(cp|ln|rsync|scp)\s | \|\s*(\S*/)?(ba|z|da)?sh\b | \$\( | ` | <\(
-    | (?<![>=-])>(?![>&]|\s*/dev/null)""",
-    re.IGNORECASE | re.VERBOSE | re.DOTALL,
-)
+_MOST_FILE_BYTES = 1_000_000
+_ONLY_LOOK = ("Glob", "Grep", "LS", "WebSearch")
 _FILE_TOOLS = {"Read": "read", "Edit": "edit", "MultiEdit": "edit", "NotebookEdit": "edit", "Write": "write"}
 
 
@@ -36,58 +29,74 @@ class Request:
     """They follow "Claude wants to"."""
     caution: str = ""
     """Why a plain yes is not enough, if it is not."""
+    is_edit: bool = False
+    """Its dialog offers to allow every edit for the rest of the conversation."""
 
 
 def _text(given: Mapping[str, Any], *keys: str) -> str:
     return next((value for key in keys if isinstance(value := given.get(key), str) and value), "")
 
 
-def _lines(text: str) -> str:
-    number = len(text.splitlines())
-    return f"{number} line{'' if number == 1 else 's'}"
-
-
-def _place(given: Mapping[str, Any], cwd: str) -> tuple[str, Path]:
-    path = Path(cwd, _text(given, "file_path", "notebook_path", "path"))
-    is_within = path.is_relative_to(cwd) and ".." not in path.parts
-    return exact.path(str(path.relative_to(cwd) if is_within else path)[-2 * MOST_READ_CHARS :]), path
-
-
-def _exactly(verb: str, text: str, *, destroys: bool) -> Request:
+def _exactly(verb: str, text: str, caution: str) -> Request:
     if len(text) > MOST_READ_CHARS:
         start = exact.command(text[: MOST_READ_CHARS // 3].rpartition(" ")[0])
         return Request(
             f"{verb} something too long to read out. It starts: {start}.", "The rest is on screen."
         )
-    caution = "Part of it is only on screen." if exact.hides_something(text) else ""
-    return Request(f"{verb}: {exact.command(text)}.", "That may not be reversible." if destroys else caution)
+    hidden = "Part of it is only on screen." if exact.hides_something(text) else ""
+    return Request(f"{verb}: {exact.command(text)}.", caution or hidden)
+
+
+def _command_request(name: str, command: str, given: Mapping[str, Any], cwd: str) -> Request:
+    if given.get("dangerouslyDisableSandbox"):
+        return _exactly("run, outside the sandbox", command, harmless.UNKNOWN)
+    is_parsed = name == "Bash" and len(command) <= MOST_READ_CHARS
+    return _exactly("run", command, harmless.running(command, Path(cwd)) if is_parsed else harmless.UNKNOWN)
+
+
+def _content(path: Path) -> str | None:
+    """None unless it is a text file of a size to compare."""
+    try:
+        return files.read_text(path, limit_bytes=_MOST_FILE_BYTES) if path.is_file() else None
+    except (VocalError, OSError):
+        return None
 
 
 def _file_request(name: str, given: Mapping[str, Any], cwd: str) -> Request:
-    place, path = _place(given, cwd)
-    if name == "Write" and path.exists():
-        return Request(
-            f"overwrite {place} with {_lines(_text(given, 'content'))}.", "That replaces the file."
-        )
-    if name == "Write":
-        return Request(f"create {place} with {_lines(_text(given, 'content'))}.")
-    if name == "Edit":
-        old, new = _lines(_text(given, "old_string")), _lines(_text(given, "new_string"))
-        where = " everywhere" if given.get("replace_all") else ""
-        return Request(f"edit {place}, replacing {old} with {new}{where}.")
-    return Request(f"{_FILE_TOOLS[name]} {place}.")
+    path = Path(cwd, _text(given, "file_path", "notebook_path", "path").replace("\0", ""))
+    is_within = path.is_relative_to(cwd) and ".." not in path.parts
+    whole = exact.path(str(path.relative_to(cwd) if is_within else path)[-2 * MOST_READ_CHARS :])
+    if name == "Read":
+        return Request(f"read {whole}.", harmless.reading(path))
+    caution = harmless.editing(path, Path(cwd))
+    place, old, new = whole if caution else edits.name(path.name), _content(path), _text(given, "content")
+    if name == "NotebookEdit":
+        verb = {"insert": "add", "delete": "remove"}.get(_text(given, "edit_mode"), "rewrite")
+        words = f"{verb} a cell in {place}."
+    elif name != "Write":
+        parts = given["edits"] if isinstance(given.get("edits"), list) else [given]
+        pairs = [
+            (_text(one, "old_string"), _text(one, "new_string")) for one in parts if isinstance(one, dict)
+        ]
+        where = "throughout" if given.get("replace_all") else "in"
+        words = f"{edits.describe(pairs, old or '')}, {where} {place}."
+    elif not os.path.lexists(path):
+        words = f"create {place}, with {edits.lines(len(new.splitlines()))}."
+    elif old is not None and edits.keeps_most(old, new):
+        words = f"{edits.describe([(old, new)], old)}, in {place}."
+    else:
+        words = f"overwrite {place} with {edits.lines(len(new.splitlines()))}."
+        caution = caution or harmless.REPLACES
+    return Request(words, caution, is_edit=not caution)
 
 
 def _tool_name(name: str) -> str:
-    return speakable(f"`{' '.join(re.findall(r'[A-Za-z0-9]+', name.removeprefix('mcp__')))[:80]}`", {}).strip(
-        " ."
-    )
+    return edits.name(" ".join(re.findall(r"[A-Za-z0-9]+", name.removeprefix("mcp__"))))
 
 
 def request(name: str, given: Mapping[str, Any], cwd: str, pronunciations: Mapping[str, str]) -> Request:
     if command := _text(given, "command") if name in ("Bash", "PowerShell") else "":
-        verb = "run, outside the sandbox" if given.get("dangerouslyDisableSandbox") else "run"
-        return _exactly(verb, command, destroys=bool(_DESTROYS.search(command[: MOST_READ_CHARS + 1])))
+        return _command_request(name, command, given, cwd)
     if name in _FILE_TOOLS:
         return _file_request(name, given, cwd)
     if name == "ExitPlanMode":
@@ -96,18 +105,16 @@ def request(name: str, given: Mapping[str, Any], cwd: str, pronunciations: Mappi
         rest = " The rest is on screen." if len(plan) > _PLAN_CHARS or not plan else ""
         return Request(f"start on this plan. {start}{rest}")
     if name == "WebFetch":
-        return _exactly("fetch", _text(given, "url"), destroys=False)
+        return _exactly("fetch", _text(given, "url"), "")
     details = " ".join(
         f"{key}={value if isinstance(value, str) else json.dumps(value)}" for key, value in given.items()
     )
+    # A server's tool may do anything, whatever it is called.
+    looked_at = Path(cwd, _text(given, "path").replace("\0", ""))
+    caution = harmless.reading(looked_at) if name in _ONLY_LOOK else harmless.UNKNOWN
     if not details:
-        return Request(
-            f"use {_tool_name(name)}.", "That may not be reversible." if _DESTROYS.search(name) else ""
-        )
-    destroys = bool(
-        _DESTROYS.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name) + " " + details[:MOST_READ_CHARS])
-    )
-    return _exactly(f"use {_tool_name(name)} with", details, destroys=destroys)
+        return Request(f"use {_tool_name(name)}.", caution)
+    return _exactly(f"use {_tool_name(name)} with", details, caution)
 
 
 def in_full(name: str, given: Mapping[str, Any]) -> str:
