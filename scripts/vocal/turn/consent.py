@@ -10,7 +10,16 @@ from vocal.turn.pace import words
 LEAST_CONFIDENCE = 0.35
 _AGREES = r"yes|yeah|yep|yup|sure|approved?|allow( (it|that))?|go ahead|do it|go for it"
 _YES = re.compile(rf"((ok|okay|oh|please) )?({_AGREES})( ({_AGREES}|please|thanks|thank you))*")
-_CONFIRMED = re.compile(r"(yes )?(i )?confirm(ed)?( (it|that))?")
+_CONFIRMED = re.compile(
+    r"(yes )?(i )?confirm(ed)?( (it|that|this)( (command|request|edit|change))?)?( go ahead)?( please)?"
+)
+_EDITS = r"(file )?(edits?|editing|changes)"
+_ALL_EDITS = re.compile(
+    rf"({_YES.pattern}) (and )?((don't|do not|no need to) ask|stop asking)( me)?( again)?"
+    rf" (for|about) {_EDITS}( again)?"
+    rf"|(({_YES.pattern}) (and )?)?(allow|accept|approve|yes to) all {_EDITS}"
+    r"( (for|during|in) this (session|conversation))?"
+)
 _REFUSES = r"no|nope|nah|don't|do not|deny|denied|refuse|reject|stop|cancel|never ?mind|not now"
 _NO = re.compile(rf"((ok|okay|oh|um|uh|hmm|please|actually) )*({_REFUSES})\b")
 _FILLERS = frozenset(words("ok okay oh um uh hmm please actually thanks thank you do it that"))
@@ -30,6 +39,7 @@ _AROUND_A_CHOICE = frozenset(
 class Consent(Enum):
     YES = "yes"
     CONFIRMED = "the distinct phrase for what can't be undone"
+    ALL_EDITS = "yes, and to every edit for the rest of this conversation"
     NO = "no"
     NO_BECAUSE = "no, with more to say"
 
@@ -39,9 +49,12 @@ def of(text: str, name: str, confidence: float = 1.0) -> Consent | None:
     if refusal := _NO.match(said):
         rest = re.sub(rf"\b({_REFUSES})\b", "", said[refusal.end() :]).split()
         return Consent.NO if _FILLERS.issuperset(rest) else Consent.NO_BECAUSE
+    if confidence < LEAST_CONFIDENCE or text.rstrip().endswith(("?", "...", "…", "-", ",")):
+        return None
+    if _ALL_EDITS.fullmatch(said) and _NEGATIONS.isdisjoint(words(name)):
+        return Consent.ALL_EDITS
     # The whole text is searched, so that no choice of name can take a "don't" off the front.
-    is_sure = confidence >= LEAST_CONFIDENCE and not _NEGATIONS.intersection(words(text))
-    if not is_sure or text.rstrip().endswith(("?", "...", "…", "-", ",")):
+    if _NEGATIONS.intersection(words(text)):
         return None
     return Consent.YES if _YES.fullmatch(said) else Consent.CONFIRMED if _CONFIRMED.fullmatch(said) else None
 

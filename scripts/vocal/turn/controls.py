@@ -7,17 +7,21 @@ from vocal.turn import phrases
 
 
 class Control(Enum):
-    """Each value is the pattern of its words, with what recognition often makes of a word said alone."""
+    """Each value is the pattern of its words."""
 
     REPEAT = r"repeat( (that|it))?|say (that|it) again|come again"
     SLOWER = r"((speak|talk|a bit|a little) )?slower|slow down"
     FASTER = r"((speak|talk|a bit|a little) )?faster|speed up"
-    LOUDER = r"((speak|talk|a bit|a little) )?(louder|lauder|lowder)|speak up"
-    QUIETER = r"((speak|talk|a bit|a little) )?(quieter|quiet her|softer)"
+    LOUDER = r"((speak|talk|a bit|a little) )?louder|speak up"
+    QUIETER = r"((speak|talk|a bit|a little) )?(quieter|softer)"
     SCRATCH = r"scratch (that|it)"
-    MUTE = r"mute|newt|mewt|moot|nute"
-    UNMUTE = r"(un|on|and|an|un un) ?(mute|newt|mewt)"
+    MUTE = (
+        r"mute( (yourself|(the|my) (mic|microphone)))?|go (back )?to sleep"
+        r"|(stop|quit|pause) listening( (for )?now)?"
+    )
+    UNMUTE = r"un ?mute( yourself)?|wake up|(start|resume) listening( again)?"
     DOING = r"what( are|'re) you (doing|working on)( (now|right now))?"
+    ITS_ME = r"(it's|it is|this is) me( (speaking|talking))?"
     MINUTE = r"(give me|gimme|just|wait) (a|one) (minute|moment|second|sec)|one (minute|moment)|let me think"
 
 

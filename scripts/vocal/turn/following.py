@@ -21,7 +21,6 @@ _PHRASES = (
     r"|i (see|understand|know|agree|follow|hear you|get it|get that|get you)( (now|what you mean))?"
     r"|(i |i've )?got (it|that|you|ya)|you're right|i'm (with you|listening|following)"
     r"|(i )?(like|love) (it|that)|i thought so"
-    r"|ic|i c|icy|gotit|[bdg][aou][td] it"  # What Whisper makes of "I see" and "got it" said alone.
     r"|(go|carry) on|keep going|(that )?(works|figures|explains it)( for me)?"
 )
 _ELSEWHERE = (

@@ -5,18 +5,16 @@ import re
 from vocal.turn import address
 from vocal.turn.pace import words
 
-# "Local" and "focal" are what Whisper often makes of "vocal".
-_VOCAL = r"(vocal|voice|local|focal)"
 _STOP = re.compile(
     r"((ok|okay|please|thanks|thank you) )*"
-    rf"(stop {_VOCAL} mode|exit vocal|exit {_VOCAL} mode|good ?bye)( please)?"
+    r"((stop|exit) (vocal|voice) mode|exit vocal|good ?bye)( please)?"
 )
-_PROTESTS = frozenset(["stop", "wait", "no", "hold", "hang", "sorry", "enough", "pause", "quiet"])
 
 
 def bare(text: str, name: str | None) -> str:
-    """The words alone, without the agent's name before them."""
-    return " ".join(words((name and address.after_name(text, name)) or text))
+    """The words alone, without the agent's name before or after them."""
+    said = " ".join(words((name and address.after_name(text, name)) or text))
+    return said.removesuffix(f" {' '.join(words(address.proper(name)))}") if name else said
 
 
 def is_stop(text: str, name: str | None = None) -> bool:
@@ -29,8 +27,8 @@ def is_only_name(text: str, name: str) -> bool:
 
 
 def is_protest(text: str) -> bool:
-    """Whether `text` opens with a word such as "stop"."""
-    return bool(_PROTESTS.intersection(words(text)[:1]))
+    """Whether `text` is against what is going on."""
+    return address.is_call_to_stop(text, "") or address.is_objection(text, "") or address.is_correction(text)
 
 
 def before_end_word(text: str, end_word: str) -> str | None:

@@ -1,0 +1,51 @@
+"""The voices in a room: the user's, and those of the others who have been heard."""
+
+from dataclasses import dataclass
+
+from vocal.identity.profile import LEAST_LEARNT_S, Profile, Voiceprint
+
+_MOST_OTHERS = 4
+_SAME_OTHER = 1.5
+"""Nearer than this to someone already heard, it is that person again."""
+
+
+@dataclass(frozen=True)
+class Match:
+    """Distances, where one person's utterances lie at about 1. Nothing in it could identify anyone."""
+
+    speech_s: float
+    user: float | None = None
+    """None until their voice is known."""
+    other: float | None = None
+    """From the nearest of the others, if any have been heard."""
+
+
+class Matcher:
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+        self._others: list[Voiceprint] = []
+        """In memory only. A voice like the user's is easier to tell from theirs once it has been heard."""
+
+    def match(self, heard: Voiceprint) -> Match:
+        other = min((voice.distance(heard) for voice in self._others), default=None)
+        return Match(heard.speech_s, self.profile.distance(heard), other)
+
+    def learn(self, heard: Voiceprint) -> None:
+        self.profile = self.profile.learnt(heard)
+
+    def leave_out(self, heard: Voiceprint) -> None:
+        if heard.speech_s < LEAST_LEARNT_S:
+            return
+        nearest = min(self._others, key=lambda voice: voice.distance(heard), default=None)
+        if nearest and nearest.distance(heard) < _SAME_OTHER:
+            self._others.remove(nearest)
+            heard = nearest.joined(heard)
+        self._others = [heard, *self._others][:_MOST_OTHERS]
+
+    def take_back(self, heard: Voiceprint) -> None:
+        """The speaker says that they are the user. What was left out of that voice becomes theirs."""
+        nearest = min(self._others, key=lambda voice: voice.distance(heard), default=None)
+        if nearest and nearest.distance(heard) < _SAME_OTHER:
+            heard = nearest.joined(heard)
+        self._others = [voice for voice in self._others if voice.distance(heard) >= _SAME_OTHER]
+        self.profile = self.profile.widened(heard)

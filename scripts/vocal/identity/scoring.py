@@ -1,0 +1,62 @@
+"""How well the phrases that matter now fit a sound, beside what the recogniser made of it unprompted.
+
+A word said alone gives a recogniser no sentence to lean on, so it writes "Guess." as readily as "Yes.".
+Asked about both, it can tell. That takes a pass of the decoder for each, so it is done only in doubt.
+"""
+
+import re
+from collections.abc import Sequence
+
+import jellyfish
+
+from vocal.audio.samples import Samples
+from vocal.providers.base import Judge, Transcript
+
+_SURE = 0.85
+"""A transcript with this confidence is not questioned, unless it is spelt nearly as a phrase is."""
+_NEARLY = 0.7
+_MOST_WORDS = 3
+_MOST_PHRASES = 3
+
+
+def _plain(text: str) -> str:
+    return " ".join(re.findall(r"[\w']+", text.lower()))
+
+
+def _likeness(first: str, second: str) -> float:
+    """From 0 to 1, by spelling or by sound."""
+    pairs = [(first, second), (jellyfish.metaphone(first), jellyfish.metaphone(second))]
+    return max(1 - jellyfish.levenshtein_distance(a, b) / max(len(a), len(b), 1) for a, b in pairs)
+
+
+def _margins(judge: Judge, samples: Samples, free: str, texts: Sequence[str], hint: str) -> list[float]:
+    free_logprob, *logprobs = judge.weigh(samples, [free, *texts], terms=[hint] if hint else []) or [0.0]
+    return [logprob - free_logprob for logprob in logprobs]
+
+
+def whole(
+    judge: Judge, samples: Samples, heard: Transcript, phrases: Sequence[str], *, hinted: bool
+) -> dict[str, float]:
+    """For the phrases that the whole utterance may be: their log probability less that of `heard`.
+
+    Shown the phrases as hints, the model does not hold their rarity against them, and leans their way.
+    """
+    said = _plain(heard.text)
+    likeness = {phrase: _likeness(said, _plain(phrase)) for phrase in phrases}
+    nearest = sorted(phrases, key=lambda phrase: -likeness[phrase])[:_MOST_PHRASES]
+    if not nearest or not 0 < len(said.split()) <= _MOST_WORDS or said in map(_plain, phrases):
+        return {}
+    if heard.confidence >= _SURE:
+        nearest = [phrase for phrase in nearest if likeness[phrase] >= _NEARLY]
+    # Each ends alike, so that the words alone differ, and a phrase pays for any that it leaves out.
+    free, *texts = (f"{text.strip(' .!?,…-')}." for text in (heard.text, *nearest))
+    margins = _margins(judge, samples, free, texts, ". ".join(phrases) * hinted) if texts else []
+    return dict(zip(nearest, margins, strict=False))
+
+
+def opening(judge: Judge, samples: Samples, lead: str, head: str, name: str) -> dict[str, float]:
+    """The same for `name` in place of `head`, which the words `lead` come before."""
+    if _plain(head) in ("", _plain(name)):
+        return {}
+    margins = _margins(judge, samples, lead + head, [lead + name], f"{name}, go on. {name}")
+    return dict(zip([name], margins, strict=False))

@@ -1,0 +1,63 @@
+"""What a short utterance says: the phrase that fits its sound well enough, or else the free transcript."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from vocal.turn import address
+from vocal.turn.thresholds import THRESHOLDS, Thresholds
+
+_CONSENTS = ("Yes", "I confirm")
+_REFUSALS = ("No",)
+_STOPS = ("Stop", "Wait", "Hold on")
+_CONTROLS = (
+    "Mute", "Slower", "Faster", "Louder", "Quieter", "Repeat that", "Scratch that",
+    "Stop vocal mode", "Exit vocal",
+)  # fmt: skip
+_FOLLOWING = ("Got it", "I see", "Okay")
+
+
+@dataclass(frozen=True)
+class Listened:
+    """What would matter now, if it were said."""
+
+    phrases: tuple[str, ...] = ()
+    """As the whole utterance."""
+    name: str = ""
+    """At its start."""
+
+
+PERMISSION = (*_CONSENTS, *_REFUSALS, _STOPS[0])
+BETWEEN_TURNS = _STOPS
+ANSWER = (*_STOPS[:2], *_CONTROLS)
+OVER_A_REPLY = (*_FOLLOWING, *ANSWER)
+MUTED = ("Unmute", "Wake up")
+
+
+def name_in_doubt(text: str, name: str) -> tuple[str, str] | None:
+    """The lead-in and the words after it, if those stand as a name would and are not this one."""
+    lead, head, rest = address.split(text, name)
+    is_open = name and head and address.is_set_off(rest) and address.after_name(text, name) is None
+    return (lead, head) if is_open else None
+
+
+def _needed(phrase: str, thresholds: Thresholds) -> float:
+    kinds = ((_CONSENTS, thresholds.consent), (_REFUSALS, thresholds.refusal), (_STOPS, thresholds.stop))
+    return next((needed for phrases, needed in kinds if phrase in phrases), thresholds.control)
+
+
+def resolved(text: str, margins: Mapping[str, float], name: str, thresholds: Thresholds = THRESHOLDS) -> str:
+    """`margins` are those of `identity.scoring`."""
+    called = address.proper(name)
+    fitting = {
+        phrase: margin
+        for phrase, margin in margins.items()
+        if margin >= (thresholds.name if phrase == called else _needed(phrase, thresholds))
+    }
+    if not fitting:
+        return text
+    best = max(fitting, key=fitting.__getitem__)
+    if best == called:
+        lead, _, rest = address.split(text, name)
+        return lead + called + rest
+    # A question or a sentence left hanging stays one, so that it approves nothing.
+    return best + next((mark for mark in ("?", "...", "…", ",") if text.rstrip().endswith(mark)), ".")

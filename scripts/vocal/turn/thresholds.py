@@ -1,0 +1,32 @@
+"""How much evidence each judgement needs. `vocal bench who` fits these on recordings.
+
+What is risky needs more: a wrong "stop" costs a moment, and a wrong "yes" may cost a database.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    # A phrase's log probability, less that of the free transcript.
+    consent: float = -0.3
+    refusal: float = -1.0
+    stop: float = -1.0
+    name: float = -1.0
+    control: float = 0.0
+
+    # A voice's distance from the user's, where their own utterances lie at about 1.
+    user: float = 1.4
+    """Up to here it is the user's, and may approve in company."""
+    other: float = 1.85
+    """From here on it is someone else's."""
+    rivalled: float = 1.1
+    rival_lead: float = 0.3
+    """And from `rivalled` on, if it is nearer by this much to another voice that has been heard."""
+
+    # Seconds of speech.
+    matched_s: float = 0.9
+    """Less says nothing of who spoke."""
+
+
+THRESHOLDS = Thresholds()

@@ -1,0 +1,1 @@
+"""Who spoke and what a short utterance meant, fitted on some speakers and reported on others."""

@@ -1,0 +1,47 @@
+"""The real Whisper, asked about words that it might have written wrongly."""
+
+import pytest
+
+from support.voice import script
+from vocal.providers.base import Transcript
+from vocal.session import weighing
+from vocal.turn import meaning
+from vocal.turn.meaning import Listened
+
+ASKED, WORKING = Listened(meaning.PERMISSION), Listened(meaning.BETWEEN_TURNS, "Claude")
+
+
+@pytest.mark.parametrize(
+    ("said", "written", "listened", "taken"),
+    [
+        ("Yes.", "Guess.", ASKED, "Yes."),
+        ("Guess.", "Guess.", ASKED, "Guess."),
+        ("Yes, but no.", "Yes, but no.", ASKED, "Yes, but no."),
+        ("Wait.", "Wheat.", WORKING, "Wait."),
+        ("Lunch.", "Lunch.", WORKING, "Lunch."),
+        ("Claude, run the tests.", "Quad, run the tests.", WORKING, "Claude, run the tests."),
+        ("Paul, run the tests.", "Paul, run the tests.", WORKING, "Paul, run the tests."),
+        ("Mute.", "Newt.", Listened(meaning.ANSWER), "Mute."),
+        ("Stop vocal mode.", "Stop local mode.", Listened(meaning.ANSWER), "Stop vocal mode."),
+        ("Got it.", "Dot it.", Listened(meaning.OVER_A_REPLY), "Got it."),
+    ],
+)
+def test_the_sound_decides(whisper, said, written, listened, taken):
+    margins = weighing.margins(whisper, script(0.5, said, 0.2), Transcript(written, confidence=0.6), listened)
+    assert meaning.resolved(written, margins, "Claude") == taken
+
+
+@pytest.mark.parametrize(
+    "heard",
+    [
+        Transcript("Yeah.", confidence=0.6),
+        Transcript("Lunch."),
+        Transcript("I think that it is fine.", confidence=0.5),
+    ],
+)
+def test_no_time_is_spent_without_doubt(heard):
+    class Unasked:
+        def weigh(self, samples, texts, *, terms=()):
+            raise AssertionError(texts)
+
+    assert weighing.margins(Unasked(), script(1), heard, ASKED) == {}

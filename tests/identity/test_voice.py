@@ -1,0 +1,101 @@
+"""The real encoder, on synthetic voices and on recorded people."""
+
+import json
+import shutil
+import stat
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from support.commands import vocal
+from support.voice import script
+from vocal.audio.samples import count, silence
+from vocal.cli.setup import me
+from vocal.errors import UnavailableError, VocalError
+from vocal.identity import encoder, store
+from vocal.identity.matcher import Matcher
+from vocal.identity.profile import Profile
+from vocal.providers import voice_encoder
+from vocal.turn.speaker import Speaker, by_voice
+from vocal_bench.evidence import Evidence
+from vocal_bench.who.room import Room
+
+STORED = Path(__file__).parents[1] / "fixtures/me/version-1.json"
+TURNS = ("Please run the tests and tell me what fails.", "Then open the parser and show me the last change.")
+
+
+def learnt():
+    profile = Profile()
+    for text in TURNS:
+        profile = profile.learnt(encoder.voiceprint(script(0.5, text)))
+    return profile
+
+
+def test_a_voice_is_the_same_at_any_level_and_silence_is_nobodys():
+    said = script(0.5, "Rename the second column and commit the result.")
+    matcher = Matcher(learnt())
+    assert [by_voice(matcher.match(encoder.voiceprint(said * gain))) for gain in (1, 0.02)] == [
+        Speaker.USER
+    ] * 2
+    assert [encoder.voiceprint(silence(count(seconds))) for seconds in (0, 0.1, 2)] == [None] * 3
+
+
+def test_one_word_is_not_matched_and_teaches_nothing():
+    word = encoder.voiceprint(script(0.5, "Yes."))
+    assert by_voice(Matcher(learnt()).match(word)) is Speaker.UNSURE and Profile().learnt(word) == Profile()
+
+
+def test_recorded_people_are_told_apart_and_one_can_be_taken_back(speech_dir):
+    room = Room(speech_dir, Evidence("test"))
+    prints = {}
+    for recording in room.recordings("read"):
+        if len(said := prints.setdefault(recording.speaker, [])) < 4:
+            said.append(encoder.voiceprint(room.heard(recording)))
+    for user, own in prints.items():
+        matcher = Matcher(Profile().learnt(own[0]).learnt(own[1]).learnt(own[2]))
+        left_out = {who for who, said in prints.items() if by_voice(matcher.match(said[3])) is Speaker.OTHER}
+        assert left_out == set(prints) - {user}
+    first, second, third, fourth = prints[min(left_out)]
+    matcher.leave_out(first), matcher.leave_out(second), matcher.take_back(third)
+    assert Speaker.OTHER not in [by_voice(matcher.match(heard)) for heard in (fourth, own[3])]
+
+
+def test_other_weights_are_refused_before_they_are_read():
+    with pytest.raises(UnavailableError, match="checksum"):
+        voice_encoder.read_weights(b"\x80\x02cos\ngetcwd\n)R.")
+
+
+def test_each_microphone_has_its_own_profile_in_a_private_file():
+    store.save("Headset", learnt()), store.save("Laptop", Profile())
+    assert stat.S_IMODE(store.path().stat().st_mode) == 0o600
+    assert {name: one.is_known for name, one in store.read().items()} == {"Headset": True, "Laptop": False}
+    assert np.allclose(store.read()["Headset"].voices[0].vector, learnt().voices[0].vector, atol=1e-4)
+
+
+def test_a_file_of_version_1_still_knows_its_voice_until_it_is_forgotten():
+    store.path().parent.mkdir()
+    shutil.copy(STORED, store.path())
+    heard = encoder.voiceprint(script(0.5, "Rename the second column and commit the result."))
+    assert by_voice(Matcher(store.read()["Headset"]).match(heard)) is Speaker.USER
+    (microphone,) = json.loads(vocal("me", "status", "--json").stdout)["microphones"]
+    assert (microphone["name"], microphone["known"]) == ("Headset", True)
+    assert vocal("me", "forget").returncode == 0 and not store.path().exists()
+    assert "No voice" in vocal("me").stdout
+
+
+@pytest.mark.parametrize(
+    "text", ["{", "[]", '{"version": 2}', STORED.read_text().replace('"spread": ', '"spread": -')]
+)
+def test_a_damaged_or_later_file_is_named_and_left_alone(text):
+    store.path().parent.mkdir()
+    store.path().write_text(text)
+    with pytest.raises(VocalError, match=r"me\.json") as caught:
+        store.save("Headset", Profile())
+    assert "vocal me forget" in caught.value.fix and store.path().read_text() == text
+
+
+def test_learning_needs_enough_talk():
+    assert me.profile_from(script(*TURNS, *TURNS)).is_known
+    with pytest.raises(VocalError, match="seconds of speech"):
+        me.profile_from(script(TURNS[0], 20))
