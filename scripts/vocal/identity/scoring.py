@@ -14,7 +14,9 @@ from vocal.providers.base import Judge, Transcript
 
 _SURE = 0.85
 """A transcript with this confidence is not questioned, unless it is spelt nearly as a phrase is."""
-_NEARLY = 0.7
+_NEARLY, _ALIKE = 0.8, 0.5
+_LEAST_RIVAL = -2.5
+"""A transcript that fits worse than this is a bad guess, and to beat it proves nothing."""
 _MOST_WORDS = 3
 _MOST_PHRASES = 3
 
@@ -31,25 +33,25 @@ def _likeness(first: str, second: str) -> float:
 
 def _margins(judge: Judge, samples: Samples, free: str, texts: Sequence[str], hint: str) -> list[float]:
     free_logprob, *logprobs = judge.weigh(samples, [free, *texts], terms=[hint] if hint else []) or [0.0]
-    return [logprob - free_logprob for logprob in logprobs]
+    return [logprob - max(free_logprob, _LEAST_RIVAL) for logprob in logprobs]
 
 
 def whole(
-    judge: Judge, samples: Samples, heard: Transcript, phrases: Sequence[str], *, hinted: bool
+    judge: Judge, samples: Samples, heard: Transcript, phrases: Sequence[str], *, expected: bool, hinted: bool
 ) -> dict[str, float]:
     """For the phrases that the whole utterance may be: their log probability less that of `heard`.
 
-    Shown the phrases as hints, the model does not hold their rarity against them, and leans their way.
+    Unless one of them is `expected`, only those like `heard` are tried. Shown them as hints, the model does
+    not hold their rarity against them, and leans their way.
     """
     said = _plain(heard.text)
-    likeness = {phrase: _likeness(said, _plain(phrase)) for phrase in phrases}
-    nearest = sorted(phrases, key=lambda phrase: -likeness[phrase])[:_MOST_PHRASES]
-    if not nearest or not 0 < len(said.split()) <= _MOST_WORDS or said in map(_plain, phrases):
+    if not 0 < len(said.split()) <= _MOST_WORDS or said in map(_plain, phrases):
         return {}
-    if heard.confidence >= _SURE:
-        nearest = [phrase for phrase in nearest if likeness[phrase] >= _NEARLY]
+    likeness = {phrase: _likeness(said, _plain(phrase)) for phrase in phrases}
+    least = _NEARLY if heard.confidence >= _SURE else 0 if expected else _ALIKE
+    nearest = sorted((one for one in phrases if likeness[one] >= least), key=lambda one: -likeness[one])
     # Each ends alike, so that the words alone differ, and a phrase pays for any that it leaves out.
-    free, *texts = (f"{text.strip(' .!?,…-')}." for text in (heard.text, *nearest))
+    free, *texts = (f"{text.strip(' .!?,…-')}." for text in (heard.text, *nearest[:_MOST_PHRASES]))
     margins = _margins(judge, samples, free, texts, ". ".join(phrases) * hinted) if texts else []
     return dict(zip(nearest, margins, strict=False))
 
@@ -58,5 +60,5 @@ def opening(judge: Judge, samples: Samples, lead: str, head: str, name: str) -> 
     """The same for `name` in place of `head`, which the words `lead` come before."""
     if _plain(head) in ("", _plain(name)):
         return {}
-    margins = _margins(judge, samples, lead + head, [lead + name], f"{name}, go on. {name}")
+    margins = _margins(judge, samples, lead + head, [lead + name], f"Hey {name}. {name}, go on")
     return dict(zip([name], margins, strict=False))

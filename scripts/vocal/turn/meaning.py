@@ -8,7 +8,7 @@ from vocal.turn.thresholds import THRESHOLDS, Thresholds
 
 _CONSENTS = ("Yes", "I confirm")
 _REFUSALS = ("No",)
-_STOPS = ("Stop", "Wait", "Hold on")
+_STOPS = ("Stop", "Wait")
 _CONTROLS = (
     "Mute", "Slower", "Faster", "Louder", "Quieter", "Repeat that", "Scratch that",
     "Stop vocal mode", "Exit vocal",
@@ -28,9 +28,10 @@ class Listened:
 
 PERMISSION = (*_CONSENTS, *_REFUSALS, _STOPS[0])
 BETWEEN_TURNS = _STOPS
-ANSWER = (*_STOPS[:2], *_CONTROLS)
-OVER_A_REPLY = (*_FOLLOWING, *ANSWER)
-MUTED = ("Unmute", "Wake up")
+"""Only in a quiet room: any mumble in a conversation fits a stop now and then."""
+ANSWER = _CONTROLS
+OVER_A_REPLY = _FOLLOWING
+MUTED = ("Unmute",)
 
 
 def name_in_doubt(text: str, name: str) -> tuple[str, str] | None:
@@ -41,7 +42,7 @@ def name_in_doubt(text: str, name: str) -> tuple[str, str] | None:
 
 
 def _needed(phrase: str, thresholds: Thresholds) -> float:
-    kinds = ((_CONSENTS, thresholds.consent), (_REFUSALS, thresholds.refusal), (_STOPS, thresholds.stop))
+    kinds = ((_CONSENTS, thresholds.consent), (_REFUSALS, thresholds.refusal), (_STOPS, thresholds.stop), (_FOLLOWING + MUTED, thresholds.harmless))
     return next((needed for phrases, needed in kinds if phrase in phrases), thresholds.control)
 
 

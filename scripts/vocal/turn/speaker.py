@@ -1,5 +1,6 @@
 """Who spoke, going by the voice."""
 
+from dataclasses import dataclass
 from enum import Enum
 
 from vocal.identity.matcher import Match
@@ -12,6 +13,48 @@ class Speaker(Enum):
     UNSURE = "can't tell"
 
 
+@dataclass(frozen=True)
+class Voice:
+    """How the present speech sounds. None stands for too little of it."""
+
+    whole: Match | None = None
+    phrases: tuple[Match | None, ...] = ()
+    """Its parts between pauses, any of which may be someone else's."""
+    is_matched: bool = False
+    """Otherwise any voice is the user's."""
+
+    @property
+    def speaker(self) -> Speaker:
+        """The user, if any phrase is surely theirs."""
+        is_shared = any(by_voice(phrase) is Speaker.USER for phrase in self.phrases)
+        return Speaker.USER if is_shared else by_voice(self.whole)
+
+    @property
+    def intrusions(self) -> tuple[int, ...]:
+        """The phrases to cut out of an utterance of the user's."""
+        found = tuple(at for at, phrase in enumerate(self.phrases) if is_far(phrase))
+        return found if self.speaker is Speaker.USER else ()
+
+    @property
+    def is_unlike_user(self) -> bool:
+        """Too little to leave speech out for, and enough to be careful."""
+        match = self.whole
+        return match is not None and match.speech_s >= THRESHOLDS.matched_s and (match.user or 0) > THRESHOLDS.user
+
+    @property
+    def leans_to_other(self) -> bool:
+        """For speech too short to match, right after someone else's."""
+        match = self.whole
+        return not match or match.user is None or match.other is None or match.other < match.user
+
+    @property
+    def approves(self) -> bool:
+        """Whether all of it is surely the user's."""
+        is_long = self.whole is not None and self.whole.speech_s >= THRESHOLDS.approves_s
+        is_mixed = any(by_voice(phrase) is Speaker.OTHER for phrase in self.phrases)
+        return is_long and by_voice(self.whole) is Speaker.USER and not is_mixed
+
+
 def by_voice(match: Match | None, thresholds: Thresholds = THRESHOLDS) -> Speaker:
     if not match or match.user is None or match.speech_s < thresholds.matched_s:
         return Speaker.UNSURE
@@ -19,6 +62,11 @@ def by_voice(match: Match | None, thresholds: Thresholds = THRESHOLDS) -> Speake
     if match.user >= thresholds.other or (match.user > thresholds.rivalled and lead > thresholds.rival_lead):
         return Speaker.OTHER
     return Speaker.USER if match.user <= thresholds.user and lead < 0 else Speaker.UNSURE
+
+
+def is_far(match: Match | None) -> bool:
+    """Someone else's, with enough to spare for a part of an utterance."""
+    return match is not None and by_voice(match) is Speaker.OTHER and (match.user or 0) >= THRESHOLDS.intruder
 
 
 def teaches(match: Match | None, thresholds: Thresholds = THRESHOLDS) -> bool:

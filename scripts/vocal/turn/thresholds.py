@@ -9,11 +9,13 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Thresholds:
     # A phrase's log probability, less that of the free transcript.
-    consent: float = -0.3
-    refusal: float = -1.0
+    consent: float = 1.0
+    refusal: float = -2.5
     stop: float = -1.0
-    name: float = -1.0
-    control: float = 0.0
+    name: float = -1.5
+    control: float = 1.5
+    harmless: float = 0.0
+    """For "got it" over a reply, and "unmute"."""
 
     # A voice's distance from the user's, where their own utterances lie at about 1.
     user: float = 1.4
@@ -23,10 +25,14 @@ class Thresholds:
     rivalled: float = 1.1
     rival_lead: float = 0.3
     """And from `rivalled` on, if it is nearer by this much to another voice that has been heard."""
+    intruder: float = 2.3
+    """From here on a phrase is cut out of an utterance of the user's."""
 
     # Seconds of speech.
     matched_s: float = 0.9
     """Less says nothing of who spoke."""
+    approves_s: float = 1.3
+    """In company."""
 
 
 THRESHOLDS = Thresholds()

@@ -92,6 +92,8 @@ class Listener:
                 if is_asked
                 else meaning.Listened(meaning.BETWEEN_TURNS, name)
             )
+            if kind == "talk":  # As in a conversation, where a session takes only a stop that is plain.
+                listened = meaning.Listened(name=name)
             heard = []
             for samples in (whole[:_SCREENED] for whole in utterances(sound)):
                 free = self._whisper.transcribe(
