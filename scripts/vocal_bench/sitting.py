@@ -2,16 +2,21 @@
 
 import functools
 from collections.abc import Generator
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 from vocal.audio.samples import SPEECH_RATE_HZ, Audio, Samples, join, resampled
+from vocal.host import dialogs
 from vocal.providers.base import Synthesizer, Transcriber
-from vocal.session.conversation import Conversation
-from vocal.session.loop import Setup
+from vocal.session.conversation import KEY, Conversation
+from vocal.session.loop import Caller, Setup
+from vocal.session.matching import Matching
 from vocal.session.sound import LinkSound
-from vocal.session.transcribing import Recognizer
-from vocal.turn.requests import Settle
+from vocal.session.transcribing import Expected, Recognizer
+from vocal.turn.commands import Command, Said
+from vocal.turn.machine import Phase
+from vocal.turn.requests import Ask, Question, Settle
 from vocal.turn.result import Turn
 from vocal.turn.rules import Rules
 from vocal_bench.simulated_room import SimulatedRoom
@@ -33,11 +38,19 @@ class Recorded:
 
 class Sitting(Conversation):
     def __init__(
-        self, room: SimulatedRoom, engine: Transcriber, voice: Synthesizer, rules: Rules | None = None
+        self,
+        room: SimulatedRoom,
+        engine: Transcriber,
+        voice: Synthesizer,
+        rules: Rules | None = None,
+        *,
+        matches: bool = False,
     ) -> None:
+        """One that `matches` voices keeps the user's in the data folder."""
         rules = rules or Rules(agent_name="Claude", max_wait_s=2, cues=True)
         self.room, self.sound = room, LinkSound(room)
-        super().__init__(self.sound, rules, Setup(Recognizer(engine), lambda rate: voice))
+        matching = Matching(lambda: "simulated") if matches else None
+        super().__init__(self.sound, rules, Setup(Recognizer(engine), lambda rate: voice, matching=matching))
 
     def __enter__(self) -> "Sitting":
         super().__enter__()
@@ -69,6 +82,28 @@ class Sitting(Conversation):
             turn.text = more.text if more.arrived == "continuation" else f"{turn.text} {more.text}".strip()
         self.settle()
         return turn
+
+    def permit(self, question: Question, *answers: Samples) -> tuple[bool | None, str]:
+        """Whether the answers, one for each time that it listens, allow or refuse. And their words."""
+        seen: list[Command] = []
+        own = self.loop.setups[0]
+        recognizer = replace(own.recognizer, names=lambda: Expected(dialogs.terms(question)))
+        self._hang_up()
+        self.loop.subscribers.append(note := seen.append)
+        with Caller(self.loop) as hook:
+            hook.send(
+                Ask(hook.number, KEY, question, self.machine.rules), replace(own, recognizer=recognizer)
+            )
+            for samples in answers:
+                while hook.messages.empty() and self.machine.phase is not Phase.LISTENING:
+                    self.step()
+                self.room.say(samples, 0.5)
+                until_s = self.room.now_s + len(samples) / SPEECH_RATE_HZ + 4
+                while hook.messages.empty() and (self.room.now_s < until_s or self.is_hearing):
+                    self.step()
+            verdict = None if hook.messages.empty() else hook.messages.get().get("consent")
+        self.loop.subscribers.remove(note)
+        return verdict, " ".join(one.turn.raw_text for one in seen if isinstance(one, Said))
 
     @property
     def longest_gap_s(self) -> float:

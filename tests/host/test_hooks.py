@@ -228,6 +228,7 @@ def test_several_options():
         "rm -rf build",
         "ls | xargs /bin/rm",
         "find . -name x -delete",
+        "git push",
         "git push -f",
         "git push origin :main",
         "git reset --hard",
@@ -244,9 +245,7 @@ def test_a_plain_yes_is_not_enough_for(command):
     assert tools.request("Bash", {"command": command}, "/", {}).caution
 
 
-@pytest.mark.parametrize(
-    "command", ["npm test 2>&1", "git push", "git checkout -b fix", "ruff format . >/dev/null"]
-)
+@pytest.mark.parametrize("command", ["npm test 2>&1", "git checkout -b fix", "ruff format . >/dev/null"])
 def test_it_is_for(command):
     assert not tools.request("Bash", {"command": command}, "/", {}).caution
 

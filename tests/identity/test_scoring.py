@@ -15,7 +15,9 @@ ASKED, WORKING = Listened(meaning.PERMISSION), Listened(meaning.BETWEEN_TURNS, "
     ("said", "written", "listened", "taken"),
     [
         ("Yes.", "Guess.", ASKED, "Yes."),
-        ("Guess.", "Guess.", ASKED, "Guess."),
+        ("This.", "This.", ASKED, "This."),
+        ("Less.", "Less.", ASKED, "Less."),
+        ("Yes.", "This.", Listened(meaning.ANSWER), "Yes."),
         ("Yes, but no.", "Yes, but no.", ASKED, "Yes, but no."),
         ("Wait.", "Wheat.", WORKING, "Wait."),
         ("Lunch.", "Lunch.", WORKING, "Lunch."),

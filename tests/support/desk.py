@@ -8,11 +8,12 @@ import dataclasses
 import itertools
 import queue
 import threading
-from collections import deque
+from collections import Counter, deque
 from types import SimpleNamespace
 
 from vocal.audio.frame import Frame
 from vocal.host.hooks import Hooks
+from vocal.identity.matcher import Match
 from vocal.providers.base import Transcript
 from vocal.session.resident import rules_for
 from vocal.settings import Settings
@@ -23,6 +24,7 @@ from vocal.turn import requests as r
 from vocal.turn.core import Core
 from vocal.turn.machine import Phase
 from vocal.turn.result import Turn
+from vocal.turn.speaker import Voice
 
 FRAME_S = 0.032
 _CHAR_S = 0.04
@@ -107,6 +109,7 @@ class Desk:
         self._events, self._late, self._is_handling = deque(), deque(), False
         self._played_s, self._frames, self._kept, self._voiced = 0.0, 0, 0, deque()
         self._speech, self._utterance, self._last = [], None, []
+        self._distances, self._is_matched = {}, False
 
     # What the hooks ask of a resident session.
 
@@ -146,6 +149,15 @@ class Desk:
         parts = self._speech if screens else [*self._utterance, *self._speech]
         return " ".join(text for _, text in dict.fromkeys(parts)).strip()
 
+    def _matched(self, *, screens):
+        frames = Counter(self._speech if screens else [*self._utterance, *self._speech])
+        parts = [Match(length * FRAME_S, self._distances.get(voice, 1.0)) for voice, length in frames.items()]
+        if not parts or not self._is_matched:
+            return Voice()
+        speech_s = sum(part.speech_s for part in parts)
+        whole = Match(speech_s, sum(part.user * part.speech_s for part in parts) / speech_s)
+        return Voice(whole, tuple(parts), is_matched=True)
+
     def _carry_out(self, command):
         if not isinstance(command, c.Keep):
             self.commands.append(command)
@@ -159,7 +171,12 @@ class Desk:
                 self._utterance = self._last if continues else []
             case c.Transcribe(ticket, screens):
                 heard = Transcript(self._heard(screens=screens))
-                self._later(e.Transcribed(ticket, judge.read(heard, self.rules.name)))
+                self._later(
+                    e.Transcribed(ticket, judge.read(heard, self.rules.name, self._matched(screens=screens)))
+                )
+            case c.CutOut(phrases):
+                parts = list(dict.fromkeys([*self._utterance, *self._speech]))
+                self._speech = [voice for voice in self._speech if parts.index(voice) not in phrases]
             case c.Ended():
                 text, self._last = self._heard(screens=False), [*self._utterance, *self._speech]
                 text = "" if pace.is_noise(text) else text
@@ -210,8 +227,14 @@ class Desk:
         for _ in range(round(seconds / FRAME_S)):
             self.frame(**details)
 
-    def say(self, words, then_s=0.7, for_s=1.0, **details):
+    def know_voice(self):
+        self._is_matched = True
+        self.post(e.VoiceKnown(True))
+
+    def say(self, words, then_s=0.7, for_s=1.0, distance=1.0, **details):
+        """`distance` is that of the voice from the user's."""
         voice = next(self.numbers), words
+        self._distances[voice] = distance
         for _ in range(round(for_s / FRAME_S)):
             self.frame(voice, **details)
         self.wait(then_s, age_s=details.get("age_s", 0.0))

@@ -7,7 +7,7 @@ from vocal.turn.controls import Control, find
     ("words", "control"),
     [
         ("Mute.", Control.MUTE),
-        ("Newt", Control.MUTE),
+        ("Go to sleep.", Control.MUTE),
         ("Un-mute.", Control.UNMUTE),
         ("Repeat that, please.", Control.REPEAT),
         ("Claude, slower.", Control.SLOWER),

@@ -82,7 +82,7 @@ def test_only_the_end_word_ends_the_turn():
 
 
 @pytest.mark.parametrize(
-    "text", ["Stop vocal mode.", "Goodbye!", "Good-bye.", "OK, exit vocal", "Stop local mode, please."]
+    "text", ["Stop vocal mode.", "Goodbye!", "Good-bye.", "OK, exit vocal", "Stop voice mode, please."]
 )
 def test_a_stop_phrase_alone_stops(text):
     assert phrases.is_stop(text)

@@ -132,9 +132,11 @@ def test_asides(text, is_aside):
 @pytest.mark.parametrize(
     ("text", "margins", "taken"),
     [
-        ("Guess.", {"Yes": 0.2, "No": -3}, "Yes."),
-        ("Guess?", {"Yes": 0.2}, "Yes?"),
-        ("Guess.", {"Yes": -0.9}, "Guess."),
+        ("Guess.", {"Yes": 0, "No": -2}, "Yes."),
+        ("Guess?", {"Yes": 2}, "Yes?"),
+        ("Guess.", {"Yes": -3}, "Guess."),
+        ("Okay.", {"Yes": 0}, "Okay."),
+        ("Yes, but.", {"Yes": 2}, "Yes, but."),
         ("Shut.", {"Stop": -0.9}, "Stop."),
         ("Hey Quad, run it.", {"Claude": 0.0}, "Hey Claude, run it."),
         ("Well, run it.", {"Claude": -8}, "Well, run it."),
@@ -147,4 +149,4 @@ def test_a_phrase_that_fits_the_sound_takes_the_transcripts_place(text, margins,
 def test_a_mishearing_is_mended_by_the_sound_and_not_by_its_spelling():
     assert not phrases.is_stop("Stop local mode.") and not controls.find("Newt.", "Claude")
     assert not following.is_following("Bot it.")
-    assert phrases.is_stop(meaning.resolved("Stop local mode.", {"Stop vocal mode": 1}, "Claude"))
+    assert phrases.is_stop(meaning.resolved("Stop local mode.", {"Stop vocal mode": 3}, "Claude"))

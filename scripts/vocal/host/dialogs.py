@@ -6,6 +6,7 @@ from typing import Any
 from vocal.host.tools import Request
 from vocal.settings import Settings
 from vocal.text.speakable import speakable
+from vocal.turn.asking import CONFIRM
 from vocal.turn.requests import Question
 
 _MOST_OPTION_CHARS = 300
@@ -14,10 +15,10 @@ _MOST_OPTION_CHARS = 300
 def permission(request: Request, who: str) -> Question:
     """No question ends on words that would approve, since its end is what a late echo brings back."""
     if request.caution:
-        how = 'Say "I confirm" if you want it, and otherwise refuse.'
-        return Question(f"{who} wants to {request.words} {request.caution} {how}", how, needs_phrase=True)
+        words = f"{who} wants to {request.words} {request.caution} {CONFIRM}"
+        return Question(words, CONFIRM, needs_phrase=True, tail=CONFIRM)
     again = "I need a yes or a no, with nothing else. Which is it?"
-    return Question(f"{who} wants to {request.words} May it?", again)
+    return Question(f"{who} wants to {request.words} May it?", again, is_edit=request.is_edit, tail="May it?")
 
 
 def choice(asked: Mapping[str, Any], settings: Settings) -> Question:

@@ -18,6 +18,7 @@ from vocal.session.resident import Resident, rules_for, setup_for
 from vocal.session.server import Call
 from vocal.session.transcribing import Expected
 from vocal.session.wire import Json
+from vocal.turn import address
 from vocal.turn import requests as r
 
 _TURN = f'"{paths.SKILL_DIR}/bin/vocal" converse'
@@ -176,12 +177,18 @@ class Hooks:
 
         if name == "Bash" and pid:
             threading.Thread(target=watch_keyboard, args=(pid,), daemon=True).start()
-        who = "A subagent" if event.get("agent_id") else settings.agent_name
+        who = "A subagent" if event.get("agent_id") else address.proper(settings.agent_name)
         who = f"In {project}, {who}" if len(self._resident.view.agents) > 1 else who
         folder = event.get("cwd") or ""
         question = dialogs.permission(tools.request(name, given, folder, settings.pronunciations), who)
         written = f"{who} wants to use {tools.in_full(name, given)}"
         match self._ask(key, event, call, dataclasses.replace(question, written=written)):
+            case {"consent": True, "all_edits": True}:
+                # The dialog's own second option. It ends with this conversation, and no file records it.
+                mode = {"type": "setMode", "mode": "acceptEdits", "destination": "session"}
+                return _decision(
+                    "PermissionRequest", decision={"behavior": "allow", "updatedPermissions": [mode]}
+                )
             case {"consent": True}:
                 # The host takes a plan's approval only together with its input.
                 unchanged = {"updatedInput": given} if name == "ExitPlanMode" else {}

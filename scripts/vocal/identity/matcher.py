@@ -7,6 +7,7 @@ from vocal.identity.profile import LEAST_LEARNT_S, Profile, Voiceprint
 _MOST_OTHERS = 4
 _SAME_OTHER = 1.5
 """Nearer than this to someone already heard, it is that person again."""
+_MAY_BE_SAME = 2.0
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,11 @@ class Matcher:
     def take_back(self, heard: Voiceprint) -> None:
         """The speaker says that they are the user. What was left out of that voice becomes theirs."""
         nearest = min(self._others, key=lambda voice: voice.distance(heard), default=None)
-        if nearest and nearest.distance(heard) < _SAME_OTHER:
+        if nearest and nearest.distance(heard) < _MAY_BE_SAME:
             heard = nearest.joined(heard)
-        self._others = [voice for voice in self._others if voice.distance(heard) >= _SAME_OTHER]
-        self.profile = self.profile.widened(heard)
+            self._others = [
+                voice
+                for voice in self._others
+                if voice is not nearest and voice.distance(heard) >= _SAME_OTHER
+            ]
+            self.profile = self.profile.widened(heard)

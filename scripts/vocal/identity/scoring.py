@@ -5,7 +5,7 @@ Asked about both, it can tell. That takes a pass of the decoder for each, so it 
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import jellyfish
 
@@ -31,18 +31,30 @@ def _likeness(first: str, second: str) -> float:
     return max(1 - jellyfish.levenshtein_distance(a, b) / max(len(a), len(b), 1) for a, b in pairs)
 
 
+def is_alike(text: str, phrase: str) -> bool:
+    """Whether it could be a slip for `phrase`, word for word."""
+    said, wanted = _plain(text), _plain(phrase)
+    return said.count(" ") == wanted.count(" ") and _likeness(said, wanted) >= _ALIKE
+
+
 def _margins(judge: Judge, samples: Samples, free: str, texts: Sequence[str], hint: str) -> list[float]:
     free_logprob, *logprobs = judge.weigh(samples, [free, *texts], terms=[hint] if hint else []) or [0.0]
     return [logprob - max(free_logprob, _LEAST_RIVAL) for logprob in logprobs]
 
 
 def whole(
-    judge: Judge, samples: Samples, heard: Transcript, phrases: Sequence[str], *, expected: bool, hinted: bool
+    judge: Judge,
+    samples: Samples,
+    heard: Transcript,
+    phrases: Sequence[str],
+    *,
+    expected: bool,
+    hints: Collection[str],
 ) -> dict[str, float]:
     """For the phrases that the whole utterance may be: their log probability less that of `heard`.
 
-    Unless one of them is `expected`, only those like `heard` are tried. Shown them as hints, the model does
-    not hold their rarity against them, and leans their way.
+    Unless one of them is `expected`, only those like `heard` are tried. Those among the `hints` are shown to
+    the model, which then does not hold their rarity against them, and leans their way.
     """
     said = _plain(heard.text)
     if not 0 < len(said.split()) <= _MOST_WORDS or said in map(_plain, phrases):
@@ -52,7 +64,8 @@ def whole(
     nearest = sorted((one for one in phrases if likeness[one] >= least), key=lambda one: -likeness[one])
     # Each ends alike, so that the words alone differ, and a phrase pays for any that it leaves out.
     free, *texts = (f"{text.strip(' .!?,…-')}." for text in (heard.text, *nearest[:_MOST_PHRASES]))
-    margins = _margins(judge, samples, free, texts, ". ".join(phrases) * hinted) if texts else []
+    hint = ". ".join(one for one in phrases if one in hints and one in nearest)
+    margins = _margins(judge, samples, free, texts, hint) if texts else []
     return dict(zip(nearest, margins, strict=False))
 
 

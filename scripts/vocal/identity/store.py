@@ -19,6 +19,11 @@ def path() -> Path:
     return paths.data_dir() / "me.json"
 
 
+def stamp() -> int | None:
+    """Changes whenever the file does."""
+    return path().stat().st_mtime_ns if path().exists() else None
+
+
 def _profile(stored: Any) -> Profile:
     voices = tuple(
         Voiceprint(

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from vocal import environment, priority
 from vocal.audio import defaults, devices
-from vocal.audio.samples import Samples, count, join
+from vocal.audio.samples import Samples, join
 from vocal.errors import VocalError
 from vocal.identity import encoder, store
 from vocal.identity.matcher import Matcher
@@ -22,7 +22,6 @@ _MASKED_SNR_DB = 12.0
 """An echo canceller changes a voice about as much as noise does at this level."""
 _MOST_PHRASES = 12
 _FETCH_WAIT_S = 0.5
-_LONGEST = count(20)
 
 
 def microphone(chosen: str | None) -> str:
@@ -43,8 +42,9 @@ class Matching:
         self._name, self._is_on = name, is_on
         self._worker = ThreadPoolExecutor(1, "match", initializer=priority.lower_thread)
         self._post: Callable[[e.Event], None] = lambda event: None
-        self._matcher, self._microphone, self._stamp = Matcher(Profile()), "", None
-        self._is_failing = False
+        self._matcher, self._microphone = Matcher(Profile()), ""
+        self._stamp: int | None = None
+        self._is_read = self._is_failing = False
         self._opened: Future[None] = Future()
         self._prints: dict[tuple[int, int, int], Voiceprint | None] = {}
         self._latest: tuple[int, Voiceprint | None, bool] = (0, None, False)
@@ -61,16 +61,16 @@ class Matching:
         self._worker.shutdown(wait=self._opened.done())
 
     def _open(self) -> None:
-        self._microphone, self._stamp, self._matcher = self._name(), None, Matcher(Profile())
+        self._microphone, self._matcher, self._is_read = self._name(), Matcher(Profile()), False
         if self._is_on():
-            self._refresh(force=True)
+            self._refresh()
 
-    def _refresh(self, *, force: bool = False) -> bool:
+    def _refresh(self) -> bool:
         """`vocal me` may change the file at any time. False if voices can't be matched."""
         try:
             stamp = store.stamp()
-            if force or stamp != self._stamp or not (self._is_failing or encoder.is_loaded()):
-                self._stamp = stamp
+            if not self._is_read or stamp != self._stamp:
+                self._stamp, self._is_read = stamp, True
                 encoder.load()
                 self._matcher.profile, self._is_failing = store.read().get(self._microphone, Profile()), False
                 self._post(e.VoiceKnown(self._matcher.profile.is_known))
@@ -83,37 +83,46 @@ class Matching:
     def match(
         self, speech: int, ticket: int, phrases: Sequence[Sequence[Samples]], *, is_masked: bool
     ) -> Callable[[], Voice]:
-        """Starts on the frames of each phrase of that stretch of `speech`. Calling the result waits for it."""
+        """Starts on the frames of each phrase of that `speech`. Calling the result waits for it."""
         job = self._worker.submit(self._match, speech, ticket, phrases, is_masked)
 
         def result() -> Voice:
             with suppress(TimeoutError):  # The first turns are not held up by the encoder's download.
                 return job.result(None if self._opened.done() else _FETCH_WAIT_S)
-            return Voice()
+            return Voice(is_matched=self._is_on())
 
         return result
 
-    def _match(self, speech: int, ticket: int, phrases: Sequence[Sequence[Samples]], is_masked: bool) -> Voice:
-        if not self._is_on() or not self._refresh():
-            return Voice(is_matched=self._is_on())
+    def _match(
+        self, speech: int, ticket: int, phrases: Sequence[Sequence[Samples]], is_masked: bool
+    ) -> Voice:
+        if not self._is_on():
+            if self._is_read:
+                self._is_read = False
+                self._post(e.VoiceKnown(False))
+            return Voice()
+        if not self._refresh():
+            return Voice()
         known = {key: found for key, found in self._prints.items() if key[0] == speech}
 
         def heard(start: int, end: int) -> Voiceprint | None:
             frames = [frame for phrase in phrases[start:end] for frame in phrase]
             if (key := (speech, start, len(frames))) not in known:
-                known[key] = encoder.voiceprint(join(frames)[-_LONGEST:])
-            found = known[key]
-            # Only the start of an utterance shows the room's noise.
-            snr_db = min(whole_snr_db if start else found.snr_db, _MASKED_SNR_DB if is_masked else 99) if found else 0
-            return found and replace(found, snr_db=snr_db)
+                known[key] = encoder.voiceprint(join(frames))
+            return known[key]
 
         whole = heard(0, len(phrases))
-        whole_snr_db = whole.snr_db if whole else 99
         first = max(0, len(phrases) - _MOST_PHRASES)
         parts = [None] * first + [heard(at, at + 1) for at in range(first, len(phrases))]
         self._prints, self._latest = known, (ticket, whole, is_masked)
-        match = self._matcher.match
-        return Voice(whole and match(whole), tuple(part and match(part) for part in parts), is_matched=True)
+        if not whole:
+            return Voice(is_matched=True)
+        # Only the start of an utterance shows the room's noise.
+        snr_db = min(whole.snr_db, _MASKED_SNR_DB) if is_masked else whole.snr_db
+        match, *others = (
+            self._matcher.match(replace(one, snr_db=snr_db)) if one else None for one in (whole, *parts)
+        )
+        return Voice(match, tuple(others), is_matched=True)
 
     def remember(self, order: c.Remember) -> None:
         self._worker.submit(self._remember, order)
@@ -138,4 +147,8 @@ class Matching:
         except (VocalError, OSError) as error:
             is_first = False
             log.warning("Your voice is known only until vocal ends: %s", error)
+        if is_first:
+            log.info(
+                "vocal is learning your voice. It stays on this machine, and `vocal me forget` removes it."
+            )
         self._post(e.VoiceKnown(profile.is_known, is_first=is_first))

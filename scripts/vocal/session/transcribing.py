@@ -8,7 +8,8 @@ import logging
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from typing import Protocol
 
 from vocal import priority
@@ -18,12 +19,14 @@ from vocal.audio.vad import FRAME
 from vocal.errors import UnavailableError
 from vocal.providers.base import LiveTranscription, Transcriber, Transcript
 from vocal.recognition import dictation, rehearing
-from vocal.session import notes, rescue
+from vocal.session import notes, rescue, weighing
+from vocal.session.matching import Matching
 from vocal.session.sound import Sound
-from vocal.turn import address, judge, pace, phrases
+from vocal.turn import address, judge, meaning, pace, phrases
 from vocal.turn import commands as c
 from vocal.turn import events as e
 from vocal.turn.result import failure_of
+from vocal.turn.speaker import Voice
 from vocal.vocabulary import Vocabulary, sentences
 
 log = logging.getLogger(__name__)
@@ -36,6 +39,8 @@ _ONSET = count(0.16) // FRAME
 """Frames that are kept before the user's first loud one, where other talk comes right before it."""
 _RECENT = count(4) // FRAME
 _SCREENED = count(5) // FRAME
+_BREATH, _LEAST_PHRASE = count(0.12) // FRAME, count(1.2) // FRAME
+"""Frames of a pause at which the speaker may change, and before it."""
 _PREVIEW_EVERY = count(1.5) // FRAME
 _LIMIT_CHECKS = 480
 """Four minutes of this process's own time, after which a worker is taken to be stuck for good."""
@@ -69,6 +74,12 @@ class Recognizer:
     """Speech that could not be transcribed is saved for another try."""
 
 
+def _phrases(frames: list[Samples], breaks: Sequence[int]) -> list[list[Samples]]:
+    return [
+        frames[start:end] for start, end in pairwise([*breaks, len(frames)]) if start < min(end, len(frames))
+    ]
+
+
 class _Utterance:
     """Its methods are for the worker alone."""
 
@@ -77,6 +88,17 @@ class _Utterance:
         self._restore = functools.cache(lambda sentence: recognizer.names().restore(sentence))
         self._transcription: LiveTranscription | None = None
         self._sent = 0
+        self.breaks = [0]
+        """The frames at which its phrases begin."""
+        self.rewordings: dict[str, str] = {}
+        """Transcripts that a phrase fits better."""
+
+    def without(self, phrases: Sequence[int]) -> "_Utterance":
+        kept = _Utterance([], self.recognizer, self._first_terms)
+        parts = [part for at, part in enumerate(_phrases(self.frames, self.breaks)) if at not in phrases]
+        kept.frames += [frame for part in parts for frame in part]
+        kept.breaks = list(accumulate(map(len, parts[:-1]), initial=0))
+        return kept
 
     def send(self, until: int) -> LiveTranscription:
         if not self._transcription:
@@ -95,6 +117,7 @@ class _Utterance:
 
     def finish(self, until: int, end_word: str | None) -> e.Finished:
         text = self.send(until).finish()
+        text = self.rewordings.get(text, text)
         if end_word and (before := phrases.before_end_word(text, end_word)) is not None:
             text = before
         elif pace.is_noise(text):
@@ -119,7 +142,15 @@ def _worker(name: str) -> ThreadPoolExecutor:
 
 
 class Transcribing:
-    def __init__(self, post: Callable[[e.Event], None], recognizer: Recognizer, sound: Sound) -> None:
+    def __init__(
+        self,
+        post: Callable[[e.Event], None],
+        recognizer: Recognizer,
+        sound: Sound,
+        matching: Matching | None = None,
+    ) -> None:
+        self._matching, self._speech, self._breaks, self._was_masked = matching, 0, [0], False
+        self._said_last = {"user": "", "agent": ""}
         self._post, self._recognizer, self._sound, self._name = post, recognizer, sound, ""
         self._worker, self._screening = _worker("transcribe"), _worker("screen")
         self._unjudged: deque[tuple[Samples, bool]] = deque()
@@ -171,8 +202,18 @@ class Transcribing:
                 self._start(self._position - at if follows_others else None)
             case c.Claimed():
                 self._claim(command)
-            case c.Transcribe(ticket, screens):
-                self._transcribe(ticket, screens=screens)
+            case c.Transcribe():
+                self._transcribe(command)
+            case c.Remember() if self._matching:
+                self._matching.remember(command)
+            case c.CutOut(others) if self._claimed:
+                self._worker.submit(self._claimed.close)
+                self._claimed, self._speech = self._claimed.without(others), self._speech + 1
+                self._frames, self._breaks = self._claimed.frames, self._claimed.breaks
+            case c.Said(turn):
+                self._said_last["user"] = turn.text
+            case c.Replying(reply=reply):
+                self._said_last["agent"] = reply
             case c.Withdrawn():
                 self._wanted = self._awaited = None
             case c.Heard(text, True) if self._claimed:
@@ -199,6 +240,7 @@ class Transcribing:
         else:
             self._frames = list(self._recent)[-(since // FRAME + _ONSET * (1 + self._is_masked)) :]
         self._gap = deque(maxlen=_LONGEST_GAP)
+        self._speech, self._breaks, self._was_masked = self._speech + 1, [0], self._is_masked
 
     def _keep(self, kind: c.Keep) -> None:
         frame, self._is_masked = self._unjudged.popleft()
@@ -211,6 +253,8 @@ class Transcribing:
         if self._frames is None or kind is not c.Keep.SPEECH:
             self._unbroken = 0
             return
+        if len(self._gap) > _BREATH and len(self._frames) - self._breaks[-1] >= _LEAST_PHRASE:
+            self._breaks.append(len(self._frames))
         self._frames += self._gap
         self._gap, self._unbroken = deque(maxlen=_LONGEST_GAP), self._unbroken + 1
         if (utterance := self._claimed) and len(self._frames) % 4 == 0:
@@ -230,25 +274,48 @@ class Transcribing:
         assert self._frames is not None
         if claimed.continues and self._last:
             self._claimed, self._last = self._last, None
+            self._claimed.breaks += [len(self._claimed.frames) + at for at in self._breaks]
             self._claimed.frames += self._frames
-            self._frames = self._claimed.frames
+            self._frames, self._breaks, self._speech = (
+                self._claimed.frames,
+                self._claimed.breaks,
+                self._speech + 1,
+            )
         else:
             self.obey(c.Settled())
             self._claimed = _Utterance(
                 self._frames, self._recognizer, [address.hint(self._name)] * claimed.named
             )
+            self._claimed.breaks = self._breaks
 
-    def _transcribe(self, ticket: int, *, screens: bool) -> None:
+    def _transcribe(self, order: c.Transcribe) -> None:
+        ticket, screens, conversation = order.ticket, order.screens, " ".join(self._said_last.values())
         utterance, recognizer, name = self._claimed, self._recognizer, self._name
         frames, is_stale = (self._frames or [])[: _SCREENED if screens else None], self._staleness()
+        engine = (recognizer.screener if screens else None) or recognizer.transcriber
+        voice: Callable[[], Voice] = Voice
+        if self._matching:  # Beside the recogniser, which takes longer.
+            parts = _phrases(frames, self._breaks)
+            voice = self._matching.match(self._speech, ticket, parts, is_masked=self._was_masked)
 
         def words() -> Transcript:
             if is_stale():
                 raise CancelledError
             if screens or not utterance:
-                screener = recognizer.screener or recognizer.transcriber
-                return screener.transcribe(join(frames), terms=(address.hint(name),))
+                return engine.transcribe(join(frames), terms=(address.hint(name),))
             return utterance.send(len(frames)).guess(is_stale)
+
+        def evidence() -> e.Event:
+            heard = free = words()
+            if len(frames) <= _SCREENED and not is_stale():
+                margins = weighing.margins(engine, join(frames), heard, order.listened)
+                text = meaning.resolved(heard.text, margins, name)
+                if utterance and not screens:
+                    utterance.rewordings = {heard.text: text}
+                heard = replace(heard, text=text)
+            return e.Transcribed(
+                ticket, judge.read(heard, name, voice(), conversation, is_reworded=heard != free)
+            )
 
         def failed(error: BaseException) -> e.Event:
             # The user may well go on, so a failure must not end the turn. Its end tries again.
@@ -256,7 +323,7 @@ class Transcribing:
             return e.Transcribed(ticket, None)
 
         worker = self._screening if screens else self._worker
-        self._ask(worker, lambda: e.Transcribed(ticket, judge.read(words(), name)), failed)
+        self._ask(worker, evidence, failed)
 
     def _ask(
         self,

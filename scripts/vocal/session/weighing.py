@@ -1,6 +1,9 @@
 """Asks the recogniser about the phrases that the core listens for."""
 
+from contextlib import suppress
+
 from vocal.audio.samples import Samples
+from vocal.errors import VocalError
 from vocal.identity import scoring
 from vocal.providers.base import Judge, Transcriber, Transcript
 from vocal.turn import address, consent, controls, following, meaning
@@ -12,15 +15,23 @@ def margins(
 ) -> dict[str, float]:
     """Empty where `heard` leaves no doubt, or the recogniser can't say. `heard` is of these very samples."""
     text, name, phrases = heard.text, listened.name, listened.phrases
-    is_asked = phrases == meaning.PERMISSION
-    is_plain = consent.of(text, name) if is_asked else address.is_call_to_stop(text, name)
-    if phrases == meaning.OVER_A_REPLY:
-        is_plain = following.is_following(text) or is_protest(text) or controls.find(text, name)
-    if is_plain or not isinstance(transcriber, Judge):
+    if not isinstance(transcriber, Judge) or _is_plain(text, listened):
         return {}
-    # Consent is never hinted at.
-    expected = phrases != meaning.ANSWER
-    found = scoring.whole(transcriber, samples, heard, phrases, expected=expected, hinted=not is_asked)
-    if doubt := meaning.name_in_doubt(text, name):
-        found |= scoring.opening(transcriber, samples, *doubt, address.proper(name))
-    return found
+    hints = () if phrases == meaning.PERMISSION else set(phrases) - set(meaning.CONSENTS)
+    with suppress(VocalError):  # The free transcript still stands.
+        found = scoring.whole(
+            transcriber, samples, heard, phrases, expected=phrases != meaning.ANSWER, hints=hints
+        )
+        if doubt := meaning.name_in_doubt(text, name):
+            found |= scoring.opening(transcriber, samples, *doubt, address.proper(name))
+        return found
+    return {}
+
+
+def _is_plain(text: str, listened: meaning.Listened) -> bool:
+    """Whether it already is something that matters, such as "Yeah" or "Hang on"."""
+    name = listened.name
+    if listened.phrases == meaning.OVER_A_REPLY:
+        return following.is_following(text) or is_protest(text) or bool(controls.find(text, name))
+    is_answer = listened.phrases in (meaning.PERMISSION, meaning.ANSWER) and consent.of(text, name)
+    return bool(is_answer) or address.is_call_to_stop(text, name)

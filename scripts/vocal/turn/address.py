@@ -24,6 +24,10 @@ _STOPS = (
 )
 _STOP = re.compile(rf"{_OUTBURST}(?:{_STOPS})\b")
 _LAST_STOP = re.compile(rf"{_OUTBURST}(?:(?:stop(?: it| that| now)?|wait|hold on|hang on|abort|please) ?)+")
+_ORDER_TO_STOP = re.compile(
+    rf"{_OUTBURST}(?:(?:stop|abort|halt|cancel)(?: (?:it|that|this|everything|(?:the|that) command))?"
+    r"(?: (?:right )?now)?(?: please)? ?)+"
+)
 _LONGEST_OUTCRY = 10
 """In words. A longer utterance that ends on "stop" is telling a story."""
 _OBJECTION = re.compile(
@@ -132,6 +136,16 @@ def is_call_to_stop(text: str, name: str) -> bool:
         return True
     is_brief = 0 < len(said.split()) <= _LONGEST_OUTCRY
     return is_brief and clauses[-1] != "please" and bool(_LAST_STOP.fullmatch(clauses[-1]))
+
+
+def is_emphatic(text: str) -> bool:
+    """Of a call to stop. In conversation, people say "wait" and "hang on" to each other."""
+    return not {"stop", "halt", "abort", "cancel", "don't"}.isdisjoint(words(text))
+
+
+def is_order_to_stop(text: str, name: str) -> bool:
+    """Of a call to stop: whether it is about what is running. "Stop the server" is a task, and not that."""
+    return any(map(_ORDER_TO_STOP.fullmatch, _clauses(text, name)))
 
 
 def is_objection(text: str, name: str) -> bool:

@@ -9,10 +9,17 @@ from vocal.turn.agents import Agent
 from vocal.turn.consent import Consent
 from vocal.turn.controls import Control
 from vocal.turn.requests import Ask
-from vocal.turn.result import Turn
+from vocal.turn.result import Trust, Turn
 
 _MOST_DOUBTS = 3
-_APPROVALS = (Consent.YES, Consent.CONFIRMED)
+_APPROVALS = (Consent.YES, Consent.CONFIRMED, Consent.ALL_EDITS)
+CONFIRM = 'If you want it, say "I confirm", and otherwise refuse.'
+_HOW: dict[Trust, str] = {
+    "unknown": CONFIRM,
+    "company": 'Others are about. If you want it, say "I confirm that you may go ahead", or else refuse.',
+}
+"""A lone yes is too short to match, so where it could be anyone's, more is asked for."""
+_ECHOED_CHARS = 60
 
 
 class State(Enum):
@@ -67,9 +74,9 @@ TABLE = {
 class Answer:
     turn: Turn
     follows_reading: bool
-    """The whole question had been read when it was given."""
+    """The substance of the question had been read when it was given."""
     is_fair: bool
-    """It also began after the voice had ended."""
+    """It also can't be the echo of the question."""
 
 
 @dataclass(eq=False)
@@ -80,6 +87,8 @@ class Asking:
     state: State = State.UNREAD
     answer: Answer | None = None
     doubts: int = 0
+    tail: str = ""
+    """The end of what was last said, after the substance of the request."""
 
     @property
     def is_due(self) -> bool:
@@ -90,11 +99,15 @@ class Asking:
         if self.state is State.DORMANT:
             self.answer, self.doubts = None, 0
 
-    def begin(self) -> str:
+    def begin(self, room: Trust = "alone") -> str:
         """Gives the words to say."""
         self.step(Step.BEGUN)
         question = self.request.question
-        return question.words if self.state is State.READING else question.again
+        how = "" if question.options else _HOW.get(room, "")
+        self.tail = how or question.tail
+        if self.state is not State.READING:
+            return how or question.again
+        return f"{question.words.removesuffix(question.tail).rstrip()} {self.tail}".rstrip()
 
     def takes(self, turn: Turn) -> bool:
         """Whether an utterance is about this question."""
@@ -112,8 +125,9 @@ class Asking:
         if turn.arrived == "continuation" and before:
             self.answer = Answer(turn, before.follows_reading, before.is_fair and turn.sounded_at is None)
         elif is_open and turn.arrived == "answer" and not (turn.interrupted and turn.sounded_at is None):
-            is_read = self.state is State.REPEATING or not turn.unspoken
-            self.answer = Answer(turn, is_read, is_read and not turn.overlapped)
+            is_read = self.state is State.REPEATING or len(turn.unspoken) <= len(self.tail)
+            may_be_echo = turn.overlapped and consent.could_approve(turn.spoken[-_ECHOED_CHARS:])
+            self.answer = Answer(turn, is_read, is_read and not may_be_echo)
         else:  # It began before the question did.
             self.answer = None
             return False
@@ -152,8 +166,10 @@ class Asking:
         said = consent.of(turn.raw_text, name, turn.confidence)
         if said in (Consent.NO, Consent.NO_BECAUSE):
             return {"consent": False, "waiting": said is Consent.NO_BECAUSE}
-        is_enough = said is Consent.CONFIRMED or (said is Consent.YES and not question.needs_phrase)
+        needs_phrase = question.needs_phrase or turn.trust == "unknown"
+        is_enough = said in ((Consent.CONFIRMED,) if needs_phrase else _APPROVALS) and turn.trust != "company"
         if is_enough and answer.is_fair and turn.outcome == "speech" and not turn.notes:
-            return {"consent": True}
+            is_standing = said is Consent.ALL_EDITS and question.is_edit and turn.trust == "user"
+            return {"consent": True, "all_edits": True} if is_standing else {"consent": True}
         is_remark = address.is_for_agent(turn.raw_text, name) and consent.of(turn.raw_text, name) is None
         return {"waiting": True} if is_remark else None

@@ -10,8 +10,9 @@ from vocal.turn.pace import words
 LEAST_CONFIDENCE = 0.35
 _AGREES = r"yes|yeah|yep|yup|sure|approved?|allow( (it|that))?|go ahead|do it|go for it"
 _YES = re.compile(rf"((ok|okay|oh|please) )?({_AGREES})( ({_AGREES}|please|thanks|thank you))*")
+_IT = r"(it|that|this)( (command|request|edit|change))?"
 _CONFIRMED = re.compile(
-    r"(yes )?(i )?confirm(ed)?( (it|that|this)( (command|request|edit|change))?)?( go ahead)?( please)?"
+    rf"(yes )?(i )?confirm(ed)?( {_IT})?(( (you|it|this) (may|can))? go ahead( with {_IT})?)?( please)?"
 )
 _EDITS = r"(file )?(edits?|editing|changes)"
 _ALL_EDITS = re.compile(
@@ -57,6 +58,11 @@ def of(text: str, name: str, confidence: float = 1.0) -> Consent | None:
     if _NEGATIONS.intersection(words(text)):
         return None
     return Consent.YES if _YES.fullmatch(said) else Consent.CONFIRMED if _CONFIRMED.fullmatch(said) else None
+
+
+def could_approve(text: str) -> bool:
+    """Whether an echo of any part of it could."""
+    return bool(re.search(rf"\b({_AGREES}|confirm(ed)?)\b", " ".join(words(text))))
 
 
 def _label(label: str) -> list[str]:

@@ -21,7 +21,6 @@ class Control(Enum):
     )
     UNMUTE = r"un ?mute( yourself)?|wake up|(start|resume) listening( again)?"
     DOING = r"what( are|'re) you (doing|working on)( (now|right now))?"
-    ITS_ME = r"(it's|it is|this is) me( (speaking|talking))?"
     MINUTE = r"(give me|gimme|just|wait) (a|one) (minute|moment|second|sec)|one (minute|moment)|let me think"
 
 

@@ -55,6 +55,16 @@ class Finished:
 
 
 @dataclass(frozen=True)
+class VoiceKnown:
+    """Whether the user's voice can be told from others at this microphone."""
+
+    is_known: bool
+    is_first: bool = False
+    """It has just been stored for the first time."""
+    is_failing: bool = False
+
+
+@dataclass(frozen=True)
 class Played:
     """How far the speech of a `Speak` has got."""
 
@@ -125,4 +135,4 @@ class Tick:
 
 Timed = Frame | Played | SoundChanged | Cut | Button
 """These keep their order among themselves, also where the core has to wait for a transcript."""
-Event = Timed | Transcribed | Previewed | Finished | Relistened | MicrophoneSet | RoomTaken | Tick | Request
+Event = Timed | Transcribed | Previewed | Finished | Relistened | VoiceKnown | MicrophoneSet | RoomTaken | Tick | Request

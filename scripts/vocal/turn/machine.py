@@ -11,7 +11,8 @@ from enum import Enum
 from vocal.audio.frame import Frame
 from vocal.audio.samples import count
 from vocal.turn import commands as c
-from vocal.turn import pace
+from vocal.turn import meaning as phrase
+from vocal.turn import pace, speaker
 from vocal.turn.commands import Command
 from vocal.turn.controls import Control
 from vocal.turn.endpoint import Edge, Endpointer, Span
@@ -19,8 +20,10 @@ from vocal.turn.judge import Evidence, Judge, Meaning, Verdict
 from vocal.turn.rules import Rules
 
 _CONTINUES_WITHIN = count(4.0)
-_JOINED_UNHEARD_AFTER = count(1.3)
-"""More speech than this is no cough and no stop phrase, so it needs no hearing of its own."""
+_MORE_HEARD_AFTER = count(1.3)
+"""More speech than this is no cough and no stop phrase, and has a voice to match."""
+_JUDGED_AFTER = count(3)
+"""So much speech tells whose it is and whom it is for, though it has not paused."""
 _SCREENED_AFTER = count(1.2)
 _ADOPTED_AFTER = count(0.15)
 """Speech that goes on for this long into a turn is its answer, from its first word."""
@@ -86,6 +89,7 @@ class TurnMachine:
         self._volume = c.Volume.FULL
         self._opened_at = self._phase_began = self._voiced_at_open = self._cued_for = 0
         self._ticket = self._asked_at = self._listened_until = 0
+        self._asked_voiced = self._heard_ticket = 0
         self.is_asking = False
 
     @property
@@ -181,13 +185,18 @@ class TurnMachine:
             self.voices.note_onset()
         if (self.claim or edge is Edge.STARTED) and self.endpointer.speech_end == self.position:
             self.voices.note(level_db)
+            if self.claim is Claim.OTHERS and self.judge.is_stranger:
+                self.judge.note_stranger()
         if edge is Edge.STARTED:
             self._start()
             if frame.is_elsewhere and self.claim in (Claim.UNSCREENED, Claim.MORE):
                 self.claim, self.judge.stands_out = Claim.OTHERS, True
         elif edge is Edge.RESUMED and self.claim is not Claim.UNSCREENED:
             self._withdraw()  # How the speech opens does not go stale. How it ends does.
-        elif edge is Edge.PAUSED and self.claim is not Claim.OTHERS and not self.is_asking:
+        elif edge is Edge.PAUSED and (
+            self.is_claimed or (self.claim is Claim.UNSCREENED and not self.is_asking)
+        ):
+            self._withdraw()
             self._ask()
         commands = self._tick()
         if self.is_claimed and self.voices.withholds:
@@ -199,11 +208,50 @@ class TurnMachine:
         """Answer `Transcribe`, with None if that failed. A stale answer is dropped."""
         if self.is_asking and ticket == self._ticket:
             self.is_asking = False
-            if self.claim is Claim.UNSCREENED:
+            if heard:
+                self._heard_ticket = ticket
+                self.judge.note(heard)
+            if (
+                heard
+                and heard.meaning.says_its_me
+                and self._is_whole
+                and not (self.muted or self.judge.is_echo)
+            ):
+                self._let_back_in()
+            elif self.claim is Claim.UNSCREENED:
                 self._screen(heard.meaning if heard else Meaning(is_addressed=None, is_named=None))
-            elif heard is None or self._is_words(heard.meaning):
+            elif heard and heard.voice.intrusions and self.claim is Claim.OURS and self.endpointer.paused:
+                self._cut_out(heard.voice)
+            elif heard is None or (
+                not self._is_open_question(heard.meaning) and self._is_words(heard.meaning)
+            ):
                 self._accept(heard)
         return self._tick()
+
+    def _let_back_in(self) -> None:
+        self._out += [c.Remember(self._heard_ticket, "claimed"), c.Cue.LISTENING]
+        self.judge.forget_strangers()
+        self._dismiss()
+
+    def _cut_out(self, voice: speaker.Voice) -> None:
+        """Someone else has joined in. If they have the last word, the user has finished."""
+        self._out += [c.CutOut(voice.intrusions), c.LeftOut()]
+        self.judge.note_intrusion()
+        is_over = len(voice.phrases) - 1 in voice.intrusions and not self.rules.end_word
+        self._end("pause") if is_over and not self.endpointer.is_held else self._ask()
+
+    def _is_open_question(self, meaning: Meaning) -> bool:
+        """Whether it takes more of the speech to tell that it is the rest of the last utterance."""
+        is_unsure = meaning.is_aside or self.judge.is_strangers(meaning, is_whole=False) is None
+        return self.claim is Claim.MORE and not self._is_whole and is_unsure and not meaning.calls_stop
+
+    def _leave_out(self, meaning: Meaning) -> None:
+        """It is someone else's voice. The user is told where it may have been theirs, and for the agent."""
+        is_new = self.judge.note_stranger()
+        self._out.append(c.Remember(self._heard_ticket, "other"))
+        if meaning.is_named or (is_new and (self._takes_user or self.is_claimed)):
+            self._out.append(c.LeftOut(bool(meaning.is_named)))
+        self.claim = Claim.OTHERS
 
     def _enter(self, phase: Phase) -> None:
         self.phase, self._phase_began = phase, self.position
@@ -238,11 +286,25 @@ class TurnMachine:
 
     @property
     def _takes_any_speech(self) -> bool:
+        return self._takes_user and not self.judge.has_company
+
+    @property
+    def _takes_user(self) -> bool:
+        """In company, speech is heard out by the local engines before it is taken."""
         return self._in_turn and not self.rules.required_name
+
+    @property
+    def _is_whole(self) -> bool:
+        """Whether the latest transcript covers enough of the speech to judge it by."""
+        endpointer = self.endpointer
+        return (
+            endpointer.paused and endpointer.speech_end <= self._asked_at
+        ) or self._asked_voiced >= _JUDGED_AFTER
 
     def _start(self, *, follows_others: bool = False) -> None:
         self._out.append(c.Started(self.endpointer.span.start, follows_others))
         self.judge.begin()
+        self._asked_voiced = 0
         self.claim, self._voiced_at_open, self._asked_at = Claim.UNSCREENED, 0, self.position
         is_expected = (self._last or self._takes_any_speech) and not self.voices.has_company
         if self.endpointer.is_held and not self._last:
@@ -284,7 +346,23 @@ class TurnMachine:
         if self.is_claimed and self.judge.is_echo:
             return self._obey(Verdict.ECHO)
         self._ticket, self._asked_at, self.is_asking = self._ticket + 1, self.position, True
-        return self._out.append(c.Transcribe(self._ticket, screens=self.claim is not Claim.OURS))
+        self._asked_voiced = self.endpointer.voiced
+        return self._out.append(c.Transcribe(self._ticket, self.claim is not Claim.OURS, self._listened()))
+
+    def _listened(self) -> phrase.Listened:
+        is_call = self.claim is not Claim.OURS or self.judge.claimed.named
+        phrases: tuple[str, ...] = phrase.ANSWER
+        if self.rules.language not in ("en", "auto") or not self.endpointer.paused:
+            phrases = ()
+        elif self.muted:
+            phrases = phrase.MUTED
+        elif self.rules.asks_permission and self._in_turn:
+            phrases = phrase.PERMISSION
+        elif is_call:
+            phrases = () if self.judge.is_crowded or self.judge.has_company else phrase.BETWEEN_TURNS
+        elif self.phase is Phase.SPEAKING:
+            phrases = phrase.OVER_A_REPLY
+        return phrase.Listened(phrases, self.rules.name if is_call else "")
 
     def _withdraw(self) -> None:
         if self.is_asking:
@@ -314,9 +392,11 @@ class TurnMachine:
         is_whole = endpointer.speech_end <= self._asked_at
         if self.muted:
             return self._screen_muted(meaning.control)
-        if meant := self.judge.is_for_agent(meaning):
+        is_strangers = self.judge.is_strangers(meaning, is_whole=self._is_whole)
+        is_answer = self._takes_user and self.judge.has_company and self.judge.stands_out
+        if meant := self.judge.is_for_agent(meaning, is_whole=self._is_whole):
             self._take(named=True)
-            if meaning.calls_stop:
+            if meaning.calls_stop or meaning.objects:
                 self._out.append(c.Cue.STOPPING)
             self._interrupt()
             if endpointer.paused and is_whole and meaning.is_only_name:
@@ -324,7 +404,13 @@ class TurnMachine:
                 self._out += [c.Cue.LISTENING] * self.rules.cues
             elif endpointer.paused:
                 self._ask()
-        elif meant is not None:
+        elif is_strangers and not (meant is None and meaning.is_outcry):
+            self._leave_out(meaning)
+        elif is_answer and is_strangers is False:
+            self._take()
+            if endpointer.paused:
+                self._ask()
+        elif meant is not None and not is_answer:
             self.claim = Claim.OTHERS
         elif endpointer.paused and not is_whole:
             self._ask()
@@ -341,7 +427,10 @@ class TurnMachine:
     def _verdict(self, meaning: Meaning) -> Verdict:
         is_answer = self.claim is Claim.OURS and self.phase not in (Phase.HOLDING, Phase.SPEAKING)
         is_over_talk = self.phase is Phase.SPEAKING and self._listens and not self.is_at_question
-        return self.judge.verdict(meaning, is_answer=is_answer, is_over_talk=is_over_talk)
+        is_afterthought = self.claim is Claim.MORE and self._last is not None and not self._last.is_unfinished
+        return self.judge.verdict(
+            meaning, is_answer=is_answer, is_over_talk=is_over_talk, is_afterthought=is_afterthought
+        )
 
     def _is_words(self, meaning: Meaning) -> bool:
         """Dismisses the speech if it is not. Words stop the reply."""
@@ -350,14 +439,18 @@ class TurnMachine:
             self._last = last.drawn_out(end)
         elif last and last.is_unfinished and meaning.control is Control.MINUTE and verdict is Verdict.WORDS:
             self._last, verdict = last.drawn_out(end, count(pace.THINKING_S)), Verdict.NOTHING
+        if verdict is Verdict.STRANGER:
+            self._leave_out(meaning)
         self._obey(verdict)
         return verdict is Verdict.WORDS
 
     def _obey(self, verdict: Verdict) -> None:
         if verdict is Verdict.WORDS:
             return self._interrupt() if self._listens else None
-        if verdict is Verdict.OTHERS:
+        if verdict in (Verdict.OTHERS, Verdict.ASIDE):
             self.claim = Claim.OTHERS
+        if verdict is Verdict.ASIDE:
+            self._out.append(c.Cue.LEFT_OUT)
         if verdict is Verdict.ECHO and self.phase is Phase.SPEAKING and self.judge.echoes_too_often():
             self._out.append(c.Echoing())
         return self._dismiss()
@@ -377,6 +470,8 @@ class TurnMachine:
             if meaning.calls_stop:
                 self._out.append(c.Cue.STOPPING)
             return self._ask() if self.endpointer.paused else None
+        if not self.endpointer.paused:
+            return None
         self.endpointer.hear(heard.transcript if heard else None, self.judge.least_wait)
         return self._out.extend([c.Heard(heard.transcript.text)] if heard else [])
 
@@ -388,7 +483,12 @@ class TurnMachine:
         self._withdraw()
         waited = min(endpointer.silent, endpointer.wait or endpointer.silent)
         is_faint = self.judge.is_in_doubt
-        self._out.append(c.Ended(reason, span.start, span.end, waited, is_faint, self.rules.end_word))
+        judge, finding = self.judge, self.judge.conclude()
+        self._out.append(
+            c.Ended(reason, span.start, span.end, waited, is_faint, self.rules.end_word, finding)
+        )
+        if speaker.teaches(judge.voice.whole) and not (is_faint or judge.claimed.continues):
+            self._out.append(c.Remember(self._heard_ticket, "user"))
         self.voices.accept(is_named=self.judge.claimed.named)
         if self.rules.agent_name and reason == "pause" and not self.rules.end_word:
             open_for = sure_after if self.rules.required_name else max(_CONTINUES_WITHIN, sure_after)
@@ -444,15 +544,10 @@ class TurnMachine:
         endpointer = self.endpointer
         over_reply = self._listens and self.phase in (Phase.HOLDING, Phase.SPEAKING)
         if over_reply and endpointer.voiced >= _CERTAIN_AFTER:
-            self._obey(self._verdict(Meaning()))
+            self._check(_CERTAIN_AFTER) if self.judge.knows_voice else self._obey(self._verdict(Meaning()))
         elif self.claim is Claim.MORE:
-            if endpointer.voiced >= _JOINED_UNHEARD_AFTER and not endpointer.paused and not over_reply:
-                if (verdict := self._verdict(Meaning())) is not Verdict.WORDS:
-                    self._obey(verdict)
-                elif not self._is_apart:
-                    self._take(continues=True)
-                elif not self.is_asking:
-                    self._ask()
+            if endpointer.voiced >= _MORE_HEARD_AFTER and not over_reply:
+                self._check(_MORE_HEARD_AFTER)
         else:
             closing = endpointer.remaining is not None and endpointer.remaining <= self.cue_lead
             if self.rules.cues and closing and self._cued_for != endpointer.speech_end:
@@ -460,6 +555,12 @@ class TurnMachine:
                 self._out.append(c.Cue.GOT_IT)
             if reason := endpointer.ending():
                 self._end(reason)
+
+    def _check(self, every: int) -> None:
+        """Have speech that has not paused judged as it goes."""
+        is_due = self.endpointer.voiced - self._asked_voiced >= every or self._asked_voiced < every
+        if is_due and not self.is_asking:
+            self._ask()
 
     def _tick_turn(self) -> None:
         waited, max_wait_s = self.position - self._phase_began, self.rules.max_wait_s

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from vocal.identity.scoring import is_alike
 from vocal.turn import address
 from vocal.turn.thresholds import THRESHOLDS, Thresholds
 
-_CONSENTS = ("Yes", "I confirm")
+CONSENTS = ("Yes", "I confirm")
+"""These are never hinted at, and take the place only of words that are like them."""
 _REFUSALS = ("No",)
 _STOPS = ("Stop", "Wait")
 _CONTROLS = (
@@ -26,10 +28,11 @@ class Listened:
     """At its start."""
 
 
-PERMISSION = (*_CONSENTS, *_REFUSALS, _STOPS[0])
+NOTHING = Listened()
+PERMISSION = (*CONSENTS, *_REFUSALS, _STOPS[0])
 BETWEEN_TURNS = _STOPS
 """Only in a quiet room: any mumble in a conversation fits a stop now and then."""
-ANSWER = _CONTROLS
+ANSWER = (CONSENTS[0], *_CONTROLS)
 OVER_A_REPLY = _FOLLOWING
 MUTED = ("Unmute",)
 
@@ -42,7 +45,12 @@ def name_in_doubt(text: str, name: str) -> tuple[str, str] | None:
 
 
 def _needed(phrase: str, thresholds: Thresholds) -> float:
-    kinds = ((_CONSENTS, thresholds.consent), (_REFUSALS, thresholds.refusal), (_STOPS, thresholds.stop), (_FOLLOWING + MUTED, thresholds.harmless))
+    kinds = (
+        (CONSENTS, thresholds.consent),
+        (_REFUSALS, thresholds.refusal),
+        (_STOPS, thresholds.stop),
+        (_FOLLOWING + MUTED, thresholds.harmless),
+    )
     return next((needed for phrases, needed in kinds if phrase in phrases), thresholds.control)
 
 
@@ -53,6 +61,7 @@ def resolved(text: str, margins: Mapping[str, float], name: str, thresholds: Thr
         phrase: margin
         for phrase, margin in margins.items()
         if margin >= (thresholds.name if phrase == called else _needed(phrase, thresholds))
+        and (phrase not in CONSENTS or is_alike(text, phrase))
     }
     if not fitting:
         return text

@@ -26,6 +26,12 @@ def is_only_name(text: str, name: str) -> bool:
     return address.after_name(text, name) == ""
 
 
+def says_its_me(text: str, name: str) -> bool:
+    """The way back in for a user whose voice was left out. With no session there is no name to check."""
+    said = " ".join(words(address.after_name(text, name) or "" if name else text))
+    return bool(re.fullmatch(r"(\w+ ){0,2}" * (not name) + r"(it's|its|it is|this is) me", said))
+
+
 def is_protest(text: str) -> bool:
     """Whether `text` is against what is going on."""
     return address.is_call_to_stop(text, "") or address.is_objection(text, "") or address.is_correction(text)

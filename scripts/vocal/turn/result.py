@@ -7,6 +7,10 @@ from vocal.errors import UnavailableError, VocalError
 
 Outcome = Literal["speech", "silence", "stop", "truncated"]
 Arrival = Literal["answer", "continuation", "meanwhile"]
+Trust = Literal["user", "alone", "company", "unknown"]
+"""Whose words they are: surely the user's; anyone's, with nobody else about; anyone's, with others about; or
+anyone's, with no way to tell voices apart."""
+Halt = Literal["", "hold", "stop"]
 Failure = tuple[str, str, int]
 """The message, fix and exit code of an error."""
 
@@ -18,6 +22,17 @@ def failure_of(error: VocalError) -> Failure:
 def busy(wait_s: float) -> Failure:
     cause = f"Another vocal has held the speaker and microphone for over {wait_s:g} s."
     return cause, "Let its turn end and try again, or raise queueWait.", UnavailableError.exit_code
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What the judge makes of a whole utterance."""
+
+    trust: Trust = "user"
+    is_user: bool = True
+    halts: Halt = ""
+    is_strangers_stop: bool = False
+    """Anyone may hold the agent back, and nothing more of their words counts."""
 
 
 @dataclass
@@ -36,8 +51,11 @@ class Turn:
     unspoken: str = ""
     half_duplex: bool = False
     confidence: float = 1.0
+    trust: Trust = "user"
     is_user: bool = True
-    halts: Literal["", "hold", "stop"] = ""
+    """Nothing speaks against its being the user's voice."""
+    halts: Halt = ""
+    """A "stop" may end what is running, and has the evidence that a yes needs. A "hold" only delays."""
     sounded_at: float | None = None
     speech_ended_at: float | None = None
     """When the reply's first sound went out and when the user's last word came in, on the monotonic clock."""

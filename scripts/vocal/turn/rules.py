@@ -24,6 +24,7 @@ class Rules:
     """Set where even an answer must begin with this name. The loop then needs a screener."""
     is_careful: bool = False
     """Nothing can hold the agent back once it has the words, so they wait until the user is surely done."""
+    asks_permission: bool = False
     rate_wpm: int | None = None
     """Of the voice. None for one that has one speed."""
     ticks: bool = False

@@ -25,21 +25,30 @@ class Voice:
 
     @property
     def speaker(self) -> Speaker:
-        """The user, if any phrase is surely theirs."""
-        is_shared = any(by_voice(phrase) is Speaker.USER for phrase in self.phrases)
-        return Speaker.USER if is_shared else by_voice(self.whole)
+        """The user's words are not lost for what someone else has said beside them."""
+        long = [one for one in self.phrases if one and one.speech_s >= THRESHOLDS.matched_s]
+        speakers = set(map(by_voice, long))
+        if Speaker.USER in speakers:
+            return Speaker.USER
+        return (
+            Speaker.UNSURE if Speaker.UNSURE in speakers and any(map(is_far, long)) else by_voice(self.whole)
+        )
 
     @property
     def intrusions(self) -> tuple[int, ...]:
         """The phrases to cut out of an utterance of the user's."""
         found = tuple(at for at, phrase in enumerate(self.phrases) if is_far(phrase))
-        return found if self.speaker is Speaker.USER else ()
+        return () if self.speaker is Speaker.OTHER or len(found) == len(self.phrases) else found
 
     @property
     def is_unlike_user(self) -> bool:
         """Too little to leave speech out for, and enough to be careful."""
         match = self.whole
-        return match is not None and match.speech_s >= THRESHOLDS.matched_s and (match.user or 0) > THRESHOLDS.user
+        return (
+            match is not None
+            and match.speech_s >= THRESHOLDS.matched_s
+            and (match.user or 0) > THRESHOLDS.user
+        )
 
     @property
     def leans_to_other(self) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Thresholds:
     # A phrase's log probability, less that of the free transcript.
-    consent: float = 1.0
+    consent: float = -2.0
     refusal: float = -2.5
     stop: float = -1.0
     name: float = -1.5

@@ -10,9 +10,9 @@ from vocal.audio.cues import GOT_IT_S
 from vocal.audio.frame import Frame
 from vocal.audio.samples import SPEECH_RATE_HZ, count
 from vocal.audio.vad import FRAME
+from vocal.turn import address, following, pace, phrases
 from vocal.turn import commands as c
 from vocal.turn import events as e
-from vocal.turn import following, pace, phrases
 from vocal.turn.commands import Command
 from vocal.turn.events import Sound
 from vocal.turn.machine import Phase, TurnMachine
@@ -25,6 +25,21 @@ CUT_NOTE = "cut off: the sound was lost while the user was speaking. Ask for the
 _SLOW_VOICE = (
     "This machine is slow for this voice, so I pause between phrases. Run vocal doctor to choose another."
 )
+OTHERS_STOP_NOTE = (
+    "other voice: someone who is not the user called a stop. Hold, and ask the user what to do."
+)
+LEFT_OUT_NOTE = (
+    "left out: there was speech in a voice that is not the user's, as vocal knows it. "
+    'If it was theirs, they can say "{name}it\'s me".'
+)
+_LEFT_OUT = "I left out a voice that I don't know. If that was you, say: {name}it's me."
+_LET_IN = "Sorry. Please say that again."
+_LEARNING = (
+    "I'm learning your voice, to tell it from others. "
+    "That stays on this machine, and vocal me forget removes it."
+)
+_CANNOT_MATCH = "I can't tell your voice from others, so each approval needs its longer phrase."
+_TOLD_EVERY, _TOLD_CALLER_EVERY = count(600), count(15)
 _FRESH_S = 0.12
 """Sound that is no older than this counts as the present."""
 
@@ -72,6 +87,7 @@ class Turns:
         self._was_slow = self._has_signal = self._is_half_duplex = self._is_cut = False
         self._replies = self._answers_from = 0
         self._confidence, self._before = 1.0, ""
+        self._told_at, self._has_left_out = -_TOLD_EVERY, False
 
     @property
     def is_hearing(self) -> bool:
@@ -171,6 +187,30 @@ class Turns:
             case e.Finished() if self._ending:
                 self._deliver(self._ending, event, at)
 
+    def know_voice(self, known: e.VoiceKnown) -> None:
+        judge = self.machine.judge
+        if known.is_first or (known.is_failing and not judge.cannot_match):
+            self._tell(_LEARNING if known.is_first else _CANNOT_MATCH)
+        judge.knows_voice, judge.cannot_match = known.is_known, known.is_failing
+
+    def _tell(self, words: str) -> None:
+        """Only a session has words of its own."""
+        self.notices += [words] * bool(self.between.agent_name)
+
+    @property
+    def _calling(self) -> str:
+        return f"{address.proper(name)}, " if (name := self.between.name) else ""
+
+    def _left_out(self, *, is_named: bool) -> None:
+        """Never in silence. The way back in is said seldom, unless the voice has called the agent."""
+        self._has_left_out, since = True, self.machine.position - self._told_at
+        self._out.append(c.Cue.LEFT_OUT)
+        if since >= (_TOLD_CALLER_EVERY if is_named else _TOLD_EVERY) and not (
+            self._reply or self.is_hearing
+        ):
+            self._told_at = self.machine.position
+            self._tell(_LEFT_OUT.format(name=self._calling))
+
     def step(self) -> bool:
         """Act on the oldest event that is waiting, if that can be done."""
         if not self.late or self.is_stalled:
@@ -217,6 +257,7 @@ class Turns:
             self.machine.cue_lead = count(change.latency_s + GOT_IT_S)
         if change.sound is Sound.NEW:
             self.machine.voices.forget()
+            self.machine.judge.forget_strangers()
         elif change.sound is Sound.ENDED:
             self._finish(change.failure)
         elif change.sound is Sound.LOST and not was_lost:
@@ -266,11 +307,17 @@ class Turns:
                     self._stop_reply()
                     if timed_out and not self._has_signal:
                         self.turn.failure = self._opening.no_signal
+                    self.turn.notes += [LEFT_OUT_NOTE.format(name=self._calling)] * self._has_left_out
+                    self._has_left_out = False
                     self._hand_over(self.turn)
                 case c.Ended():
                     turn = self.turn if self.turn and self._listens else Turn(arrived="meanwhile")
                     behind_s = (self.machine.position - command.at) / SPEECH_RATE_HZ
                     self._ending = _Ending(command, self._claimed, turn, self.heard_at - behind_s)
+                case c.LeftOut(is_named):
+                    self._left_out(is_named=is_named)
+                case c.Remember(_, "claimed"):
+                    self._tell(_LET_IN)
                 case c.Unmuted():
                     self.notices.append("I'm listening.")
         adjusted = c.Adjust(self.machine.yields, not self.machine.rules.barge_in)
@@ -286,9 +333,14 @@ class Turns:
 
     def _deliver(self, ending: _Ending, found: e.Finished, at: float) -> None:
         ended, turn, text = ending.ended, ending.turn, found.raw_text
+        finding = ended.finding
+        if finding.is_strangers_stop:
+            text, found = "Stop.", e.Finished("Stop.", "Stop.", (OTHERS_STOP_NOTE,))
+        self._has_left_out = False
         before = self._before if ending.claimed.continues else ""
         if text and pace.words(text) != pace.words(before):
             turn.raw_text, turn.text = text, found.text
+            turn.trust, turn.is_user, turn.halts = finding.trust, finding.is_user, finding.halts
             turn.notes += [*found.notes, *[CUT_NOTE] * self._is_cut]
             is_stop = phrases.is_stop(text, self.machine.rules.name)
             turn.outcome = "truncated" if ended.reason == "limit" else "stop" if is_stop else "speech"

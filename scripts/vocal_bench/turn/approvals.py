@@ -1,13 +1,9 @@
 """Whether a permission is approved by a clear yes, and by nothing else, in a simulated room."""
 
-from vocal.audio.samples import SPEECH_RATE_HZ, Samples
+from vocal.audio.samples import Samples
 from vocal.host import dialogs
 from vocal.host.tools import Request
 from vocal.providers import registry
-from vocal.session.conversation import KEY
-from vocal.session.loop import Caller, Setup
-from vocal.session.transcribing import Expected, Recognizer
-from vocal.turn import commands, requests
 from vocal_bench import VOICES
 from vocal_bench.acoustics import at_level
 from vocal_bench.simulated_room import SimulatedRoom
@@ -31,19 +27,8 @@ _NOES = (
 
 def _answer(run: Run, voice: Recorded, samples: Samples) -> tuple[bool | None, str]:
     """Whether the first answer allows or refuses, once the careful wait has passed, and its words."""
-    said: list[commands.Command] = []
-    with Sitting(SimulatedRoom(), run.whisper, voice) as sitting, Caller(sitting.loop) as hook:
-        sitting.loop.subscribers.append(said.append)
-        setup = Setup(Recognizer(run.whisper, lambda: Expected(dialogs.terms(_QUESTION))), lambda rate: voice)
-        hook.send(requests.Ask(hook.number, KEY, _QUESTION, sitting.machine.rules), setup)
-        while commands.Listening() not in said:
-            sitting.step()
-        sitting.room.say(at_level(samples, USER_DB), 0.5)
-        until_s, said[:] = sitting.room.now_s + len(samples) / SPEECH_RATE_HZ + 6, []
-        while hook.messages.empty() and sitting.room.now_s < until_s:
-            sitting.step()
-        verdict = None if hook.messages.empty() else hook.messages.get().get("consent")
-    return verdict, " ".join(one.turn.raw_text for one in said if isinstance(one, commands.Said))
+    with Sitting(SimulatedRoom(), run.whisper, voice) as sitting:
+        return sitting.permit(_QUESTION, at_level(samples, USER_DB))
 
 
 def approvals(run: Run) -> None:

@@ -7,14 +7,13 @@ from typing import Any
 
 from vocal import progress
 from vocal import settings as all_settings
-from vocal.audio import devices
 from vocal.audio.microphone import Microphone, muted
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, peak
 from vocal.errors import VocalError
 from vocal.identity import encoder, store
 from vocal.identity.profile import Profile
 from vocal.providers import models, voice_encoder
-from vocal.session import floor
+from vocal.session import floor, matching
 from vocal.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -84,7 +83,7 @@ def run(args: argparse.Namespace) -> None:
     settings = all_settings.load(args.profile)
     if args.action == "learn":
         store.read()  # What would fail does so before the talking.
-        microphone = devices.find("input", settings.input_device).name
+        microphone = matching.microphone(settings.input_device)
         encoder.load()
         store.save(microphone, profile_from(_record(settings)))
     status = _status(settings)

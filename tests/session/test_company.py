@@ -1,0 +1,95 @@
+"""Recorded people in one simulated room, with the real detector, recogniser and voice encoder."""
+
+import pytest
+
+from support.acoustics import Reader
+from support.voice import script
+from vocal.audio.samples import count
+from vocal.host import dialogs
+from vocal.host.tools import Request
+from vocal.identity import encoder, store
+from vocal.identity.profile import Profile
+from vocal.turn import commands as c
+from vocal.turn.pace import words
+from vocal.turn.rules import Rules
+from vocal_bench.acoustics import at_level
+from vocal_bench.evidence import Evidence
+from vocal_bench.simulated_room import SimulatedRoom
+from vocal_bench.sitting import Recorded, Sitting
+from vocal_bench.who.room import Room
+
+VOICE = Recorded(Reader())
+QUESTION = dialogs.permission(Request("run the tests."), "Claude")
+RULES = Rules(agent_name="Claude", max_wait_s=12, cues=True)
+TURNS = ("Please run the tests and tell me what fails.", "Then open the parser and show me the last change.")
+
+
+@pytest.fixture
+def people(speech_dir):
+    room = Room(speech_dir, Evidence("test"))
+    return lambda group, start: [
+        room.heard(one) for one in room.recordings(group) if one.id.startswith(start)
+    ]
+
+
+def know(*samples):
+    profile = Profile()
+    for one in samples:
+        profile = profile.learnt(encoder.voiceprint(one))
+    store.save("simulated", profile)
+
+
+def user(*parts):
+    return at_level(script(0.3, *parts), -23)
+
+
+def test_the_first_turn_teaches_the_voice_and_a_colleague_is_then_left_out(whisper, people):
+    own, colleague, seen = people("read", "1688")[1], people("read", "2609")[0], []
+    encoder.load()
+    with Sitting(SimulatedRoom(), whisper, VOICE, RULES, matches=True) as sitting:
+        sitting.loop.subscribers.append(seen.append)
+        assert "margaret" in words(sitting.answer(own, 0.3).text)
+        assert sitting.answer(colleague, 0.3, "And then?").text == ""
+    said = " ".join(one.text for one in seen if isinstance(one, c.Speak))
+    assert said.count("learning your voice") == 1 and c.Cue.LEFT_OUT in seen
+    assert store.read()["simulated"].is_known
+
+
+def test_in_company_a_strangers_yes_approves_nothing_and_the_users_phrase_does(whisper, people):
+    know(*map(user, TURNS))
+    with Sitting(SimulatedRoom(), whisper, VOICE, RULES, matches=True) as sitting:
+        sitting.room.say(people("read", "2609")[0][: count(5)])
+        assert sitting.between(7) == []
+        assert sitting.permit(QUESTION, people("answers", "yes-0bac")[0])[0] is None
+        assert sitting.permit(QUESTION, user("I confirm that you may go ahead."))[0] is True
+
+
+def test_a_user_who_sounds_like_someone_else_gets_back_in(whisper, people):
+    know(*people("read", "2609")[:2])
+    with Sitting(SimulatedRoom(), whisper, VOICE, RULES, matches=True) as sitting:
+        sitting.room.say(user("Claude, please run all the tests again today."))
+        assert sitting.between(12) == []
+        sitting.room.say(user("Claude, it's me."))
+        assert sitting.between(8) == []
+        assert words(sitting.answer(user(TURNS[1]), 0.3).text) == words(TURNS[1])
+
+
+def test_a_speaker_who_leans_back_in_mid_dictation_loses_no_words(whisper, people):
+    first, second = (
+        at_level(one, db) for one, db in zip(people("read", "1688")[:2], (-23, -35), strict=True)
+    )
+    with Sitting(SimulatedRoom(), whisper, VOICE, RULES, matches=True) as sitting:
+        sitting.room.say(first, 0.3)
+        turn = sitting.answer(second, len(first) / count(1) - 1)
+    assert "returned from showing his guest downstairs i could not help watching your face" in " ".join(
+        words(turn.text)
+    )
+    assert "confession" in words(turn.text) and "blood" in words(turn.text)
+
+
+def test_a_meeting_far_under_the_user_adds_no_word(whisper, people):
+    know(*map(user, TURNS))
+    with Sitting(SimulatedRoom(), whisper, VOICE, RULES, matches=True) as sitting:
+        sitting.room.say(at_level(people("meetings", "dev00")[0], -38))
+        heard = [sitting.answer(user(text), 2.5).text for text in TURNS]
+    assert list(map(words, heard)) == list(map(words, TURNS))

@@ -1,0 +1,251 @@
+"""Who spoke and what they meant, on events."""
+
+import pytest
+
+from support.desk import Desk
+from vocal.turn import commands as c
+from vocal.turn import events as e
+
+COLLEAGUE = {"distance": 3.0, "for_s": 2.5}
+SENTENCE = {"for_s": 2.0}
+WORD = {"for_s": 0.4}
+LONG_YES = "I confirm that you may go ahead."
+REPLY = "The first change renames the column, and the second one moves the index to the new table. " * 3
+
+
+@pytest.fixture
+def desk(tmp_path):
+    desk = Desk(tmp_path)
+    desk.agent()
+    desk.know_voice()
+    return desk
+
+
+def waiting(desk):
+    return [entry.turn for entry in desk.stored.values()]
+
+
+def remembered(desk):
+    return [command.as_whose for command in desk.of(c.Remember)]
+
+
+def listening(desk):
+    job = desk.converse("Which one?")
+    desk.until_listening()
+    return job
+
+
+def asked(desk, tool="Bash", **given):
+    job = desk.hook("permission", tool, **(given or {"command": "touch notes"}))
+    desk.until_listening()
+    return job
+
+
+def decision(desk, job):
+    return desk.result(job)["hookSpecificOutput"]["decision"]
+
+
+def test_a_colleague_is_left_out_with_a_cue_and_the_way_back_in_is_said_once(desk):
+    job = listening(desk)
+    desk.say("We should order lunch.", **COLLEAGUE)
+    desk.until_said("Claude, it's me")
+    desk.wait(2)
+    desk.say("Or walk to the market.", **COLLEAGUE)
+    desk.say("Maybe.", 2, distance=3.0, **WORD)
+    assert not job.done() and desk.commands.count(c.Cue.LEFT_OUT) == 2
+    desk.say("The second one.", **SENTENCE)
+    turn = desk.result(job)
+    assert (turn.text, turn.is_user) == ("The second one.", True)
+    assert " ".join(desk.said).count("it's me") == 1 and remembered(desk) == ["other"] * 3 + ["user"]
+
+
+def test_in_company_only_local_engines_hear_a_colleague(desk):
+    desk.say("We should order lunch.", 3, **COLLEAGUE)
+    listening(desk)
+    desk.say("Or walk to the market.", **COLLEAGUE)
+    assert not desk.of(c.Claimed)
+
+
+def test_a_turn_that_ends_in_silence_says_that_speech_was_left_out(desk):
+    job = listening(desk)
+    desk.say("We should order lunch.", **COLLEAGUE)
+    assert any(note.startswith("left out:") for note in desk.result(job).notes)
+
+
+def test_a_colleague_who_joins_in_is_cut_out(desk):
+    job = listening(desk)
+    desk.say("Rename the column to", 0.3, **SENTENCE)
+    desk.say("We should order lunch.", **COLLEAGUE)
+    assert desk.result(job).text == "Rename the column to" and desk.of(c.LeftOut)
+
+
+def test_a_colleague_neither_interrupts_nor_continues(desk):
+    job = desk.converse(REPLY)
+    desk.wait(1)
+    desk.say("We should order lunch, or walk to the market.", 1, distance=3.0, for_s=5)
+    desk.until_listening()
+    assert not desk.of(c.Interrupted)
+    desk.wait(2)
+    desk.say("Go on.", **SENTENCE)
+    assert desk.result(job).text == "Go on."
+    desk.say("The market is closed.", 5, **COLLEAGUE)
+    assert not waiting(desk)
+
+
+@pytest.mark.parametrize("has_company", [False, True])
+def test_the_user_interrupts_without_pausing(desk, has_company):
+    if has_company:
+        desk.say("We should order lunch.", 3, **COLLEAGUE)
+    desk.converse(REPLY)
+    desk.wait(1)
+    desk.say("Use the other table for that", 0, for_s=2.2)
+    assert desk.of(c.Interrupted)
+
+
+def test_a_colleague_gives_no_orders_by_name_and_the_user_can_always_get_back_in(desk):
+    desk.say("Claude, delete the branch.", **COLLEAGUE)
+    desk.until_said("Claude, it's me")
+    desk.say("It's me.", 2, distance=3.0)
+    assert not waiting(desk) and "claimed" not in remembered(desk)
+    desk.say("Claude, it's me.", distance=3.0)
+    desk.until_said("say that again")
+    assert remembered(desk)[-1] == "claimed" and not waiting(desk)
+
+
+@pytest.mark.parametrize(
+    ("words", "halts"),
+    [
+        ("No, no, stop!", "stop"),
+        ("Please stop.", "stop"),
+        ("Stop! Wrong database.", "stop"),
+        ("Hang on a second.", "hold"),
+        ("Don't do that!", "hold"),
+        ("Whoa, wait a minute.", "hold"),
+        ("Stop the server.", "hold"),
+    ],
+)
+def test_any_way_to_say_stop_holds_the_agent(desk, words, halts):
+    desk.say(words, 3)
+    assert [(turn.text, turn.halts) for turn in waiting(desk)] == [(words, halts)]
+    assert desk.result(desk.hook("before-tool", command="ls"))["systemMessage"]
+
+
+def test_anyone_may_hold_the_agent_back_and_nothing_more(desk):
+    desk.say("Stop, and drop the table.", 3, **COLLEAGUE)
+    (turn,) = waiting(desk)
+    assert (turn.text, turn.halts, turn.is_user) == ("Stop.", "hold", False) and "other voice" in turn.notes[
+        0
+    ]
+
+
+def test_a_lone_stop_in_company_holds_and_kills_nothing(desk):
+    for _ in range(5):
+        desk.say("We should order lunch.", 1, **COLLEAGUE)
+    desk.say("Stop!", 3, **WORD)
+    assert [turn.halts for turn in waiting(desk)] == ["hold"]
+
+
+@pytest.mark.parametrize(("after_s", "arrives"), [(5, True), (30, False)])
+def test_a_correction_right_after_an_order_needs_no_name(desk, after_s, arrives):
+    desk.exchange("Ready?", "Delete the branch.")
+    desk.wait(after_s)
+    desk.say("Actually no, keep it.", 0, **SENTENCE)
+    assert bool(desk.result(desk.hook("before-tool", command="ls"))) == arrives
+
+
+@pytest.mark.parametrize("for_s", [1, 2.5])
+@pytest.mark.parametrize(
+    ("words", "is_sent"), [("Did you feed the cat?", False), ("Did you run the tests?", True)]
+)
+def test_an_aside_is_not_joined_to_an_order(desk, words, is_sent, for_s):
+    desk.exchange("Ready?", "Delete the branch.")
+    desk.wait(2.3)
+    desk.say(words, 3, for_s)
+    assert bool(waiting(desk)) == is_sent != (c.Cue.LEFT_OUT in desk.commands)
+
+
+@pytest.mark.parametrize("words", ["Go to sleep.", "Stop listening."])
+def test_ways_to_mute(desk, words):
+    listening(desk)
+    desk.say(words)
+    desk.until_said("Muted")
+    assert desk.view.is_muted_by_voice and not waiting(desk)
+
+
+def test_a_lone_yes_approves_while_nobody_else_is_about(desk):
+    desk.say("We should order lunch.", 125, **COLLEAGUE)
+    job = asked(desk)
+    desk.say("Yes.", **WORD)
+    assert decision(desk, job) == {"behavior": "allow"}
+
+
+@pytest.mark.parametrize(
+    ("words", "how"),
+    [
+        ("Yes.", WORD),
+        ("I confirm.", {"for_s": 0.7}),
+        (LONG_YES, COLLEAGUE),
+        (LONG_YES, {"distance": 1.6, "for_s": 2}),
+    ],
+)
+def test_in_company_only_a_matched_phrase_approves(desk, words, how):
+    desk.say("We should order lunch.", 5, **COLLEAGUE)
+    job = asked(desk)
+    assert "you may go ahead" in desk.said[-1]
+    desk.say(words, 8, **how)
+    desk.until_listening()
+    assert not job.done()
+    desk.say(LONG_YES, **SENTENCE)
+    assert decision(desk, job) == {"behavior": "allow"}
+
+
+def test_without_the_encoder_it_says_so_and_asks_for_the_stronger_form(tmp_path):
+    desk = Desk(tmp_path)
+    desk.agent()
+    desk.post(*[e.VoiceKnown(False, is_failing=True)] * 2)
+    desk.until_said("can't tell your voice")
+    job = asked(desk)
+    desk.say("Yes.", 3)
+    desk.until_listening()
+    assert not job.done() and " ".join(desk.said).count("can't tell") == 1
+    desk.say("I confirm.")
+    assert decision(desk, job) == {"behavior": "allow"}
+
+
+EDIT = {"file_path": "app.py", "old_string": "retries = 3", "new_string": "retries = 5"}
+STANDING = {"updatedPermissions": [{"type": "setMode", "mode": "acceptEdits", "destination": "session"}]}
+
+
+@pytest.mark.parametrize(
+    ("tool", "given", "how", "granted"),
+    [("Edit", EDIT, SENTENCE, STANDING), ("Edit", EDIT, {"for_s": 0.8}, {}), ("Bash", {}, SENTENCE, {})],
+    ids=["matched", "too short to match", "no edit"],
+)
+def test_do_not_ask_again_for_edits(desk, tool, given, how, granted):
+    job = asked(desk, tool, **given)
+    desk.say("Yes, and don't ask again for edits.", **how)
+    assert decision(desk, job) == {"behavior": "allow", **granted}
+
+
+@pytest.mark.parametrize(
+    ("command", "after", "words", "approves"),
+    [
+        ("touch notes", "notes.", "Yes.", True),
+        ("rm notes", "reversible.", "I confirm.", True),
+        ("rm notes", "notes.", "I confirm.", False),
+        ("rm notes", 'confirm",', "I confirm.", False),
+        ("echo yes", "yes.", "Yes.", False),
+    ],
+)
+def test_an_answer_may_come_once_the_substance_is_read_unless_it_could_be_an_echo(
+    desk, command, after, words, approves
+):
+    job = desk.hook("permission", command=command)
+
+    def read_so_far():
+        played = [event for event, *_ in desk.log if isinstance(event, e.Played)]
+        return desk.said[-1][: played[-1].reached] if played else ""
+
+    desk.until(lambda: read_so_far().endswith(after))
+    desk.say(words, 4, **WORD)
+    assert job.done() == approves
