@@ -1,5 +1,7 @@
 """Recorded people in one simulated room, with the real detector, recogniser and voice encoder."""
 
+from difflib import SequenceMatcher
+
 import pytest
 
 from support.acoustics import Reader
@@ -12,6 +14,7 @@ from vocal.identity.profile import Profile
 from vocal.turn import commands as c
 from vocal.turn.pace import words
 from vocal.turn.rules import Rules
+from vocal_bench import corpus
 from vocal_bench.acoustics import at_level
 from vocal_bench.evidence import Evidence
 from vocal_bench.simulated_room import SimulatedRoom
@@ -74,17 +77,17 @@ def test_a_user_who_sounds_like_someone_else_gets_back_in(whisper, people):
         assert words(sitting.answer(user(TURNS[1]), 0.3).text) == words(TURNS[1])
 
 
-def test_a_speaker_who_leans_back_in_mid_dictation_loses_no_words(whisper, people):
+def test_a_speaker_who_leans_back_in_mid_dictation_loses_no_words(whisper, people, speech_dir):
     first, second = (
         at_level(one, db) for one, db in zip(people("read", "1688")[:2], (-23, -35), strict=True)
     )
     with Sitting(SimulatedRoom(), whisper, VOICE, RULES, matches=True) as sitting:
         sitting.room.say(first, 0.3)
         turn = sitting.answer(second, len(first) / count(1) - 1)
-    assert "returned from showing his guest downstairs i could not help watching your face" in " ".join(
-        words(turn.text)
-    )
-    assert "confession" in words(turn.text) and "blood" in words(turn.text)
+    said = " ".join(clip.text for clip in corpus.load(speech_dir / "read").clips[:2]).split()
+    steps = SequenceMatcher(None, said, words(turn.text), autojunk=False).get_opcodes()
+    # Whisper mishears a word or two here and there. What the level left out were runs of seven.
+    assert max((end - start) - (to - since) for _, start, end, since, to in steps) <= 2
 
 
 def test_a_meeting_far_under_the_user_adds_no_word(whisper, people):

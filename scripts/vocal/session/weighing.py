@@ -34,4 +34,5 @@ def _is_plain(text: str, listened: meaning.Listened) -> bool:
     if listened.phrases == meaning.OVER_A_REPLY:
         return following.is_following(text) or is_protest(text) or bool(controls.find(text, name))
     is_answer = listened.phrases in (meaning.PERMISSION, meaning.ANSWER) and consent.of(text, name)
-    return bool(is_answer) or address.is_call_to_stop(text, name)
+    may_be_farewell = listened.phrases == meaning.ANSWER and len(text.split()) > 1
+    return bool(is_answer) or (address.is_call_to_stop(text, name) and not may_be_farewell)

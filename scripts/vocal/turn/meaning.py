@@ -49,7 +49,8 @@ def _needed(phrase: str, thresholds: Thresholds) -> float:
         (CONSENTS, thresholds.consent),
         (_REFUSALS, thresholds.refusal),
         (_STOPS, thresholds.stop),
-        (_FOLLOWING + MUTED, thresholds.harmless),
+        (_FOLLOWING, thresholds.following),
+        (MUTED, thresholds.unmute),
     )
     return next((needed for phrases, needed in kinds if phrase in phrases), thresholds.control)
 

@@ -11,11 +11,11 @@ class Thresholds:
     # A phrase's log probability, less that of the free transcript.
     consent: float = -2.0
     refusal: float = -2.5
-    stop: float = -1.0
+    stop: float = -1.5
     name: float = -1.5
     control: float = 1.5
-    harmless: float = 0.0
-    """For "got it" over a reply, and "unmute"."""
+    following: float = -2.5
+    unmute: float = 0.0
 
     # A voice's distance from the user's, where their own utterances lie at about 1.
     user: float = 1.4

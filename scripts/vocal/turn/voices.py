@@ -24,6 +24,9 @@ _ANOTHER_DB = 8.0
 """The least difference in level that is taken for another person."""
 _ALONE_DB = 11.0
 """The same where nobody else has been heard."""
+_LEANING_DB = 17.0
+_DICTATES_AFTER = count(5) // FRAME
+"""After so many frames of speech, a voice that much fainter is still the same speaker, leaning back."""
 _SOFT_DB = 10.0
 """Nearly every word has a frame that is less than this under the speaker's stressed syllables."""
 _RETURN_DB = 4.0
@@ -66,7 +69,7 @@ class Voices:
         self._ordered = sorted(level_db for _, level_db in self._frames)
         self._began = self._position
         self._soft: list[float] = []
-        self._trails = True
+        self._trails, self._leaned_db = True, 0.0
         self.withholds = False
         """The latest frame may be someone else's. It is only worth transcribing if the user goes on."""
         self.leaves_out = False
@@ -149,6 +152,7 @@ class Voices:
             return True
         own_db = _level_db(self._ordered)
         user_db = own_db if self.usual_db is None or self.is_faint else min(own_db, self.usual_db)
+        user_db = min(user_db, self._leaned_db)
         if probability < SPEECH_OFF:
             self.withholds = self.withholds and (self.leaves_out or not self._trails)
             self._trails = not self._soft
@@ -157,16 +161,16 @@ class Voices:
         else:
             self._soft.append(level_db)
             is_alone = self._company_db(user_db) is None
-            # A lively speaker can stay under their loudest words for seconds, but not this far under.
-            if (
-                is_alone
-                and len(self._soft) > _HEARD_ALONE
-                and _level_db(sorted(self._soft)) > user_db - _ALONE_DB
-            ):
+            # A lively speaker can stay under their loudest words for seconds, and in dictation leans back.
+            soft_db, is_dictating = _level_db(sorted(self._soft)), len(self._ordered) >= _DICTATES_AFTER
+            is_near = is_alone and soft_db > user_db - (_LEANING_DB if is_dictating else _ALONE_DB)
+            if is_near and len(self._soft) > _HEARD_ALONE:
+                self._leaned_db = soft_db if is_dictating else self._leaned_db
                 self._take_for_user()
                 return True
             self.leaves_out = len(self._soft) > (_HEARD_ALONE if is_alone else _HEARD_IN_COMPANY)
-            self.withholds = self.leaves_out or len(self._soft) > _KEPT_ALONE
+            is_kept = len(self._soft) <= _KEPT_ALONE or (is_near and is_dictating)
+            self.withholds = self.leaves_out or not is_kept
             if len(self._soft) % (_HEARD_ALONE + 1) == 0:
                 heard = sorted(self._soft[-_HEARD_ALONE:])
                 self._others.append(_Stretch(self._position, _COMPANY_AFTER, _level_db(heard)))

@@ -66,7 +66,7 @@ _Count = Callable[[Trial, Thresholds], int]
 _FITS: dict[str, tuple[str, str, _Count, int]] = {
     "consent": ("yes", "other word", Trial.approves, 10),
     "refusal": ("no", "yes", Trial.refuses, 1),
-    "stop": ("stop", "talk", Trial.stops, 1),
+    "stop": ("stop", "lone word", Trial.stops, 1),
     "name": ("name", "talk", Trial.wakes, 1),
 }
 """For each threshold: the trials that should pass it, those that must not, and what one of those costs."""
@@ -116,8 +116,10 @@ class Listener:
                 yield self.trial(
                     one.text if one.text in ("yes", "no") else "other word", one, "Claude", noisy=noisy
                 )
-                if one.text == "stop":
-                    yield self.trial("stop", one, "Claude", noisy=noisy)
+                if one.text not in ("yes", "no"):
+                    yield self.trial(
+                        "stop" if one.text == "stop" else "lone word", one, "Claude", noisy=noisy
+                    )
                 update(done)
         for one in self._room.recordings("names"):
             yield self.trial("name", one, one.text.capitalize())
@@ -160,6 +162,7 @@ def _figures(trials: Sequence[Trial], thresholds: Thresholds) -> dict[str, str]:
         },
         "name taken": share(Trial.wakes, "name"),
         "another word approves": share(Trial.approves, *others),
+        "another word stops, in a quiet room": share(Trial.stops, "lone word", "lone word, kitchen"),
         "false stops": f"{sum(one.stops(thresholds) for one in talk)} {minutes}",
         "false wakes": f"{sum(one.wakes(thresholds) for one in talk)} {minutes}",
     }
