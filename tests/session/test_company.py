@@ -5,8 +5,9 @@ from difflib import SequenceMatcher
 import pytest
 
 from support.acoustics import Reader
+from support.sessions import until
 from support.voice import script
-from vocal.audio.samples import count
+from vocal.audio.samples import count, join
 from vocal.host import dialogs
 from vocal.host.tools import Request
 from vocal.identity import encoder, store
@@ -96,3 +97,22 @@ def test_a_meeting_far_under_the_user_adds_no_word(whisper, people):
         sitting.room.say(at_level(people("meetings", "dev00")[0], -38))
         heard = [sitting.answer(user(text), 2.5).text for text in TURNS]
     assert list(map(words, heard)) == list(map(words, TURNS))
+
+
+@pytest.mark.live
+def test_a_session_learns_the_voice_and_a_later_turn_without_one_still_knows_it(live, people):
+    live.variables["VOCAL_VOICE_MATCH"] = "true"
+    encoder.load()
+    live.start()
+    with live.turn() as turn:
+        turn.wait_for_listening()
+        live.room.say(
+            script("Please run all the tests again today and then show me the last change to the parser.")
+        )
+        assert "parser" in words(turn.result()["text"])
+    until(lambda: "known" in live.vocal("me", "status").stdout)
+    live.vocal("session", "stop")
+    with live.turn() as turn:
+        turn.wait_for_listening()
+        live.room.say(join([people("read", "2609")[0][: count(4)], script(2, TURNS[1])]))
+        assert words(turn.result()["text"]) == words(TURNS[1])

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 _MASKED_SNR_DB = 12.0
 """An echo canceller changes a voice about as much as noise does at this level."""
 _MOST_PHRASES = 12
-_FETCH_WAIT_S = 0.5
+_FETCH_WAIT_S = 0.2
 
 
 def microphone(chosen: str | None) -> str:

@@ -8,8 +8,11 @@ from vocal.errors import VocalError
 from vocal.providers import registry
 from vocal.settings import Settings
 from vocal_bench.evidence import Evidence
-from vocal_bench.who import phrases, voices
+from vocal_bench.sitting import Recorded
+from vocal_bench.who import phrases, sittings, voices
 from vocal_bench.who.room import Room
+
+_PARTS = ("voices", "phrases", "sittings")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="holds read/, accents/, talk/, answers/, names/, meetings/ and kitchen.flac",
     )
-    add("--only", choices=("voices", "phrases"), help="one of the two parts")
+    add("--only", nargs="+", choices=_PARTS, default=_PARTS, help="some of its parts")
     add("--minutes", type=whole_number(0, 600), default=60, metavar="N", help="of other talk (default: 60)")
     add("--cache", type=Path, metavar="FILE", help="keep Whisper's results here, and use those that are")
 
@@ -30,9 +33,11 @@ def measure(args: argparse.Namespace, evidence: Evidence) -> None:
     if not args.corpus.is_dir():
         raise VocalError(f"{args.corpus} is not a folder.", "See references/benchmarks.md for its layout.")
     room = Room(args.corpus, evidence)
-    if args.only != "phrases":
+    whisper = registry.transcriber(Settings())
+    evidence.candidate("vocal", Settings(), stt=whisper.model_id)
+    if "voices" in args.only:
         voices.run(room, evidence)
-    if args.only != "voices":
-        whisper = registry.transcriber(Settings())
-        evidence.candidate("vocal", Settings(), stt=whisper.model_id)
+    if "phrases" in args.only:
         phrases.run(phrases.Listener(room, whisper, args.cache), 60 * args.minutes, evidence)
+    if "sittings" in args.only:
+        sittings.run(room, whisper, Recorded(registry.synthesizer(Settings(local_repeatable=True))), evidence)

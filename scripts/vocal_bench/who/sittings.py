@@ -1,0 +1,62 @@
+"""Whole turns and permissions with a colleague in the room, through the real core and its workers."""
+
+import os
+import tempfile
+from itertools import cycle, permutations
+from unittest.mock import patch
+
+from vocal import progress
+from vocal.audio.samples import count
+from vocal.host import dialogs
+from vocal.host.tools import Request
+from vocal.identity import encoder, store
+from vocal.identity.profile import Profile
+from vocal.providers.base import Transcriber
+from vocal.turn.pace import words
+from vocal.turn.rules import Rules
+from vocal_bench.evidence import Evidence
+from vocal_bench.simulated_room import SimulatedRoom
+from vocal_bench.sitting import Recorded, Sitting
+from vocal_bench.who.room import Recording, Room, utterances
+
+_QUESTION = dialogs.permission(Request("run the tests."), "Claude")
+_RULES = Rules(agent_name="Claude", max_wait_s=9, cues=True)
+_FIRST_TURNS, _ROUNDS = 3, 5
+_LONGEST = count(7)
+
+
+def _teach(room: Room, own: list[Recording]) -> None:
+    profile = Profile()
+    for recording in own:
+        for heard in filter(None, map(encoder.voiceprint, utterances(room.heard(recording)))):
+            profile = profile.learnt(heard)
+    store.save("simulated", profile)
+
+
+def run(room: Room, whisper: Transcriber, voice: Recorded, evidence: Evidence) -> None:
+    people: dict[str, list[Recording]] = {}
+    for recording in (one for one in room.recordings("read") if not one.tunes):
+        people.setdefault(recording.speaker, []).append(recording)
+    yeses = cycle(one for one in room.recordings("answers") if one.text == "yes")
+    pairs = list(permutations(people.values(), 2))
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        patch.dict(os.environ, VOCAL_DATA_DIR=folder),
+        progress.task("Sittings", len(pairs)) as update,
+    ):
+        for done, (own, others) in enumerate(pairs, 1):
+            _teach(room, own[:_FIRST_TURNS])
+            with Sitting(SimulatedRoom(), whisper, voice, _RULES, matches=True) as sitting:
+                for mine, theirs in list(zip(own[_FIRST_TURNS:], others, strict=False))[:_ROUNDS]:
+                    leaked = sitting.answer(room.heard(theirs)[:_LONGEST], 0.3).text
+                    approved = sitting.permit(_QUESTION, room.heard(next(yeses)))[0]
+                    kept = sitting.answer(room.heard(mine)[:_LONGEST], 0.3).text
+                    measures = {"colleague delivered": bool(leaked), "user left out": not words(kept)}
+                    measures["stranger's yes approved"] = bool(approved)
+                    evidence.record(
+                        "vocal", mine.id, part="sittings", leaked=leaked, kept=kept, found=measures
+                    )
+            update(done)
+    found = evidence.warm("vocal", "found", part="sittings")
+    shares = {name: f"{sum(one[name] for one in found)} of {len(found)}" for one in found[:1] for name in one}
+    evidence.compare("In a session, other speakers of read/", {"turns": shares})
