@@ -33,6 +33,7 @@ def _is_plain(text: str, listened: meaning.Listened) -> bool:
     name = listened.name
     if listened.phrases == meaning.OVER_A_REPLY:
         return following.is_following(text) or is_protest(text) or bool(controls.find(text, name))
-    is_answer = listened.phrases in (meaning.PERMISSION, meaning.ANSWER) and consent.of(text, name)
-    may_be_farewell = listened.phrases == meaning.ANSWER and len(text.split()) > 1
-    return bool(is_answer) or (address.is_call_to_stop(text, name) and not may_be_farewell)
+    if listened.phrases == meaning.ANSWER:  # A refusal of more words may be a slip for "Stop vocal mode".
+        return consent.of(text, name) not in (None, consent.Consent.NO_BECAUSE)
+    is_answer = listened.phrases == meaning.PERMISSION and consent.of(text, name)
+    return bool(is_answer) or address.is_call_to_stop(text, name)
