@@ -29,6 +29,8 @@
 #     "starlette>=1.11,<2",
 #     "text2num<3; sys_platform == 'darwin' and platform_machine == 'x86_64'",
 #     "tokenizers>=0.21,<1",
+#     "tree-sitter>=0.25,<0.28",
+#     "tree-sitter-bash>=0.25,<0.26",
 #     "uvicorn>=0.40,<1",
 #     "webrtcvad-wheels>=2.0.14,<3",
 #     "websockets>=15,<18",

@@ -29,6 +29,8 @@
 #     "soxr>=1,<2",
 #     "starlette>=1.11,<2",
 #     "tokenizers>=0.21,<1",
+#     "tree-sitter>=0.25,<0.28",
+#     "tree-sitter-bash>=0.25,<0.26",
 #     "uvicorn>=0.40,<1",
 #     "websockets>=15,<18",
 # ]

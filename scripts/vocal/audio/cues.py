@@ -33,6 +33,11 @@ def resting(rate_hz: int) -> Samples:
     return join([_note(880, 0.08, rate_hz), _note(587, 0.14, rate_hz)])
 
 
+def left_out(rate_hz: int) -> Samples:
+    """One low, soft note."""
+    return _note(330, 0.12, rate_hz) * np.float32(0.7)
+
+
 def working(rate_hz: int) -> Samples:
     """A faint tick."""
     return _note(440, 0.04, rate_hz) * np.float32(0.4)

@@ -21,6 +21,7 @@ COMMANDS = {
     "console": ("vocal.cli.setup.console", "tune vocal in a browser"),
     "doctor": ("vocal.cli.setup.doctor", "check engines, devices, keys and the service"),
     "settings": ("vocal.cli.setup.settings", "show or save preferences"),
+    "me": ("vocal.cli.setup.me", "show, teach or erase what vocal knows of your voice"),
     "read-aloud": ("vocal.cli.talk.read_aloud", "have Claude Code's replies read aloud"),
     "hush": ("vocal.cli.talk.hush", "silence whatever is playing"),
     "up": ("vocal.cli.serving.service", "start the service in the background"),

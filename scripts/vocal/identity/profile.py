@@ -18,7 +18,7 @@ _BLUR_S = 0.65
 """With this much speech, what was said shapes a voiceprint as much as who said it."""
 _SHARPEST_S = 4.0
 """Beyond this, mood and posture make the difference, and more speech does not lessen it."""
-_NOISE_COST, _MOST_NOISE_COST = 0.045, 0.12
+_NOISE_COST, _MOST_NOISE_COST = 0.045, 0.06
 """In similarity, at 15 dB of signal to noise and at worst."""
 _MOST_WEIGHT_S, _MEMORY_S = 8.0, 120.0
 _SPREAD_STEP, _SPREADS = 0.1, (0.9, 1.4)

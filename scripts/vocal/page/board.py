@@ -60,6 +60,8 @@ class Board:
                 line := self._replies.pop(caller, None)
             ) and unspoken:
                 self._revise(line, spoken=spoken, unspoken=unspoken)
+            case c.LeftOut():
+                self._add("note", "Someone else's words were left out.")
             case c.Decided(question, outcome):
                 self._add("permission", question, outcome=outcome)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from vocal.errors import VocalError
-from vocal.providers import kokoro, local, mlx, models, piper
+from vocal.providers import kokoro, local, mlx, models, piper, voice_encoder
 from vocal.providers.mlx import checkpoints
 from vocal.providers.whisper.base import Whisper
 from vocal.settings import Settings
@@ -56,6 +56,7 @@ def _offered() -> dict[str, tuple[str, int]]:
     offered = {
         f"{engine}/{name}": (entry["about"], entry["downloadMB"]) for name, entry in sizes["whisper"].items()
     }
+    offered[voice_encoder.NAME] = ("tells your voice from others", 16)
     for name, about in table("piper-voices").items():
         offered[f"piper/{name}"] = (f"voice, {about}", sizes["piperMB"][name.rpartition("-")[2]])
     offered[kokoro.CACHE_NAME] = (
@@ -167,6 +168,8 @@ def install(name: str) -> None:
         piper.install(source)
     elif name == kokoro.CACHE_NAME:
         kokoro.install()
+    elif name == voice_encoder.NAME:
+        voice_encoder.install()
     elif _is_qwen(source):
         mlx.require_platform()
         checkpoints.Checkpoint(source).install()

@@ -14,6 +14,7 @@ from vocal.session.conversation import Conversation
 from vocal.session.device_sound import Devices, DeviceSound
 from vocal.session.links.file import FileLink, levelled
 from vocal.session.loop import Setup
+from vocal.session.matching import Matching, microphone
 from vocal.session.sound import LinkSound, Sound
 from vocal.session.speaking import Speech, let_finish
 from vocal.session.transcribing import Names, Recognizer
@@ -86,10 +87,12 @@ def take_turn(
             device_sound.wait_until_open()
         if speech:
             speech.wait_for_sound()
+        is_matched = listens and settings.voice_match
+        matching = Matching(lambda: microphone(settings.input_device)) if is_matched else None
         conversation = Conversation(
             sound,
             Rules.of(settings, billed=is_remote, screens=True),
-            Setup(Recognizer(transcriber, names(settings, vocab, repo, reply), screener)),
+            Setup(Recognizer(transcriber, names(settings, vocab, repo, reply), screener), matching=matching),
             lambda command: on_listening() if isinstance(command, Listening) else None,
         )
         with conversation, keys(conversation.end_turn) if listens else nullcontext():

@@ -20,6 +20,7 @@ from vocal.audio.vad import SPEECH_OFF
 from vocal.errors import VocalError
 from vocal.providers.base import Synthesizer
 from vocal.session import floor
+from vocal.session.matching import Matching
 from vocal.session.sound import Heard, Sound
 from vocal.session.speaking import Script, Speech
 from vocal.session.transcribing import Recognizer, Transcribing
@@ -47,6 +48,8 @@ class Setup:
     voice: Callable[[int | None], Synthesizer] | None = None
     """For a rate, or for its own. It is called off the loop, so it may load a model."""
     speech: Speech | None = None
+    matching: Matching | None = None
+    """Of the loop's own setup. With none, any voice is the user's."""
 
 
 def _uptime_s() -> float:
@@ -66,7 +69,8 @@ class Loop:
         """Each gets every command, on the loop's thread."""
         self.callers: dict[int, Callable[[Json], None]] = {}
         self.numbers = itertools.count(1)
-        self.transcribing = Transcribing(self.post, setup.recognizer, sound)
+        self.transcribing = Transcribing(self.post, setup.recognizer, sound, setup.matching)
+        self._matching = setup.matching
         self._queue: queue.SimpleQueue[e.Event | list[Heard]] = queue.SimpleQueue()
         self._heard: deque[Heard] = deque()
         self._recorder, self._shares_room, self._setup = recorder, opening.shares_room, setup
@@ -79,11 +83,15 @@ class Loop:
 
     def __enter__(self) -> "Loop":
         self.sound.start(self._queue.put)
+        if self._matching:
+            self._matching.start(self.post)
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stop_speech()
         self.transcribing.close()
+        if self._matching:
+            self._matching.close()
 
     @contextmanager
     def subscribed(self, subscriber: Callable[[c.Command], None]) -> Iterator[None]:
@@ -165,7 +173,9 @@ class Loop:
                 subscriber(command)
         if isinstance(event, r.Configure):
             self._carry_out(self._use)  # An open turn may be going by the session's own setup.
-        elif isinstance(event, r.HangUp):
+        if isinstance(event, e.SoundChanged) and event.sound is e.Sound.NEW and self._matching:
+            self._matching.reopen()
+        if isinstance(event, r.HangUp):
             self.setups.pop(event.caller, None)
             self.callers.pop(event.caller, None)
 

@@ -87,6 +87,7 @@ class Settings:
     shared_office: bool = _setting(
         False, v.switch, "Take only speech that begins with agentName, even answers"
     )
+    voice_match: bool = _setting(True, v.switch, "Learn your voice, and leave out other people's")
     session_idle_s: float = _setting(
         14_400.0,
         v.number(1, 604_800),

@@ -1,10 +1,11 @@
 """What the core has its loop do, and tells its subscribers. Positions are in samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, Literal
 
-from vocal.turn.result import Turn
+from vocal.turn.meaning import NOTHING, Listened
+from vocal.turn.result import Finding, Turn
 from vocal.turn.waiting import Entry
 
 Reason = Literal["pause", "limit", "asked"]
@@ -52,6 +53,29 @@ class Transcribe:
     ticket: int
     screens: bool = False
     """The speech is not claimed, so only a local engine may hear it."""
+    listened: Listened = NOTHING
+
+
+@dataclass(frozen=True)
+class Remember:
+    """Whose voice the speech of that `Transcribe` was. It is `claimed` by a speaker who was left out."""
+
+    ticket: int
+    as_whose: Literal["user", "other", "claimed"]
+
+
+@dataclass(frozen=True)
+class CutOut:
+    """These phrases of the claimed speech are someone else's."""
+
+    phrases: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """Speech that may have been for the agent was taken for someone else's."""
+
+    is_named: bool = False
 
 
 @dataclass(frozen=True)
@@ -85,6 +109,7 @@ class Ended:
     is_faint: bool = False
     """It was far under the user's usual level, so it may be someone else's."""
     end_word: str | None = None
+    finding: Finding = field(default_factory=Finding)
 
 
 @dataclass(frozen=True)
@@ -155,6 +180,7 @@ class Cue(Enum):
     STOPPING = "stopping"
     RESTING = "resting"
     WORKING = "working"
+    LEFT_OUT = "left_out"
 
 
 @dataclass(frozen=True)
@@ -288,9 +314,12 @@ class Exit:
     pass
 
 
-News = Heard | Dismissed | Listening | Interrupted | Said | Replying | Replied | Decided | View | Exit
+News = (
+    Heard | Dismissed | LeftOut | Listening | Interrupted | Said | Replying | Replied | Decided | View | Exit
+)
 """What a subscriber in another process is sent."""
 Hearing = Keep | Started | Claimed | Transcribe | Withdrawn | Ended | Settled | Closed | Unmuted
+Matching = Remember | CutOut
 Sounding = Speak | SpeakMore | StopSpeaking | Volume | Adjust | Echoing | Cue | SetMicrophone
 Command = (
     News
@@ -299,6 +328,7 @@ Command = (
     | Halt
     | Fetching
     | Hearing
+    | Matching
     | Sounding
     | Use
     | Room

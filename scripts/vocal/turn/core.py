@@ -70,6 +70,8 @@ class Core:
                 turns.hear(event, at)
             case e.Relistened():
                 self._corrections.take(event, at)
+            case e.VoiceKnown():
+                turns.know_voice(event)
             case e.RoomTaken():
                 self.schedule.room = True
             case e.MicrophoneSet():

@@ -135,4 +135,15 @@ class Tick:
 
 Timed = Frame | Played | SoundChanged | Cut | Button
 """These keep their order among themselves, also where the core has to wait for a transcript."""
-Event = Timed | Transcribed | Previewed | Finished | Relistened | VoiceKnown | MicrophoneSet | RoomTaken | Tick | Request
+Event = (
+    Timed
+    | Transcribed
+    | Previewed
+    | Finished
+    | Relistened
+    | VoiceKnown
+    | MicrophoneSet
+    | RoomTaken
+    | Tick
+    | Request
+)

@@ -137,6 +137,10 @@ class Question:
     takes_several: bool = False
     needs_phrase: bool = False
     """A plain yes is not enough."""
+    is_edit: bool = False
+    """The user may allow every edit for the rest of the conversation."""
+    tail: str = ""
+    """The end of `words`, which only says how to answer."""
     identity: str = ""
     """Of the tool call that it is about."""
     is_subagents: bool = False

@@ -148,6 +148,7 @@ class Schedule:
         )
         turn.failure = turn.failure or failure
         if turn.outcome == "silence" and call.listens and not turn.failure:
+            turn.notes += played.notes * (played.outcome == "silence")
             turn.notes += ["muted: the user has muted vocal."] * self.is_muted
             if call.agent.is_hooked:
                 turn.notes.append(
@@ -289,7 +290,9 @@ class Schedule:
         notices, turns.notices = turns.notices, []
         if isinstance(job, Asking):
             self.addressee = job.agent
-            self._turn = turns.begin(job.request.caller, job.request.rules, " ".join([*notices, job.begin()]))
+            rules = replace(job.request.rules, asks_permission=not job.request.question.options)
+            said = " ".join([*notices, job.begin(turns.machine.judge.room)])
+            self._turn = turns.begin(job.request.caller, rules, said)
         elif job:
             assert isinstance(job.request, r.Converse)
             words = None if job.request.is_streamed else " ".join([*notices, job.rest]).strip()

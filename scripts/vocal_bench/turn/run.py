@@ -69,6 +69,8 @@ class Run(ExitStack):
         for name in ("VOCAL_DATA_DIR", "VOCAL_RUNTIME_DIR"):
             os.environ[name] = str(self.scratch / name.lower())
             self.callback(os.environ.pop, name)
+        os.environ["VOCAL_VOICE_MATCH"] = "false"  # Many speakers play its one user.
+        self.callback(os.environ.pop, "VOCAL_VOICE_MATCH")
         os.environ["CLAUDE_CODE_SESSION_ID"] = AGENT
         self.callback(os.environ.pop, "CLAUDE_CODE_SESSION_ID")
         self.speakers: Sequence[str] = ()

@@ -3,6 +3,7 @@
 import json
 import time
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from vocal.audio.microphone import muted
@@ -17,6 +18,7 @@ from vocal.session import alone, choices, inbox, server
 from vocal.session.device_sound import Devices, DeviceSound
 from vocal.session.links.browser import BrowserLink
 from vocal.session.loop import Loop
+from vocal.session.matching import Matching, microphone
 from vocal.session.owner import Owner
 from vocal.session.recording import Recorder
 from vocal.session.resident import Resident, rules_for, setup_for
@@ -59,9 +61,15 @@ def _open(stack: ExitStack, orders: Json) -> Resident:
         relistens=True,
     )
     recorder = stack.enter_context(Recorder(Path(orders["record"]), opening)) if orders["record"] else None
-    loop = stack.enter_context(Loop(opening, sound, setup, recorder))
+    matching = Matching(
+        lambda: microphone(sound.devices.input) if isinstance(sound, DeviceSound) else "browser",
+        lambda: (residents[0].settings if residents else settings).voice_match,
+    )
+    residents: list[Resident] = []
+    loop = stack.enter_context(Loop(opening, sound, replace(setup, matching=matching), recorder))
     resident = Resident(loop, engines, Owner(orders["owner"]), orders["choices"], orders["vocab"])
     stack.enter_context(Review(loop, settings, resident.folders))
+    residents.append(resident)
     page = stack.enter_context(PageServer(Board(loop, link)))
     if link:
         page.open(orders["port"])
