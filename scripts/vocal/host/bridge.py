@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+from vocal.errors import VocalError
 from vocal.host.window import Window
 from vocal.session import choices
 from vocal.session.loop import Setup
@@ -100,8 +101,14 @@ class Bridge:
                 continue
             self._jobs.put(partial(window.step, self._written, is_final=message["is_final"]))
             if message["is_final"]:  # The names in a reply are likely in its answer.
-                self._jobs.put(partial(self._resident.configure, self._folder, self._written))
+                self._jobs.put(partial(self._expect, self._written))
         self._jobs.put(None)
+
+    def _expect(self, reply: str) -> None:
+        try:
+            self._resident.configure(self._folder, reply)
+        except VocalError as error:  # A preference was mistyped, and the session goes on with what it has.
+            self._call.tell({"event": "log", "text": f"{error.message} {error.fix}"})
 
     def _end_with_call(self) -> None:
         self._call.is_gone.wait()
