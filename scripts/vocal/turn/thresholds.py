@@ -11,7 +11,7 @@ class Thresholds:
     # A phrase's log probability, less that of the free transcript.
     consent: float = -2.0
     refusal: float = -2.5
-    stop: float = -1.5
+    stop: float = -1.0
     name: float = -1.5
     control: float = 1.5
     following: float = -2.5

@@ -190,7 +190,7 @@ def run(listener: Listener, talk_s: float, evidence: Evidence) -> None:
         "other speakers, transcript alone": _figures(held_out, unscored),
     }
     evidence.compare("Phrases", columns)
-    waits = [heard for one in trials if one.kind != "talk" and "other" not in one.kind for heard in one.heard]
+    waits = [heard for one in trials if one.kind != "talk" and "word" not in one.kind for heard in one.heard]
     weighed_ms = [heard.weighed_ms for heard in waits]
     row = {
         "weighed": f"{sum(bool(one.margins) for one in waits)} of {len(waits)}",
