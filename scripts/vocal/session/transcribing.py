@@ -5,6 +5,7 @@ Sound stays in memory, and goes to no engine but the local screener until the co
 
 import functools
 import logging
+import math
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
@@ -312,7 +313,9 @@ class Transcribing:
                 text = meaning.resolved(heard.text, margins, name)
                 if utterance and not screens:
                     utterance.rewordings = {heard.text: text}
-                heard = replace(heard, text=text)
+                # A phrase that fits better than the transcript is that much surer, over a word and its stop.
+                lead = max(0.0, margins.get(text.rstrip(".?,…"), 0.0))
+                heard = replace(heard, text=text, confidence=min(1.0, heard.confidence * math.exp(lead / 2)))
             return e.Transcribed(
                 ticket, judge.read(heard, name, voice(), conversation, is_reworded=heard != free)
             )

@@ -84,7 +84,7 @@ _LEAD_INS = _HESITATIONS | _set(
 )
 _ANSWERS = _set("yes yeah yep no nope ok okay sure right correct thanks done goodbye stop")
 _CLOSERS = re.compile(r"\b(bye|goodbye|thanks|thank you( (so|very) much)?|(be|that's|that is) (all|it))$")
-_OPENERS = _set("ok okay alright great well so right oh")
+_OPENERS = _set("ok okay alright great well so right oh stop wait")
 _TIMES = _set(
     "yesterday today tomorrow tonight overnight sometimes often later earlier first next lately still again "
     "perhaps anyway however otherwise instead meanwhile somehow"
@@ -234,7 +234,7 @@ def wait_s(pace: Pace, talk: Talk) -> float:
 
 def short_wait_s(pace: str, talk: Talk) -> float:
     """The silence after which the words go out, where the speaker can still go on."""
-    # People often open with a lone "okay", and then think.
+    # People often open with a lone "okay" or "stop", and then think.
     opens = _OPENERS.issuperset(words(talk.heard.text))
     found = Ending.OPEN if opens else ending(talk.heard.text, talk.language)
     growth = 0 if found is Ending.HANDS_OVER and talk.length_s < 8 else (talk.length_s - 3) / 6

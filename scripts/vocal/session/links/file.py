@@ -5,11 +5,13 @@ import time
 import numpy as np
 
 from vocal.audio.microphone import Block
-from vocal.audio.samples import SPEECH_RATE_HZ, Samples, peak, silence
+from vocal.audio.samples import SPEECH_RATE_HZ, Samples, join, peak, silence
 from vocal.audio.speaker import Speaker
 from vocal.audio.vad import FRAME
 
 _LEAST_PEAK = 0.1
+_LAST_PAUSE = 8 * FRAME
+"""A recording that is cut right after its last word is judged like any other pause."""
 _ROOM_TONE = np.float32(1e-6)
 """Exact zeros would be taken for a muted microphone."""
 
@@ -32,7 +34,7 @@ class FileLink:
         self.speaker = speaker or Speaker(SPEECH_RATE_HZ)
         self.live, self.duplex = paced, paced or speaker is None
         self._plays_along = speaker is None
-        self.play(samples)
+        self.play(samples if paced else join([samples, silence(_LAST_PAUSE)]))
 
     def play(self, samples: Samples) -> None:
         self.left = samples
