@@ -112,3 +112,36 @@ def test_a_window_that_is_not_in_vocal_mode_is_untouched_and_the_mod_has_its_typ
     checker = paths.SKILL_DIR / ".tools/node_modules/.bin/tsc"
     done = subprocess.run([checker, "-p", paths.SKILL_DIR], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
+
+
+def test_dialogs_by_keyboard_edits_for_good_and_plan_mode(host, room):
+    def questions():
+        views = []
+        with client.Connection(wire.running()) as connection, pytest.raises(client.GoneError):
+            connection.ask({"op": "subscribe"}, lambda view: (views.append(view), connection.hang_up()))
+        return views[0]["questions"]
+
+    with room.tap("speaker") as tap, host("/vocal") as cli:
+        user = User(room, tap)
+        cli.asked()
+        cli.bash("touch first")
+        until(lambda: "Doyouwanttoproceed" in cli.screen and questions())
+        time.sleep(0.5)  # The dialog ignores keys for a moment.
+        cli.press("\x1b")
+        until(lambda: not questions(), 5)
+        cli.press("Write two files.")
+        until(lambda: "Writetwofiles." in cli.screen)
+        cli.press("\r")
+        cli.asked()
+
+        user.mark()
+        cli.call(("Write", {"file_path": str(host.project / "one"), "content": "1"}))
+        user.answer("Yes, and don't ask again for edits.")
+        cli.asked()
+        cli.call(("Write", {"file_path": str(host.project / "two"), "content": "2"}))
+        assert "created" in cli.asked(10) and not (host.project / ".claude").exists()
+        cli.reply("Both are there.")
+
+        user.answer("Enter plan mode.")
+        user.answer("What is next?")
+        assert "plan mode" in cli.asked().lower()
