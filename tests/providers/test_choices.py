@@ -58,7 +58,8 @@ def test_what_cannot_work_is_refused_with_a_suggestion(changes, words):
         {"openaiVoice": "anything"},
     ],
 )
-def test_what_can_work_is_saved(changes):
+def test_what_can_work_is_saved(changes, monkeypatch):
+    monkeypatch.setenv("ELEVENLABS_API_KEY", "made-up-for-a-test")
     assert save(**changes) == []
     assert changes.keys() <= preferences.read().keys()
 

@@ -20,6 +20,7 @@ LABELS = {
     "recordSeconds": "Fixed window",
     "agentName": "The agent's name",
     "sharedOffice": "Take only speech that begins with the agent's name, even answers",
+    "directMode": "In Claude Code, talk by messages and not by command",
     "sessionIdle": "End a session that is unused for",
     "vocabulary": "Vocabulary",
     "pronunciations": "Pronunciations",
