@@ -6,6 +6,8 @@ const paired = await pair("consoleToken");
 // Another tab may have been given a newer one since.
 const token = () => remembered.consoleToken ?? paired;
 
+const LONGEST_PRESS_MS = 2000;
+
 export class Problem extends Error {
   constructor(message, fix, status) {
     super(message);
@@ -48,8 +50,20 @@ export async function request(route, { method = "POST", body, signal } = {}) {
   throw new Problem(error ?? `The console answered ${response.status}.`, fix ?? "Try again.", response.status);
 }
 
-export const get = async (route, signal) => (await request(route, { method: "GET", signal })).json();
-export const post = async (route, body, signal) => (await request(route, { body, signal })).json();
+// An answer redraws the page. If that moved a button while it is being pressed, the click would be lost.
+let pressEnded = Promise.resolve();
+addEventListener("pointerdown", ({ target }) => {
+  if (!target.closest?.("button")) return;
+  pressEnded = new Promise((resolve) => {
+    const end = () => setTimeout(resolve);
+    for (const kind of ["pointerup", "pointercancel"]) addEventListener(kind, end, { once: true });
+    setTimeout(resolve, LONGEST_PRESS_MS);
+  });
+});
+
+const json = (route, options) => request(route, options).then((response) => response.json()).finally(() => pressEnded);
+export const get = (route, signal) => json(route, { method: "GET", signal });
+export const post = (route, body, signal) => json(route, { body, signal });
 
 export function upload(route, file, settings, signal) {
   const body = new FormData();
