@@ -130,9 +130,9 @@ async function connect($, typed) {
   return isOn;
 }
 
-/** @type {import('claude-code').Register} */
-export const register = (on) => {
-  on("session.start", async (_$, e, next) => {
+/** @param {import('claude-code').On} on */
+export function register(on) {
+  on("session.start", (_$, e, next) => {
     isInteractive = e.isInteractive;
     return next(e);
   });
@@ -192,4 +192,4 @@ export const register = (on) => {
     if (hasStarted && (await connect($, null))) return { ...called, context: [...(called.context ?? []), ON] };
     return called;
   });
-};
+}

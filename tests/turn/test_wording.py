@@ -150,3 +150,21 @@ def test_a_mishearing_is_mended_by_the_sound_and_not_by_its_spelling():
     assert not phrases.is_stop("Stop local mode.") and not controls.find("Newt.", "Claude")
     assert not following.is_following("Bot it.")
     assert phrases.is_stop(meaning.resolved("Stop local mode.", {"Stop vocal mode": 3}, "Claude"))
+
+
+@pytest.mark.parametrize(
+    ("text", "is_order"),
+    [
+        ("Stop! Wrong database.", True),
+        ("Stop wrong database.", True),
+        ("Stop that's the production one", True),
+        ("Stop you're deleting it", True),
+        ("Stop don't run that", True),
+        ("Stop the server.", False),
+        ("Stop nginx.", False),
+        ("Stop that container.", False),
+        ("Stopwatch is wrong.", False),
+    ],
+)
+def test_an_order_to_stop_does_not_hang_on_its_punctuation(text, is_order):
+    assert address.is_order_to_stop(text, "Claude") is is_order

@@ -26,8 +26,9 @@ _STOP = re.compile(rf"{_OUTBURST}(?:{_STOPS})\b")
 _LAST_STOP = re.compile(rf"{_OUTBURST}(?:(?:stop(?: it| that| now)?|wait|hold on|hang on|abort|please) ?)+")
 _ORDER_TO_STOP = re.compile(
     rf"{_OUTBURST}(?:(?:stop|abort|halt|cancel)(?: (?:it|that|this|everything|(?:the|that) command))?"
-    r"(?: (?:right )?now)?(?: please)? ?)+"
+    r"(?: (?:right )?now)?(?: please)?(?: |$))+"
 )
+_REASON = re.compile(r"(?:wrong|no|not|don't|do not|wait|that's|it's|you're|you|i|we|we're|is|use)\b")
 _LONGEST_OUTCRY = 10
 """In words. A longer utterance that ends on "stop" is telling a story."""
 _OBJECTION = re.compile(
@@ -145,7 +146,13 @@ def is_emphatic(text: str) -> bool:
 
 def is_order_to_stop(text: str, name: str) -> bool:
     """Of a call to stop: whether it is about what is running. "Stop the server" is a task, and not that."""
-    return any(map(_ORDER_TO_STOP.fullmatch, _clauses(text, name)))
+    # A recogniser often leaves out the mark after "stop", so a reason that follows has to show where it is.
+    rests = (
+        clause[found.end() :].strip()
+        for clause in _clauses(text, name)
+        if (found := _ORDER_TO_STOP.match(clause))
+    )
+    return any(not rest or _REASON.match(rest) for rest in rests)
 
 
 def is_objection(text: str, name: str) -> bool:
