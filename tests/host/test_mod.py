@@ -104,7 +104,7 @@ def test_a_continuation_an_interruption_a_remark_escape_and_clear(host, room):
 
 def test_a_window_that_is_not_in_vocal_mode_is_untouched_and_the_mod_has_its_types(host):
     with host("Hello") as cli:
-        assert "vocal mode" not in cli.asked().lower()
+        assert ON not in cli.asked()
         cli.reply("Hi.")
         until(lambda: "Hi." in cli.screen)
     assert not wire.running()

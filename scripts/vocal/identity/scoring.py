@@ -57,11 +57,14 @@ def whole(
     the model, which then does not hold their rarity against them, and leans their way.
     """
     said = _plain(heard.text)
-    if not 0 < len(said.split()) <= _MOST_WORDS or said in map(_plain, phrases):
+    if not said or said in map(_plain, phrases):
         return {}
     likeness = {phrase: _likeness(said, _plain(phrase)) for phrase in phrases}
     least = _NEARLY if heard.confidence >= _SURE else 0 if expected else _ALIKE
-    nearest = sorted((one for one in phrases if likeness[one] >= least), key=lambda one: -likeness[one])
+    # A sentence gives the recogniser context, so it can only be a slip for one that is nearly the same.
+    is_short = {one: max(len(said.split()), len(one.split())) <= _MOST_WORDS for one in phrases}
+    tried = (one for one in phrases if likeness[one] >= (least if is_short[one] else _NEARLY))
+    nearest = sorted(tried, key=lambda one: -likeness[one])
     # Each ends alike, so that the words alone differ, and a phrase pays for any that it leaves out.
     free, *texts = (f"{text.strip(' .!?,…-')}." for text in (heard.text, *nearest[:_MOST_PHRASES]))
     hint = ". ".join(one for one in phrases if one in hints and one in nearest)

@@ -7,7 +7,7 @@ from vocal.identity.scoring import is_alike
 from vocal.turn import address
 from vocal.turn.thresholds import THRESHOLDS, Thresholds
 
-CONSENTS = ("Yes", "I confirm")
+CONSENTS = ("Yes", "I confirm", "I confirm that you may go ahead", "Yes, and don't ask again for edits")
 """These are never hinted at, and take the place only of words that are like them."""
 _REFUSALS = ("No",)
 _STOPS = ("Stop", "Wait")
