@@ -14,7 +14,8 @@ let bridge;
 let turnId;
 let isInteractive = false;
 let isOn = false;
-let isHalting = false;
+/** @type {{command: string, task_id: string}[]} */
+const leftRunning = [];
 /** @type {Set<Promise<unknown>>} */
 const runningTools = new Set();
 
@@ -51,6 +52,22 @@ async function submit($, text, wait) {
 }
 
 /**
+ * An abort moves a command to the background, where it would run to its end.
+ * @param {Engine} $
+ */
+async function kill($) {
+  for (const { command, task_id } of leftRunning.splice(0)) {
+    const ok = await $.tool.call({ tool: "TaskStop", task_id }).then(
+      (stopped) => !stopped.isError && stopped.deny === undefined,
+      () => false,
+    );
+    if (ok) await note($, `The user said stop, so this command was killed: ${command}`);
+    tell($, { event: "killed", command, ok });
+  }
+  tell($, { event: "halted" });
+}
+
+/**
  * @param {Engine} $
  * @param {any} order
  */
@@ -58,11 +75,10 @@ async function obey($, order) {
   if (order.event === "status") $.ui.status(order.text);
   if (order.event === "log") $.ui.log(order.text);
   if (order.event === "abort" && turnId) {
-    isHalting = order.kills;
+    leftRunning.length = 0;
     await $.turn.abort({ turnId }).catch(() => {});
     await Promise.race([Promise.allSettled(runningTools), $.clock.sleep(2000)]);
-    isHalting = false;
-    if (order.kills) tell($, { event: "halted" });
+    if (order.kills) await kill($);
   }
   if (order.event === "submit") {
     if (order.note) await note($, order.note);
@@ -179,10 +195,8 @@ export function register(on) {
     const running = (async () => {
       const called = await next(e);
       const moved = called.isError ? undefined : called.result;
-      // An abort moves a command to the background, where it would run to its end.
-      if (isHalting && moved?.backgroundedByTurnAbort && moved.backgroundTaskId) {
-        const stopped = await $.tool.call({ tool: "TaskStop", task_id: moved.backgroundTaskId });
-        tell($, { event: "killed", command: e.command, ok: !stopped.isError && stopped.deny === undefined });
+      if (isOn && moved?.backgroundedByTurnAbort && moved.backgroundTaskId) {
+        leftRunning.push({ command: e.command, task_id: moved.backgroundTaskId });
       }
       return called;
     })();

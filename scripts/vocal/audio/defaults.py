@@ -55,7 +55,7 @@ class Watch:
     """Call it as often as you like. It is true once for each change."""
 
     def __init__(self) -> None:
-        self._known: dict[str, str] | None = None
+        self._known = current()
         self._due_at = 0.0
 
     def __call__(self) -> bool:

@@ -124,7 +124,8 @@ class Hooks:
             return _before_tool("allow", "A turn of vocal mode.") | (
                 {"systemMessage": reply} if reply else {}
             )
-        if own_command.fetches_words(command):
+        # The mod kills a command with TaskStop, while the "stop" that asked for it is still waiting.
+        if own_command.fetches_words(command) or (name == "TaskStop" and key in self._bridges):
             return None
         if call.ask(r.BeforeTool(call.number, key, bool(event.get("agent_id")))).get("waiting"):
             refusal = _before_tool("deny", self._words_wait(key, event))

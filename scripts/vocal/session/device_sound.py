@@ -160,6 +160,7 @@ class DeviceSound:
         self.speaker = speaker or self._far
         self._recovers, self._is_closed = recovers, False
         self._child = _Child(devices)
+        self._has_moved = defaults.Watch()
         self._changes: queue.SimpleQueue[tuple[dict[str, Any], Future[None]] | None] = queue.SimpleQueue()
         self._post: Post = lambda heard: None
         self._adjustment: tuple[object, ...] = ("detector", "adjust", False, False)
@@ -221,7 +222,6 @@ class DeviceSound:
             child.kill()
 
     def _watch(self) -> None:
-        has_moved = defaults.Watch()
         while not self._is_closed:
             with suppress(queue.Empty):
                 if change := self._changes.get(timeout=_LOOK_S):
@@ -235,7 +235,7 @@ class DeviceSound:
                 if not self._recovers:
                     return self._tell(e.SoundChanged(e.Sound.ENDED, failure_of(error)))
                 self._recover(error)
-            elif None in (self.devices.input, self.devices.output) and has_moved():
+            elif None in (self.devices.input, self.devices.output) and self._has_moved():
                 with suppress(VocalError):
                     self._replace(self.devices, e.Sound.NEW)
         return None
