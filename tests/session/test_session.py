@@ -3,6 +3,7 @@
 import errno
 import json
 import stat
+from pathlib import Path
 
 import pytest
 
@@ -109,3 +110,8 @@ def test_a_turns_flags_beat_the_sessions_which_beat_variables_and_preferences(mo
     plain, flagged = (choices.resolved(at_start, choices.of(flags)) for flags in ({}, {"pace": "quick"}))
     assert (plain.pace, plain.agent_name, plain.local_rate) == ("patient", "Robin", 200)
     assert (plain.cues, plain.max_wait_s, flagged.pace) == (False, 7, "quick")
+
+
+def test_a_recording_of_version_1_is_read_to_its_end():
+    path = Path(__file__).parents[1] / "fixtures/recording/version-1.jsonl"
+    assert [number for number, *_ in recording.replay(path)][-1] == len(path.read_text().splitlines())

@@ -102,7 +102,7 @@ def test_a_spoken_lesson_at_a_terminal(lessons, room, service):
         voice.script(activity("say-hello")["target"]),
         voice.script("I am a nurse.", 1.5, "I live in London."),
     ]
-    name = voice.script("My name is Peter.")
+    name, choice = voice.script("My name is Peter."), voice.script("Number two.")
     keyboard, terminal = pty.openpty()
     words = commands.words(
         "tutor", "run", lessons.file("unit.json", unit), "--out", lessons.folder / "out.json"
@@ -121,9 +121,11 @@ def test_a_spoken_lesson_at_a_terminal(lessons, room, service):
     with subprocess.Popen(words, env=variables, stdin=terminal, stdout=terminal, stderr=terminal) as lesson:
         try:
             with room.tap("speaker") as tap:
-                until("Number: ")
+                until("Enter to speak): ")
             assert tap.sounding(0.02) and room.streams() == 0
-            until("", "2")
+            until("", "")
+            until("listening (")
+            room.say(choice)
             for prompt, take in zip(("say it", "and speak"), takes, strict=True):
                 until(prompt, "")
                 until("listening (")

@@ -1,7 +1,7 @@
 import pytest
 
 from support.lessons import activity
-from vocal.tutor import activities, intelligibility, marking, typed, words
+from vocal.tutor import activities, intelligibility, marking, spoken, typed, words
 from vocal.tutor.answers import RefusedError
 
 
@@ -89,3 +89,28 @@ def test_intelligibility_word_by_word(target, heard, score, comment):
         activities.parse(activity("say-hello") | {"target": target}), heard, "en"
     )
     assert (result.dimension, result.score, result.comment) == ("intelligibility", score, comment)
+
+
+@pytest.mark.parametrize(
+    ("options", "audio", "heard", "chosen"),
+    [
+        (["I am fine, thanks.", "You are welcome."], "", "I am fine. Thanks!", "I am fine, thanks."),
+        (["am", "is"], "", "Two.", "is"),
+        (["am", "is"], "", "Option 1", "am"),
+        (["am", "is"], "", "Number three.", None),
+        (["am", "is"], "", "Are.", None),
+        (["two", "twelve", "twenty"], "", "2.", "two"),
+        (["two", "twelve", "twenty"], "", "Number two.", "twelve"),
+        (["room 2", "room 12", "room 20"], "", "Two.", None),
+        (["its", "it's"], "", "It's.", None),
+        (["ship", "sheep"], "sheep", "Ship.", None),
+        (["ship", "sheep"], "sheep", "Number 2.", "sheep"),
+    ],
+)
+def test_a_spoken_choice_is_taken_only_where_it_can_mean_one_option(options, audio, heard, chosen):
+    blank = activities.Blank("Which?", options[:1], options, audio)
+    if chosen:
+        assert spoken.option(blank, heard) == chosen
+    else:
+        with pytest.raises(RefusedError, match="number from 1 to"):
+            spoken.option(blank, heard)

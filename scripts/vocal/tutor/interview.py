@@ -7,7 +7,7 @@ from string import ascii_lowercase
 from typing import TYPE_CHECKING, Protocol
 
 from vocal.tutor import activities as a
-from vocal.tutor import marking, typed
+from vocal.tutor import marking, spoken, typed
 from vocal.tutor.answers import MAX_ANSWER_CHARS, QuitError, RefusedError, Response, SkippedError
 from vocal.tutor.partner import Partner
 
@@ -128,10 +128,15 @@ class Interview:
             keep()
 
     def _filling(self, blank: a.Blank, replay: Callable[[], None] | None) -> str | None:
-        prompt = "Number: " if blank.options else f"{blank.label} "
+        listens = bool(self._ears and blank.options)
+        prompt = "Number (or Enter to speak): " if listens else "Number: "
+        prompt = prompt if blank.options else f"{blank.label} "
         while True:
             try:
-                return typed.filling(blank, self._line(prompt, replay))
+                if (line := self._line(prompt, replay)) or not listens:
+                    return typed.filling(blank, line)
+                if heard := self._hear()[0]:
+                    return spoken.option(blank, heard)
             except RefusedError as error:
                 self._desk.show(f"Try again: {error}.")
 

@@ -65,8 +65,8 @@ class Model:
         if not (settings.llm_base_url and settings.llm_model):
             raise VocalError(
                 "No language model is configured.",
-                "Set VOCAL_LLM_BASE_URL and VOCAL_LLM_MODEL, and VOCAL_LLM_API_KEY if it needs a key. For one on "
-                "this machine, install Ollama, run `ollama pull llama3.2`, and set them to "
+                "Set VOCAL_LLM_BASE_URL and VOCAL_LLM_MODEL, and VOCAL_LLM_API_KEY if it needs a key. "
+                "For one on this machine, install Ollama, run `ollama pull llama3.2`, and set them to "
                 "http://127.0.0.1:11434/v1 and llama3.2.",
             )
         remote.require_private(settings.llm_base_url, settings.allow_http)
