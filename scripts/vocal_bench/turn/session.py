@@ -34,10 +34,10 @@ _STOP_AHEAD_S = 0.3
 _HOOK_RUNS = 40
 
 
-def _settle(run: Run) -> None:
-    """Speak, so that the next clip answers this reply and does not continue the last clip."""
+def _settle(run: Run) -> dict[str, Any]:
+    """Speak, so that the next clip does not continue the last. A second listen's words come in its place."""
     with run.turn("--say=Okay.", "--max-wait=0.1", "--no-cues") as turn:
-        turn.result()
+        return turn.result()
 
 
 def _deliveries(run: Run, clip: Clip, tap: Tap) -> tuple[list[tuple[float, dict[str, Any]]], float]:
@@ -74,6 +74,8 @@ def _measure(run: Run, part: str, group: str, clip: Clip) -> None:
     with run.room.tap("mouth") as tap:
         found, end_at = _deliveries(run, clip, tap)
     exited_at, last = found[-1]
+    later = _settle(run)
+    is_corrected = any(note.startswith("corrected") for note in later["notes"])
     is_joined = all(result["arrived"] == "continuation" for _, result in found[1:])
     is_whole = bool(last["text"]) and is_joined and _spoke_until(exited_at, last) >= end_at - _WHOLE_S
     run.evidence.record(
@@ -85,7 +87,8 @@ def _measure(run: Run, part: str, group: str, clip: Clip) -> None:
         wait_ms=1000 * (exited_at - end_at) if is_whole else None,
         chosen_ms=last["latency_ms"]["endpointing"],
         early=len(found) > 1,
-        whole=is_whole,
+        whole=is_whole and (is_corrected or not later["text"]),
+        corrected=is_corrected,
         heard=last["raw_text"],
     )
 
@@ -117,6 +120,7 @@ def _waits(run: Run, group: str, part: str) -> dict[str, Cell]:
         }
     row |= {"slower than the baseline": f"{sum(slower)} of {len(slower)}"}
     row |= {"early, then continued": run.share("session", "early", **where)}
+    row |= {"corrected": run.share("session", "corrected", **where)}
     return row | {"whole": run.share("session", "whole", **where)}
 
 
