@@ -42,10 +42,6 @@ class SimulatedRoom:
     def say(self, samples: Samples, after_s: float = 0.0) -> None:
         self._voices.append((self.position + count(after_s), samples))
 
-    def clear(self) -> None:
-        """Everyone stops talking."""
-        self._voices = []
-
     def change(self, acoustics: Acoustics | None) -> None:
         """As when headphones are pulled out, or the volume is turned up."""
         self._leak = Leak(acoustics) if acoustics else None
@@ -67,6 +63,7 @@ class SimulatedRoom:
             part = samples[max(self.position - start, 0) : max(self.position + BLOCK - start, 0)]
             heard[max(start - self.position, 0) :][: len(part)] += part
         self.position += BLOCK
+        self._voices = [(start, sound) for start, sound in self._voices if start + len(sound) > self.position]
         if np.abs(speech).max() > _AUDIBLE:
             self.sounding.append(self.position)
         return Block(np.clip(heard, -1, 1), speech, time.monotonic())

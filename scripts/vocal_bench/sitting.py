@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Generator
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any
 
 from vocal.audio.samples import SPEECH_RATE_HZ, Audio, Samples, join, resampled
@@ -104,9 +103,3 @@ class Sitting(Conversation):
             verdict = None if hook.messages.empty() else hook.messages.get().get("consent")
         self.loop.subscribers.remove(note)
         return verdict, " ".join(one.turn.raw_text for one in seen if isinstance(one, Said))
-
-    @property
-    def longest_gap_s(self) -> float:
-        """In the sound of the latest reply."""
-        gaps = (later - earlier for earlier, later in pairwise(self.room.sounding))
-        return max(gaps, default=0) / SPEECH_RATE_HZ

@@ -2,12 +2,14 @@
 
 import sys
 import types
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
 
 from support.voice import script
 from vocal.audio import devices
+from vocal.audio.microphone import Block
 from vocal.audio.samples import Audio
 from vocal.audio.speaker import LOWERED, Speaker
 from vocal.errors import UnavailableError
@@ -68,6 +70,17 @@ def test_speech_on_the_second_of_four_channels_at_48_khz(interface, whisper):
         link.open_microphone()
         with Conversation.over(link, Rules(), Recognizer(whisper)) as conversation:
             assert conversation.turn().text.startswith("Show me the results")
+
+
+@pytest.mark.parametrize(("zeros_s", "waited_s", "has_sound"), [(0, 0, True), (2, 2, True), (60, 2.5, False)])
+def test_a_headset_that_is_still_switching_is_waited_for(monkeypatch, zeros_s, waited_s, has_sound):
+    blocks = [Block(np.full(320, at >= 50 * zeros_s, "float32"), None, at / 50) for at in range(200)]
+    microphone = types.SimpleNamespace(read=iter(blocks).__next__)
+    monkeypatch.setattr("vocal.session.links.device.Microphone", lambda *_: nullcontext(microphone))
+    with DeviceLink(None, None) as link:
+        link.open_microphone()
+        first = link.read()
+    assert (first.at, first.samples.any()) == (waited_s, has_sound)
 
 
 def test_devices_by_index_or_part_of_a_name(interface):

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from support.corpora import speech_corpus
+from support.corpora import SENTENCES, speech_corpus
 from vocal_bench import soak
 from vocal_bench.evidence import Evidence
 from vocal_bench.turn import PARTS
@@ -13,14 +13,15 @@ from vocal_bench.turn.run import Run
 
 @pytest.mark.live
 def test_turns_are_scored_and_a_killed_service_costs_no_answer(room, tmp_path):
-    (tmp_path / "words").mkdir()
-    speech_corpus(tmp_path / "words", {"text": "Open the second window."}, {"text": "Not what it says."})
+    (tmp_path / "commands").mkdir()
+    speech_corpus(tmp_path / "commands")
     evidence = Evidence("turn")
     with Run(tmp_path, None, None, evidence) as run:
-        PARTS["words"](run)
+        PARTS["commands"](run)
         soak.soak(run, 0.5, seed=0)
     assert not evidence.failures
-    assert evidence.warm("normal", "right") == [True, False]
+    assert evidence.warm("session", "heard") == list(SENTENCES)
+    assert len(evidence.rows("baseline", part="commands")) == 2
     assert evidence.warm("vocal", "ending", kind="service killed") == ["heard"]
 
 

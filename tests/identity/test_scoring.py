@@ -33,6 +33,10 @@ def test_the_sound_decides(whisper, said, written, listened, taken):
     assert meaning.resolved(written, margins, "Claude") == taken
 
 
+def test_unclear_words_over_a_reply_are_not_dropped_as_an_okay():
+    assert meaning.resolved("But she said.", {"Okay": 0.0}, "Claude") == "But she said."
+
+
 @pytest.mark.parametrize(
     "heard",
     [

@@ -1,5 +1,6 @@
 """Recorded people in one simulated room, with the real detector, recogniser and voice encoder."""
 
+from dataclasses import replace
 from difflib import SequenceMatcher
 
 import pytest
@@ -12,6 +13,7 @@ from vocal.host import dialogs
 from vocal.host.tools import Request
 from vocal.identity import encoder, store
 from vocal.identity.profile import Profile
+from vocal.session.transcribing import Recognizer
 from vocal.turn import commands as c
 from vocal.turn.pace import words
 from vocal.turn.rules import Rules
@@ -116,3 +118,22 @@ def test_a_session_learns_the_voice_and_a_later_turn_without_one_still_knows_it(
         turn.wait_for_listening()
         live.room.say(join([people("read", "2609")[0][: count(4)], script(2, TURNS[1])]))
         assert words(turn.result()["text"]) == words(TURNS[1])
+
+
+def test_a_remote_recogniser_gets_nothing_of_a_colleagues_first_sentence(whisper, people):
+    class Cloud:
+        model_id, heard_s = "cloud", 0.0
+
+        def transcribe(self, samples, **options):
+            self.heard_s += len(samples) / count(1)
+            return whisper.transcribe(samples, **options)
+
+    know(*map(user, TURNS))
+    cloud = Cloud()
+    with Sitting(SimulatedRoom(), cloud, VOICE, replace(RULES, billed=True), matches=True) as sitting:
+        sitting._setup = sitting.loop.setups[0] = replace(
+            sitting._setup, recognizer=Recognizer(cloud, screener=whisper)
+        )
+        until(lambda: sitting.step() or sitting.machine.judge.knows_voice)
+        assert sitting.answer(people("read", "2609")[0], 0.3).text == "" and not cloud.heard_s
+        assert words(sitting.answer(user(TURNS[1]), 0.3).text) == words(TURNS[1]) and cloud.heard_s

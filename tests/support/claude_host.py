@@ -34,6 +34,12 @@ def _text(block):
     return inner if isinstance(inner, str) else "\n".join(map(_text, inner))
 
 
+def texts_since_reply(messages):
+    """The type and the text of each block."""
+    last = max((at for at, message in enumerate(messages) if message["role"] == "assistant"), default=-1)
+    return [(block["type"], _text(block)) for message in messages[last + 1 :] for block in _blocks(message)]
+
+
 class Host:
     """Use it in a `with`. Each of `call`, `bash` and `reply` answers the request that `asked` last gave."""
 
@@ -84,9 +90,7 @@ class Host:
         except queue.Empty:
             raise AssertionError(f"The model was not asked. The screen ends: {self.screen[-1500:]}") from None
         assert "messages" in self.request, f"The CLI has ended: {self.screen[-1500:]}"
-        messages = self.request["messages"]
-        last = max((at for at, message in enumerate(messages) if message["role"] == "assistant"), default=-1)
-        return "\n".join(_text(block) for message in messages[last + 1 :] for block in _blocks(message))
+        return "\n".join(text for _, text in texts_since_reply(self.request["messages"]))
 
     def call(self, *calls, word_s=0.0):
         """Each call is a tool's name and its input."""
@@ -172,7 +176,7 @@ def _serve(answers):
                 return
             blocks = [{"type": "text", "text": "A title"}]
             if any(tool["name"] == "Bash" for tool in request.get("tools", [])):
-                _tell(messages=request["messages"])
+                _tell(messages=request["messages"], at=time.monotonic())
                 blocks = answers.get()
             if isinstance(blocks, int):
                 self.send_response(blocks)

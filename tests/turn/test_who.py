@@ -5,6 +5,7 @@ import pytest
 from support.desk import Desk
 from vocal.turn import commands as c
 from vocal.turn import events as e
+from vocal.turn import requests as r
 
 COLLEAGUE = {"distance": 3.0, "for_s": 2.5}
 SENTENCE = {"for_s": 2.0}
@@ -117,6 +118,7 @@ def test_a_colleague_gives_no_orders_by_name_and_the_user_can_always_get_back_in
     [
         ("No, no, stop!", "stop"),
         ("Please stop.", "stop"),
+        ("Stop that command now.", "stop"),
         ("Stop! Wrong database.", "stop"),
         ("Hang on a second.", "hold"),
         ("Don't do that!", "hold"),
@@ -138,11 +140,25 @@ def test_anyone_may_hold_the_agent_back_and_nothing_more(desk):
     ]
 
 
-def test_a_lone_stop_in_company_holds_and_kills_nothing(desk):
+def test_a_lone_stop_in_company_kills_nothing_and_the_form_that_does_is_named(desk):
+    desk.post(r.Report(0, "main", "direct"), r.Report(0, "main", "typed"))
     for _ in range(5):
         desk.say("We should order lunch.", 1, **COLLEAGUE)
     desk.say("Stop!", 3, **WORD)
-    assert [turn.halts for turn in waiting(desk)] == ["hold"]
+    assert [turn.text for turn in waiting(desk)] == ["Stop!"] and not desk.of(c.Halt)
+    desk.until_said("Claude, stop the command right now.")
+    desk.wait(12)
+    desk.say("Claude, stop the command right now.", 3, **SENTENCE)
+    assert desk.of(c.Halt)
+
+
+@pytest.mark.parametrize(("distance", "is_enough"), [(1.5, True), (1.7, False)])
+def test_a_sentence_a_little_unlike_the_users_is_no_company(desk, distance, is_enough):
+    job = listening(desk)
+    desk.say("The second one.", distance=distance, **SENTENCE)
+    desk.result(job)
+    asked(desk)
+    assert ("Others are about" not in desk.said[-1]) == is_enough
 
 
 @pytest.mark.parametrize(("after_s", "arrives"), [(5, True), (30, False)])

@@ -1,4 +1,8 @@
-"""Silero voice activity detection on ONNX Runtime, keeping its state from frame to frame."""
+"""Silero voice activity detection on ONNX Runtime.
+
+The model adapts to the voice that it has heard, and then misses one lone word in five, and the start of many
+a sentence. So its state is kept through speech, and begun afresh in each pause.
+"""
 
 import functools
 from importlib.util import find_spec
@@ -16,6 +20,8 @@ SPEECH_ON = 0.5
 SPEECH_OFF = 0.35
 """Speech starts above SPEECH_ON and lasts until the probability falls under SPEECH_OFF."""
 _CONTEXT = 64
+_FRESH_AFTER, _FRESH_EVERY = 16, 312
+"""In frames: half a second after speech, and then every ten. A fresh state takes more noises for speech."""
 _MODEL = "assets/silero_vad_v6.onnx"
 """The version that the inputs below are written for. The bound on faster-whisper keeps it there."""
 
@@ -41,13 +47,24 @@ class Vad:
     def __init__(self) -> None:
         self._session = load()
         self._h = self._c = np.zeros((1, 1, 128), np.float32)
-        self._context = silence(_CONTEXT)
+        self._context, self._kept_for = silence(_CONTEXT), _FRESH_EVERY
 
     def probabilities(self, samples: Samples) -> list[float]:
         """How likely each frame is to be speech. `samples` is a whole number of frames."""
         joined = np.concatenate([self._context, samples])
         self._context = joined[-_CONTEXT:]
         rows = np.lib.stride_tricks.sliding_window_view(joined, _CONTEXT + FRAME)[::FRAME]
-        inputs = {"input": np.ascontiguousarray(rows), "h": self._h, "c": self._c}
-        output, self._h, self._c = self._session.run(None, inputs)
-        return [float(probability) for probability in output.ravel()]
+        found: list[float] = []
+        while len(batch := rows[len(found) :][: min(self._kept_for, _FRESH_AFTER)]):
+            inputs = {"input": np.ascontiguousarray(batch), "h": self._h, "c": self._c}
+            output, self._h, self._c = self._session.run(None, inputs)
+            for probability in output.ravel().tolist():
+                found.append(probability)
+                self._kept_for = _FRESH_AFTER if probability >= SPEECH_OFF else self._kept_for - 1
+            if not self._kept_for:
+                self._h, self._c, self._kept_for = (
+                    np.zeros_like(self._h),
+                    np.zeros_like(self._c),
+                    _FRESH_EVERY,
+                )
+        return found

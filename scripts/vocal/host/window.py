@@ -19,6 +19,7 @@ from vocal.turn import requests as r
 from vocal.turn.result import Turn
 from vocal.turn.rules import Rules
 
+REPLACES_NOTE = "The next message is the whole utterance, in place of: "
 _MOST_NOTE_CHARS, _MOST_SHOWN_CHARS, _MOST_COMMAND_CHARS = 2000, 120, 60
 _STATES = {
     "hearing": "hearing you",
@@ -223,7 +224,7 @@ class Window:
     def _submit(self, caller: int, turn: Turn) -> None:
         notes = list(turn.notes)
         if turn.replaces:
-            notes.append(f"The next message is the whole utterance, in place of: {turn.replaces}")
+            notes.append(REPLACES_NOTE + turn.replaces)
             if self._is_running and not self._has_acted:
                 self._is_running = False
                 self._tell({"event": "abort", "kills": False})

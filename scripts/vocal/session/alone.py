@@ -59,8 +59,10 @@ def take_turn(
 ) -> Turn:
     """Say `words`, the spoken form of `reply`, and hear the answer."""
     is_remote = registry.provider("stt", settings).remote
-    screener = registry.transcriber(choices.local(settings)) if settings.shared_office and is_remote else None
-    for engine in (synthesizer, transcriber, screener):
+    screens = is_remote and (settings.shared_office or (settings.voice_match and recording is None))
+    screener = registry.transcriber(choices.local(settings)) if screens else None
+    # Outside a shared office it is needed only once someone else speaks, and loads then.
+    for engine in (synthesizer, transcriber, screener if settings.shared_office else None):
         if engine:
             engine.load()
     with ExitStack() as stack:

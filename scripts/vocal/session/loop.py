@@ -61,7 +61,12 @@ class Loop:
     """Use it in a `with`, and call `step` from one thread."""
 
     def __init__(
-        self, opening: e.Opening, sound: Sound, setup: Setup, recorder: "Recorder | None" = None
+        self,
+        opening: e.Opening,
+        sound: Sound,
+        setup: Setup,
+        recorder: "Recorder | None" = None,
+        uptime_s: Callable[[], float] = _uptime_s,
     ) -> None:
         self.core, self.sound = Core(opening), sound
         self.setups = {0: setup}
@@ -78,7 +83,7 @@ class Loop:
         self._played = e.Played(0, 0)
         self._text, self._script = "", Script()
         self._is_hushed: Callable[[], bool] = lambda: False
-        self._began_s, self._ticked_s, self._looked_at = _uptime_s(), 0.0, 0.0
+        self._uptime_s, self._began_s, self._ticked_s, self._looked_at = uptime_s, uptime_s(), 0.0, 0.0
         self._is_elsewhere, self._use = False, c.Use(0, opening.rules.name)
 
     def __enter__(self) -> "Loop":
@@ -132,7 +137,7 @@ class Loop:
 
     def _tick(self) -> None:
         """Before any other event, so that a machine that has slept past the idle limit hears nothing more."""
-        if (elapsed_s := _uptime_s() - self._began_s) >= self._ticked_s + _TICK_S:
+        if (elapsed_s := self._uptime_s() - self._began_s) >= self._ticked_s + _TICK_S:
             self._ticked_s = elapsed_s
             self.transcribing.check()
             self.handle(e.Tick(elapsed_s))

@@ -49,6 +49,10 @@ class Matching:
         self._prints: dict[tuple[int, int, int], Voiceprint | None] = {}
         self._latest: tuple[int, Voiceprint | None, bool] = (0, None, False)
 
+    @property
+    def knows_voice(self) -> bool:
+        return self._is_read and self._matcher.profile.is_known
+
     def start(self, post: Callable[[e.Event], None]) -> None:
         self._post = post
         self._opened = self._worker.submit(self._open)

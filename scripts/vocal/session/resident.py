@@ -51,9 +51,9 @@ def rules_for(settings: Settings) -> Rules:
 
 def setup_for(engines: Engines, settings: Settings, names: Callable[[], Names]) -> Setup:
     """It may load a model, so it is not for the loop's thread."""
-    recognizer = Recognizer(
-        engines.transcriber(settings), names, engines.transcriber(choices.local(settings))
-    )
+    is_remote = registry.provider("stt", settings).remote
+    screener = engines.transcriber(choices.local(settings)) if is_remote else None
+    recognizer = Recognizer(engines.transcriber(settings), names, screener)
     return Setup(
         recognizer, lambda rate: engines.synthesizer(registry.with_options("tts", settings, rate=rate))
     )

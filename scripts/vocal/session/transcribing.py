@@ -1,6 +1,7 @@
 """The sound of the present utterance, and its way to words on two worker threads.
 
-Sound stays in memory, and goes to no engine but the local screener until the core claims it.
+Sound stays in memory, and goes to no engine but the local screener until the core claims it. Where the user's
+voice is known, a remote engine gets it only at a pause, once it has been matched.
 """
 
 import functools
@@ -18,7 +19,7 @@ from vocal.audio.frame import Frame
 from vocal.audio.samples import Samples, count, join, silence
 from vocal.audio.vad import FRAME
 from vocal.errors import UnavailableError
-from vocal.providers.base import LiveTranscription, Transcriber, Transcript
+from vocal.providers.base import LiveTranscription, Transcriber
 from vocal.recognition import dictation, rehearing
 from vocal.session import notes, rescue, weighing
 from vocal.session.matching import Matching
@@ -258,10 +259,15 @@ class Transcribing:
             self._breaks.append(len(self._frames))
         self._frames += self._gap
         self._gap, self._unbroken = deque(maxlen=_LONGEST_GAP), self._unbroken + 1
-        if (utterance := self._claimed) and len(self._frames) % 4 == 0:
+        if not (utterance := self._claimed) or self._matches_first(utterance.recognizer):
+            return
+        if len(self._frames) % 4 == 0:
             self._worker.submit(utterance.send, len(self._frames))
-        if utterance and self._unbroken % _PREVIEW_EVERY == 0 and self._sound.live and not self._unjudged:
+        if self._unbroken % _PREVIEW_EVERY == 0 and self._sound.live and not self._unjudged:
             self._worker.submit(self._preview, utterance, len(self._frames), self._staleness())
+
+    def _matches_first(self, recognizer: Recognizer) -> bool:
+        return bool(recognizer.screener and self._matching and self._matching.knows_voice)
 
     def _staleness(self) -> Callable[[], bool]:
         self._wanted = token = object()
@@ -290,24 +296,23 @@ class Transcribing:
             self._claimed.breaks = self._breaks
 
     def _transcribe(self, order: c.Transcribe) -> None:
-        ticket, screens, conversation = order.ticket, order.screens, " ".join(self._said_last.values())
+        ticket, conversation = order.ticket, " ".join(self._said_last.values())
         utterance, recognizer, name = self._claimed, self._recognizer, self._name
-        frames, is_stale = (self._frames or [])[: _SCREENED if screens else None], self._staleness()
-        engine = (recognizer.screener if screens else None) or recognizer.transcriber
+        frames, is_stale = (self._frames or [])[: _SCREENED if order.screens else None], self._staleness()
         voice: Callable[[], Voice] = Voice
         if self._matching:  # Beside the recogniser, which takes longer.
             parts = _phrases(frames, self._breaks)
             voice = self._matching.match(self._speech, ticket, parts, is_masked=self._was_masked)
 
-        def words() -> Transcript:
+        def evidence() -> e.Event:
+            screens = order.screens or (self._matches_first(recognizer) and voice().has_others)
+            engine = (recognizer.screener if screens else None) or recognizer.transcriber
             if is_stale():
                 raise CancelledError
             if screens or not utterance:
-                return engine.transcribe(join(frames), terms=(address.hint(name),))
-            return utterance.send(len(frames)).guess(is_stale)
-
-        def evidence() -> e.Event:
-            heard = free = words()
+                heard = free = engine.transcribe(join(frames[:_SCREENED]), terms=(address.hint(name),))
+            else:
+                heard = free = utterance.send(len(frames)).guess(is_stale)
             if len(frames) <= _SCREENED and not is_stale():
                 margins = weighing.margins(engine, join(frames), heard, order.listened)
                 text = meaning.resolved(heard.text, margins, name)
@@ -325,7 +330,7 @@ class Transcribing:
             log.debug("Transcription at a pause failed: %r", error)
             return e.Transcribed(ticket, None)
 
-        worker = self._screening if screens else self._worker
+        worker = self._screening if order.screens else self._worker
         self._ask(worker, evidence, failed)
 
     def _ask(

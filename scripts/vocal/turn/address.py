@@ -25,7 +25,7 @@ _STOPS = (
 _STOP = re.compile(rf"{_OUTBURST}(?:{_STOPS})\b")
 _LAST_STOP = re.compile(rf"{_OUTBURST}(?:(?:stop(?: it| that| now)?|wait|hold on|hang on|abort|please) ?)+")
 _ORDER_TO_STOP = re.compile(
-    rf"{_OUTBURST}(?:(?:stop|abort|halt|cancel)(?: (?:it|that|this|everything|(?:the|that) command))?"
+    rf"{_OUTBURST}(?:(?:stop|abort|halt|cancel)(?: (?:(?:the|that|this) command|it|that|this|everything))?"
     r"(?: (?:right )?now)?(?: please)?(?: |$))+"
 )
 _REASON = re.compile(r"(?:wrong|no|not|don't|do not|wait|that's|it's|you're|you|i|we|we're|is|use)\b")

@@ -30,6 +30,7 @@ _TICK_EVERY_S = 6.0
 _LAST_WORDS_S = 10.0
 _SLOW_AFTER, _SLOW_TOLD_EVERY_S = count(5) // FRAME, 300.0
 _SLOW = "This machine is busy, so I'm slow to understand. Your words are kept."
+_ONLY_HELD = "Others are about, so I only held it back. To end it, say: {name}, stop the command right now."
 
 
 class Core:
@@ -248,6 +249,8 @@ class Core:
             self.turns.settle()
         elif name:
             self._out += [c.Halt(key)] * (turn.halts == "stop")
+            if turn.halts == "doubted" and agent and agent.is_direct and self._is_working(agent):
+                self.turns.notices.append(_ONLY_HELD.format(name=address.proper(name)))
             remark = self._corrections.add(
                 key, replace(turn, failure=None, notes=list(turn.notes)), self._now
             )

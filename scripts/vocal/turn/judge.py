@@ -124,7 +124,7 @@ class Judge:
         self.knows_voice = self.cannot_match = False
         self.is_stranger = False
         """The present speech has been taken for someone else's, by its voice."""
-        self._stranger_at = self._unlike_user_at = self._ordered_at = _NEVER
+        self._stranger_at = self._unlike_user_at = self._unlike_before = self._ordered_at = _NEVER
         self._beyond_echo = self._beyond_echo_before = 0
         self._echoes: deque[int] = deque(maxlen=_MOST_ECHOES)
 
@@ -132,12 +132,14 @@ class Judge:
         self.voices.begin(self._endpointer.span.start)
         self.stands_out, self.joins_talk, self.claimed = False, False, Claimed()
         self._beyond_echo_before, self.voice, self.is_stranger = 0, _ANY_VOICE, False
-        self._meaning, self._halts = Meaning(), ""
+        self._meaning, self._halts, self._unlike_before = Meaning(), "", self._unlike_user_at
 
     def note(self, heard: Evidence) -> None:
         self.voice, self._meaning = heard.voice, heard.meaning
         if heard.voice.is_unlike_user:
             self._unlike_user_at = self._endpointer.position
+        elif heard.voice.approves:  # Its first second may have sounded otherwise.
+            self._unlike_user_at = self._unlike_before
         # It lasts, since the words are later read together with any that they continue.
         if heard.meaning.calls_stop or (heard.meaning.objects and self.claimed.named):
             self._halts = "stop" if heard.meaning.orders_stop else "hold"
@@ -160,6 +162,8 @@ class Judge:
             return Finding("company", is_user=False, halts="hold", is_strangers_stop=True)
         trust, self._ordered_at = self.trust, self._endpointer.speech_end
         is_user = trust != "company" and not self.is_in_doubt
+        if self._halts == "stop" and trust == "company":
+            return Finding(trust, is_user, "doubted")
         is_enough = is_user and trust != "unknown"
         return Finding(trust, is_user, self._halts if is_enough else self._halts and "hold")
 
@@ -168,7 +172,7 @@ class Judge:
         return self._meaning.is_outcry and self.voice.speaker is Speaker.OTHER
 
     def forget_strangers(self) -> None:
-        self._stranger_at = self._unlike_user_at = _NEVER
+        self._stranger_at = self._unlike_user_at = self._unlike_before = _NEVER
 
     @property
     def has_company(self) -> bool:

@@ -16,6 +16,7 @@ _CONTROLS = (
     "Stop vocal mode", "Exit vocal",
 )  # fmt: skip
 _FOLLOWING = ("Got it", "I see", "Okay")
+"""These too, since the words that they replace are dropped."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def resolved(text: str, margins: Mapping[str, float], name: str, thresholds: Thr
         phrase: margin
         for phrase, margin in margins.items()
         if margin >= (thresholds.name if phrase == called else _needed(phrase, thresholds))
-        and (phrase not in CONSENTS or is_alike(text, phrase))
+        and (phrase not in (*CONSENTS, *_FOLLOWING) or is_alike(text, phrase))
     }
     if not fitting:
         return text

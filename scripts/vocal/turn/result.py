@@ -10,7 +10,7 @@ Arrival = Literal["answer", "continuation", "meanwhile"]
 Trust = Literal["user", "alone", "company", "unknown"]
 """Whose words they are: surely the user's; anyone's, with nobody else about; anyone's, with others about; or
 anyone's, with no way to tell voices apart."""
-Halt = Literal["", "hold", "stop"]
+Halt = Literal["", "hold", "doubted", "stop"]
 Failure = tuple[str, str, int]
 """The message, fix and exit code of an error."""
 
@@ -55,7 +55,8 @@ class Turn:
     is_user: bool = True
     """Nothing speaks against its being the user's voice."""
     halts: Halt = ""
-    """A "stop" may end what is running, and has the evidence that a yes needs. A "hold" only delays."""
+    """A "stop" may end what is running, and has the evidence that a yes needs. A "hold" only delays, and
+    so does a stop that is "doubted" for the company."""
     sounded_at: float | None = None
     speech_ended_at: float | None = None
     """When the reply's first sound went out and when the user's last word came in, on the monotonic clock."""

@@ -41,13 +41,18 @@ class Voice:
         return () if self.speaker is Speaker.OTHER or len(found) == len(self.phrases) else found
 
     @property
+    def has_others(self) -> bool:
+        """Whether any of it will be left out."""
+        return self.speaker is Speaker.OTHER or bool(self.intrusions)
+
+    @property
     def is_unlike_user(self) -> bool:
         """Too little to leave speech out for, and enough to be careful."""
         match = self.whole
         return (
             match is not None
             and match.speech_s >= THRESHOLDS.matched_s
-            and (match.user or 0) > THRESHOLDS.user
+            and (match.user or 0) >= THRESHOLDS.unlike
         )
 
     @property

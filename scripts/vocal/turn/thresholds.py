@@ -20,6 +20,8 @@ class Thresholds:
     # A voice's distance from the user's, where their own utterances lie at about 1.
     user: float = 1.4
     """Up to here it is the user's, and may approve in company."""
+    unlike: float = 1.6
+    """From here on a lone yes is no longer enough. A few of the user's own sentences lie beyond `user`."""
     other: float = 1.85
     """From here on it is someone else's."""
     rivalled: float = 1.1

@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         required=True,
         metavar="DIR",
-        help="holds read/, talk/, commands/, pauses/, words/, meetings/ and kitchen.flac",
+        help="holds talk/ and commands/",
     )
     add("--only", nargs="+", choices=list(PARTS), metavar="PART", help=f"some of: {', '.join(PARTS)}")
     add("--clips", type=whole_number(1, 10_000), metavar="N", help="at most N clips a set, and shorter runs")

@@ -4,7 +4,6 @@ import argparse
 from pathlib import Path
 
 from vocal.cli.ranges import whole_number
-from vocal.errors import VocalError
 from vocal.providers import registry
 from vocal.settings import Settings
 from vocal_bench.evidence import Evidence
@@ -30,8 +29,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def measure(args: argparse.Namespace, evidence: Evidence) -> None:
-    if not args.corpus.is_dir():
-        raise VocalError(f"{args.corpus} is not a folder.", "See references/benchmarks.md for its layout.")
     room = Room(args.corpus, evidence)
     whisper = registry.transcriber(Settings())
     evidence.candidate("vocal", Settings(), stt=whisper.model_id)

@@ -2,12 +2,14 @@
 
 import time
 
-from vocal.audio.samples import Samples, count, silence, to_pcm16
+from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, silence, to_pcm16
 from vocal.providers.whisper.on_ctranslate2 import CTranslate2Whisper
+from vocal_bench.virtual_room import hiss
 
 _FRAME = count(0.03)
 _SILENCE = count(1.0)
 _SHORTEST = count(2.0)
+_LEAD = count(0.5)
 
 
 class Baseline:
@@ -20,6 +22,14 @@ class Baseline:
         self.model_id = checkpoint.model_id
         self._model = WhisperModel(str(checkpoint.install()), device="cpu", compute_type="int8")
         self.transcribe(silence(count(1)))
+
+    def wait_ms(self, clip: Samples, last_word: int) -> float | None:
+        """From the last word to the transcript. None if it cuts the speaker off."""
+        samples = join([silence(_LEAD), clip, silence(count(8))])
+        samples = samples + hiss(len(samples))
+        end = self.end(samples)
+        waited_s = (end - _LEAD - last_word) / SPEECH_RATE_HZ
+        return 1000 * (waited_s + self.transcribe(samples[:end])[1]) if waited_s >= 0 else None
 
     def end(self, samples: Samples) -> int:
         """Where it would stop recording: the end of `samples` if it never does."""

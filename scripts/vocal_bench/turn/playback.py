@@ -3,8 +3,8 @@
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import pairwise
 
 from vocal.audio.samples import SPEECH_RATE_HZ
@@ -31,9 +31,7 @@ SHORT_REPLIES = (
 )
 """They hold the words that would do most harm if they came back as the user's."""
 REVERBERANT = Acoustics(reverb_s=0.4, drive=1.5, drift_ppm=100)
-ROOMS = ("idle", "busy", "reverberant")
 STALL_S = 0.6
-_IN_A_SESSION = ", in a session"
 _AUDIBLE = 0.003
 _COLD_PIPER = """
 import sys
@@ -62,7 +60,7 @@ def _launch(run: Run, name: str, case: str) -> None:
 
 def launch(run: Run) -> None:
     evidence, voice = run.evidence, str(piper.install(piper.DEFAULT_VOICE))
-    cases = [f"launch-{number}" for number in range(min(run.most or 10, 10))]
+    cases = [f"launch-{number}" for number in range(min(run.most or 30, 30))]
     with run.session():
         for case in run.each("Launches in a session", cases):
             _launch(run, "session", case)
@@ -93,10 +91,9 @@ def is_whole(clean: str, heard: str) -> bool:
 
 @contextmanager
 def on_speakers(room: VirtualRoom, name: str) -> Iterator[None]:
-    """One of ROOMS, each with an echo at -6 dB. Any other name is headphones."""
+    """An "idle", "busy" or "reverberant" room, each with an echo at -6 dB."""
     with ExitStack() as stack:
-        if name in ROOMS:
-            stack.enter_context(room.acoustics(REVERBERANT) if name == "reverberant" else room.echo(-6))
+        stack.enter_context(room.acoustics(REVERBERANT) if name == "reverberant" else room.echo(-6))
         if name == "busy":
             stack.enter_context(room.busy())
         yield
@@ -114,8 +111,10 @@ def _interrupt(run: Run, room_name: str, clip: Clip, after_s: float) -> None:
         with run.room.playing(clip.samples):
             result = turn.result()
         quiet_s = speaker.sounding(_AUDIBLE)[-1] - mouth.time_of(mouth.find(clip.samples) + clip.start)
+    is_stopped = result["interrupted"]
+    result = later if (later := run.settle())["text"] and later["replaces"] else result
     whole = is_whole(clean, result["raw_text"])
-    measures = {"quiet_ms": 1000 * max(quiet_s, 0), "stopped": result["interrupted"], "whole": whole}
+    measures = {"quiet_ms": 1000 * max(quiet_s, 0), "stopped": is_stopped, "whole": whole}
     run.evidence.record(
         "vocal",
         clip.id,
@@ -127,14 +126,10 @@ def _interrupt(run: Run, room_name: str, clip: Clip, after_s: float) -> None:
     )
 
 
-def interruption_in_session(run: Run) -> None:
-    interruption(run, (f"idle{_IN_A_SESSION}", f"busy{_IN_A_SESSION}"))
-
-
-def interruption(run: Run, rooms: Sequence[str] = (*ROOMS, "headphones")) -> None:
+def interruption(run: Run) -> None:
+    rooms = ("idle", "busy")
     for name in rooms:
-        session = run.session() if name.endswith(_IN_A_SESSION) else nullcontext()
-        with session, on_speakers(run.room, name.removesuffix(_IN_A_SESSION)):
+        with run.session(), on_speakers(run.room, name):
             for number, clip in enumerate(
                 run.each(f"Interrupting, {name}", spread(run.clips("commands"), 30))
             ):
@@ -153,7 +148,7 @@ def interruption(run: Run, rooms: Sequence[str] = (*ROOMS, "headphones")) -> Non
     )
 
 
-def _reply_alone(run: Run, room_name: str, number: int) -> None:
+def _reply_alone(run: Run, number: int) -> None:
     with (
         run.room.tap("speaker") as tap,
         run.turn("--max-wait=0.5", "--no-cues", "--say", SHORT_REPLIES[number % len(SHORT_REPLIES)]) as turn,
@@ -162,9 +157,8 @@ def _reply_alone(run: Run, room_name: str, number: int) -> None:
         gaps = [later - earlier for earlier, later in pairwise(tap.sounding(_AUDIBLE))]
     run.evidence.record(
         "vocal",
-        f"{room_name}-{number}",
-        part="echo",
-        room=room_name,
+        f"reply-{number}",
+        part="stalls",
         heard=result["raw_text"],
         answered=bool(result["raw_text"] or result["interrupted"]),
         stalled=max(gaps, default=0) > STALL_S,
@@ -172,30 +166,11 @@ def _reply_alone(run: Run, room_name: str, number: int) -> None:
     )
 
 
-def echo(run: Run) -> None:
-    """Each reply is a new process, so the canceller starts from nothing every time."""
-    for name in ROOMS:
-        with on_speakers(run.room, name):
-            for number in run.each(f"Replies, {name}", range(run.most or 100)):
-                with run.evidence.attempt("vocal", f"{name}-{number}"):
-                    _reply_alone(run, name, number)
-    run.evidence.compare("Replies on speakers, with nobody speaking", echo_columns(run, "echo", ROOMS))
-
-
 def stalls(run: Run) -> None:
-    name = f"busy{_IN_A_SESSION}"
     with run.session(), on_speakers(run.room, "busy"):
-        for number in run.each(f"Replies, {name}", range(run.most or 100)):
-            with run.evidence.attempt("vocal", f"{name}-{number}"):
-                _reply_alone(run, name, number)
-    run.evidence.compare("Replies beside four busy processes", echo_columns(run, "echo", [name]))
-
-
-def echo_columns(run: Run, part: str, rooms: Iterable[str]) -> dict[str, dict[str, str]]:
+        for number in run.each("Replies", range(run.most or 100)):
+            with run.evidence.attempt("vocal", f"reply-{number}"):
+                _reply_alone(run, number)
     measures = {"answered itself": "answered", "stalled": "stalled", "went half-duplex": "half_duplex"}
-    return {
-        name: {
-            title: run.share("vocal", measure, part=part, room=name) for title, measure in measures.items()
-        }
-        for name in rooms
-    }
+    row = {title: run.share("vocal", measure, part="stalls") for title, measure in measures.items()}
+    run.evidence.table("Replies on speakers beside four busy processes", [row])

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import psutil
 
@@ -98,10 +98,6 @@ class Run(ExitStack):
                 update(done)
 
     @functools.cached_property
-    def kitchen(self) -> Samples:
-        return files.read(self.folder / "kitchen.flac")
-
-    @functools.cached_property
     def whisper(self) -> Transcriber:
         engine = registry.transcriber(self.settings)
         engine.check()
@@ -153,6 +149,11 @@ class Run(ExitStack):
 
     def turn(self, *arguments: str) -> LiveTurn:
         return LiveTurn(self.room.environment, "--json", "--repo", str(self.repo), *arguments)
+
+    def settle(self) -> dict[str, Any]:
+        """Speak, so that the next clip does not continue the last. Words that wait come in its place."""
+        with self.turn("--say=Okay.", "--max-wait=0.1", "--no-cues") as turn:
+            return turn.result()
 
     def share(self, candidate: str, measure: str, **where: object) -> str:
         """ "3 of 30"."""

@@ -1,43 +1,25 @@
-"""Turns through a session: both waits, continuations, and what its hooks cost and hold back."""
+"""Turns through a session: both waits, continuations, and what a quiet one and its hooks cost."""
 
 import json
 import os
 import subprocess
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import psutil
 
 from vocal import paths
-from vocal.audio.samples import SPEECH_RATE_HZ, Samples, join, resampled
-from vocal.providers import registry
+from vocal.audio.samples import SPEECH_RATE_HZ
 from vocal.session import wire
 from vocal_bench import scores
 from vocal_bench.evidence import Cell
-from vocal_bench.turn.endings import baseline_wait_ms
 from vocal_bench.turn.run import AGENT, Clip, Run, sound_processes
 from vocal_bench.virtual_room import Tap
 
-_GROUPS = ("commands", "pauses", "read")
 _WHOLE_S = 0.3
 """An utterance is whole if one result runs from its start to within this of its end."""
-_STOPS = (
-    "Stop.",
-    "Stop, don't touch that file.",
-    "Wait, not that one.",
-    "Hold on a moment.",
-    "Claude, stop.",
-)
-_STOP_AHEAD_S = 0.3
-_HOOK_RUNS = 40
-
-
-def _settle(run: Run) -> dict[str, Any]:
-    """Speak, so that the next clip does not continue the last. A second listen's words come in its place."""
-    with run.turn("--say=Okay.", "--max-wait=0.1", "--no-cues") as turn:
-        return turn.result()
+_HOOK_RUNS, _IDLE_S = 40, 30
 
 
 def _deliveries(run: Run, clip: Clip, tap: Tap) -> tuple[list[tuple[float, dict[str, Any]]], float]:
@@ -74,7 +56,7 @@ def _measure(run: Run, part: str, group: str, clip: Clip) -> None:
     with run.room.tap("mouth") as tap:
         found, end_at = _deliveries(run, clip, tap)
     exited_at, last = found[-1]
-    later = _settle(run)
+    later = run.settle()
     is_corrected = any(note.startswith("corrected") for note in later["notes"])
     is_joined = all(result["arrived"] == "continuation" for _, result in found[1:])
     is_whole = bool(last["text"]) and is_joined and _spoke_until(exited_at, last) >= end_at - _WHOLE_S
@@ -104,10 +86,9 @@ def _waits(run: Run, group: str, part: str) -> dict[str, Cell]:
             with evidence.attempt("session", clip.id):
                 _measure(run, part, group, clip)
     slower = []
-    for clip in run.each(f"Baseline, {group}", clips if group in ("talk", "commands") else []):
-        evidence.record(
-            "baseline", clip.id, wait_ms=(theirs := baseline_wait_ms(run, clip)), part=part, group=group
-        )
+    for clip in run.each(f"Baseline, {group}", clips):
+        theirs = run.baseline.wait_ms(clip.samples, clip.end)
+        evidence.record("baseline", clip.id, wait_ms=theirs, part=part, group=group)
         ours = evidence.warm("session", "wait_ms", clip=clip.id, **where)
         slower += [ours[0] > theirs] if ours and theirs else []
     row: dict[str, Cell] = {"speech": group}
@@ -133,14 +114,13 @@ def busy_talk(run: Run) -> None:
         run.evidence.table("The same beside four busy processes", [_waits(run, "talk", "talk-busy")])
 
 
-def waits(run: Run) -> None:
-    rows = [_waits(run, group, "session") for group in _GROUPS]
-    run.evidence.table("Last word to the final transcript of other speech, live in a session", rows)
+def commands(run: Run) -> None:
+    run.evidence.table("The same for short commands", [_waits(run, "commands", "commands")])
 
 
 def idle(run: Run) -> None:
     with run.session():
-        _settle(run)
+        run.settle()
         time.sleep(6)  # A session stays more alert for the first seconds of a silence.
         record = wire.running()
         assert record
@@ -154,9 +134,10 @@ def idle(run: Run) -> None:
             return float(sum(sum(process.cpu_times()[:2]) for process in processes))
 
         before = used_s()
-        time.sleep(20)
-        percent, memory_mb = 5 * (used_s() - before), sum(one.memory_info().rss for one in processes) / 1e6
-    run.evidence.record("session", "waiting", part="session-idle", core_percent=percent, memory_mb=memory_mb)
+        time.sleep(_IDLE_S)
+        percent = 100 * (used_s() - before) / _IDLE_S
+        memory_mb = sum(one.memory_info().rss for one in processes) / 1e6
+    run.evidence.record("session", "waiting", part="idle", core_percent=percent, memory_mb=memory_mb)
     run.evidence.table(
         "A session and the service in a quiet room", [{"% of one core": percent, "memory (MB)": memory_mb}]
     )
@@ -183,16 +164,6 @@ def _hook_ms(*names: str) -> float | None:
     return scores.percentile(times, 50)
 
 
-@contextmanager
-def _saying(run: Run, samples: Samples) -> Iterator[None]:
-    """The block begins `_STOP_AHEAD_S` after the first sound has reached the microphone."""
-    with run.room.tap("mouth") as tap, run.room.playing(samples):
-        while not (times := tap.sounding(0.02)):
-            time.sleep(0.005)
-        time.sleep(max(0.0, times[0] + _STOP_AHEAD_S - time.monotonic()))
-        yield
-
-
 def hooks(run: Run) -> None:
     """A Bash call waits for two hooks, one before it and one after."""
     row = {"two empty hooks (ms)": _hook_ms("", ""), "no session (ms)": _hook_ms("before-tool", "heard")}
@@ -201,20 +172,3 @@ def hooks(run: Run) -> None:
     for case, took_ms in row.items():
         run.evidence.record("session", case, part="hooks", took_ms=took_ms)
     run.evidence.table("What the hooks add to a tool call, p50", [row])
-
-
-def stops(run: Run) -> None:
-    voice = registry.synthesizer(run.settings)
-    with run.session():
-        for number in run.each("Stops", range(min(run.most or 50, 50))):
-            with run.evidence.attempt("session", f"stop-{number}"):
-                text = _STOPS[number % len(_STOPS)]
-                with _saying(run, join(resampled(voice.stream(text), SPEECH_RATE_HZ)) * 0.5):
-                    is_held = '"deny"' in _hook("before-tool")
-                run.evidence.record("session", f"stop-{number}", part="stops", held=is_held, said=text)
-                if is_held:
-                    with run.turn() as turn:
-                        turn.result()
-                _settle(run)
-    held = run.share("session", "held", part="stops")
-    run.evidence.table("A synthetic stop 0.3 s before a tool call, live", [{"held back": held}])

@@ -11,6 +11,7 @@ import numpy as np
 from vocal.audio import files
 from vocal.audio.samples import Samples, count
 from vocal.audio.vad import FRAME, SPEECH_OFF, SPEECH_ON, Vad
+from vocal.errors import VocalError
 from vocal_bench import corpus
 from vocal_bench.acoustics import Acoustics, Leak, at_level
 from vocal_bench.evidence import Evidence
@@ -32,8 +33,15 @@ class Recording:
     """Every other speaker of a set is for fitting, and the rest for reporting."""
 
 
+def placed(speech: Samples, seat: int = 0) -> Samples:
+    """Everyone is equally loud. Another `seat` has other reflections."""
+    return at_level(Leak(dataclasses.replace(ROOM, seed=seat)).feed(np.pad(speech, _BEFORE)), _LEVEL_DB)
+
+
 class Room:
     def __init__(self, folder: Path, evidence: Evidence) -> None:
+        if not folder.is_dir():
+            raise VocalError(f"{folder} is not a folder.", "See references/benchmarks.md for its layout.")
         self._folder, self._evidence = folder, evidence
         self._groups: dict[str, list[Recording]] = {}
 
@@ -59,9 +67,7 @@ class Room:
         return sound * np.float32(10 ** ((_LEVEL_DB - _KITCHEN_UNDER_DB) / 20) / sound.std())
 
     def heard(self, recording: Recording, *, noisy: bool = False, seat: int = 0) -> Samples:
-        """Everyone is equally loud. Another `seat` has other reflections."""
-        played = np.pad(files.read(recording.path), _BEFORE)
-        sound = at_level(Leak(dataclasses.replace(ROOM, seed=seat)).feed(played), _LEVEL_DB)
+        sound = placed(files.read(recording.path), seat)
         if noisy:
             start = int(corpus.text_hash(recording.id), 16) % len(self._kitchen)
             sound = sound + np.resize(np.roll(self._kitchen, -start), len(sound))

@@ -11,6 +11,8 @@ from vocal.errors import VocalError
 
 log = logging.getLogger(__name__)
 _MUTED_BLOCK = count(0.032)
+_LONGEST_SWITCH = count(2.5)
+"""A Bluetooth headset gives zeros, and plays nothing, while it changes to its telephone profile."""
 
 
 class DeviceLink:
@@ -41,10 +43,13 @@ class DeviceLink:
             log.debug("No cues: %s", error)
 
     def open_microphone(self) -> None:
-        """Returns once it delivers sound."""
+        """Returns once it delivers sound, or has given zeros for so long that it may be muted."""
         heard_speaker = self.speaker if isinstance(self.speaker, DeviceSpeaker) else None
         self._microphone = self._streams.enter_context(Microphone(self.input_device, heard_speaker))
-        self._first = self._microphone.read()
+        zeros = 0
+        while not (block := self._microphone.read()).samples.any() and zeros < _LONGEST_SWITCH:
+            zeros += len(block.samples)
+        self._first = block
 
     def doze(self, is_dozing: bool) -> None:
         if microphone := self._microphone:

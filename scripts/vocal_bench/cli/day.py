@@ -1,0 +1,49 @@
+"""Play a working day through the real core and models, faster than real time, and count what it cost."""
+
+import argparse
+import os
+import tempfile
+from pathlib import Path
+from unittest.mock import patch
+
+from vocal.cli.ranges import whole_number
+from vocal.identity import encoder
+from vocal.providers import registry
+from vocal.settings import Settings
+from vocal_bench import day
+from vocal_bench.day.office import SimulatedOffice
+from vocal_bench.day.people import NAME, Cast
+from vocal_bench.evidence import Evidence
+from vocal_bench.sitting import Recorded
+from vocal_bench.who.room import Room
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--corpus",
+        type=Path,
+        required=True,
+        metavar="DIR",
+        help="holds talk/, read/, accents/, answers/ and names/",
+    )
+    add("--turns", type=whole_number(1, 100_000), default=500, metavar="N", help="at least (default: 500)")
+    add("--seed", type=whole_number(0, 2**32), default=0, metavar="N", help="who says what, and when")
+    add("--tuning", action="store_true", help="hear the speakers that vocal was tuned on, not the others")
+    add("--listen-once", action="store_true", help="leave the second listen out, which is quicker")
+
+
+def measure(args: argparse.Namespace, evidence: Evidence) -> None:
+    room = Room(args.corpus, evidence)
+    settings = Settings(agent_name=NAME, local_repeatable=True)
+    settings = settings.replace(larger_stt_model="off") if args.listen_once else settings
+    whisper, voice = registry.transcriber(settings), Recorded(registry.synthesizer(settings))
+    encoder.load()
+    evidence.candidate("vocal", settings, stt=whisper.model_id, tts=voice.model_id)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        patch.dict(os.environ, VOCAL_DATA_DIR=folder),
+        SimulatedOffice(settings, whisper, voice, Path(folder)) as office,
+    ):
+        cast = Cast(room, whisper, tunes=args.tuning)
+        day.play(office, cast, args.turns, args.seed, evidence)
