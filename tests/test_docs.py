@@ -56,14 +56,11 @@ def test_every_page_command_setting_and_turn_flag_is_listed():
     assert flags <= set(re.findall(r"--[a-z-]+", text_of("commands.md")))
 
 
-@pytest.mark.parametrize(
-    ("page", "waits"),
-    [
-        ("turn-taking.md", [tuple(vars(pace).values()) for pace in PACES.values()]),
-        ("session.md", [(*vars(pace).values(), SURE_AFTER_S[name]) for name, pace in SHORT_PACES.items()]),
-    ],
-)
-def test_the_table_of_waits_is_the_codes(page, waits):
-    rows = re.findall(r"\| ([\d.]+) s \| ([\d.]+) s \| ([\d.]+) s \|", text_of(page))
+def test_the_tables_of_waits_are_the_codes():
+    waits = [
+        (*vars(pace).values(), *vars(SHORT_PACES[name]).values(), SURE_AFTER_S[name])
+        for name, pace in PACES.items()
+    ]
+    rows = re.findall(r"\| ([\d.]+) s \| ([\d.]+) s \| ([\d.]+) s \|", text_of("session.md"))
     columns = [tuple(map(float, column)) for column in zip(*rows, strict=True)]
     assert columns == waits

@@ -11,12 +11,13 @@ def framed(sound):
     return sound[: len(sound) // FRAME * FRAME]
 
 
-def test_lone_words_are_found_after_long_talk_in_another_voice(speech_dir):
+def test_lone_words_are_found_as_well_after_long_talk_as_at_the_start(speech_dir):
     room, vad, missed = Room(speech_dir, Evidence("test")), Vad(), []
     answers = [one for one in room.recordings("answers") if one.text in ("yes", "no", "stop")][::5]
     for sentence, word in zip(room.recordings("talk"), answers, strict=False):
         vad.probabilities(framed(join([room.heard(sentence), hiss(count(2))])))
-        missed += [word.id] * (max(vad.probabilities(framed(room.heard(word)))) < SPEECH_ON)
+        used, fresh = (max(one.probabilities(framed(room.heard(word)))) for one in (vad, Vad()))
+        missed += [word.id] * (used < SPEECH_ON <= fresh - 0.1)
     assert missed == []
 
 

@@ -64,18 +64,15 @@ class LiveOffice(ExitStack):
 
     def _read(self, request):
         """After an abort, a request repeats what the dropped one had."""
-        replaces, found = "", []
+        replaced, said = [], []
         for kind, text in texts_since_reply(request["messages"]):
             self._is_held |= "words are waiting" in text
-            entered = re.findall(r"new message while you were working:\s*(.*)", text)
-            if match := re.search(f"{REPLACES_NOTE}(.*)", text):
-                replaces = match[1].strip()
-            elif said := entered or [text.strip()] * (kind == "text" and not text.startswith(NOT_SPEECH)):
-                found += [Message(request["at"], one, replaces) for one in said]
-                replaces = ""
+            replaced += re.findall(f"{REPLACES_NOTE}(.*)", text)
+            said += re.findall(r"new message while you were working:\s*(.*)", text)
+            said += [text.strip()] * (kind == "text" and not text.startswith(NOT_SPEECH))
         known = [one.text for one in self._given]
-        is_repeat = known and [one.text for one in found[: len(known)]] == known
-        self._given += found[len(known) :] if is_repeat else found
+        for text in said[len(known) :] if said[: len(known)] == known else said:
+            self._given.append(Message(request["at"], text, replaced[-1] if replaced else ""))
 
     @property
     def is_running(self):

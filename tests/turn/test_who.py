@@ -152,6 +152,17 @@ def test_a_lone_stop_in_company_kills_nothing_and_the_form_that_does_is_named(de
     assert desk.of(c.Halt)
 
 
+def test_a_phrase_that_is_misheard_twice_gives_way_to_another(desk):
+    desk.say("We should order lunch.", 3, **COLLEAGUE)
+    job = asked(desk)
+    for _ in range(2):
+        desk.say("I confirm that you make a way.", 2.5, **SENTENCE)
+        desk.until_listening()
+    assert "Yes, I confirm this request, please" in desk.said[-1] and not job.done()
+    desk.say("Yes, I confirm this request, please.", 3, **SENTENCE)
+    assert decision(desk, job)["behavior"] == "allow"
+
+
 @pytest.mark.parametrize(("distance", "is_enough"), [(1.5, True), (1.7, False)])
 def test_a_sentence_a_little_unlike_the_users_is_no_company(desk, distance, is_enough):
     job = listening(desk)

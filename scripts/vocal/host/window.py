@@ -19,7 +19,8 @@ from vocal.turn import requests as r
 from vocal.turn.result import Turn
 from vocal.turn.rules import Rules
 
-REPLACES_NOTE = "The next message is the whole utterance, in place of: "
+REPLACES_NOTE = "The user's latest message is their whole utterance. It takes the place of: "
+"""The host puts a note before every message of its turn, so "the next message" would be the hasty one."""
 _MOST_NOTE_CHARS, _MOST_SHOWN_CHARS, _MOST_COMMAND_CHARS = 2000, 120, 60
 _STATES = {
     "hearing": "hearing you",

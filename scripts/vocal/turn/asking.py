@@ -19,6 +19,8 @@ _HOW: dict[Trust, str] = {
     "company": 'Others are about. If you want it, say "I confirm that you may go ahead", or else refuse.',
 }
 """A lone yes is too short to match, so where it could be anyone's, more is asked for."""
+_OTHER_WORDS = 'Others are about. If you want it, say "Yes, I confirm this request, please", or else refuse.'
+"""Words that were misheard twice would be misheard again."""
 _ECHOED_CHARS = 60
 
 
@@ -104,6 +106,7 @@ class Asking:
         self.step(Step.BEGUN)
         question = self.request.question
         how = "" if question.options else _HOW.get(room, "")
+        how = _OTHER_WORDS if how and room == "company" and self.doubts > 1 else how
         self.tail = how or question.tail
         if self.state is not State.READING:
             return how or question.again

@@ -176,7 +176,7 @@ class TurnMachine:
 
     def feed(self, frame: Frame) -> list[Command]:
         probability, level_db, was_paused = frame.probability, frame.level_db, self.endpointer.paused
-        if self.is_claimed and not self.voices.admits(probability, level_db):
+        if self.is_claimed and not self.voices.admits(probability, level_db, self.endpointer.span.start):
             probability = 0.0
         edge = self.endpointer.feed(probability)
         self.voices.tick(self.position, level_db)

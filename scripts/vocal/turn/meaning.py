@@ -16,7 +16,8 @@ _CONTROLS = (
     "Stop vocal mode", "Exit vocal",
 )  # fmt: skip
 _FOLLOWING = ("Got it", "I see", "Okay")
-"""These too, since the words that they replace are dropped."""
+_LONGEST_NOD_WORDS = 2
+"""What these replace is dropped, and any short phrase fits better than a sentence garbled by the echo."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,8 @@ def resolved(text: str, margins: Mapping[str, float], name: str, thresholds: Thr
         phrase: margin
         for phrase, margin in margins.items()
         if margin >= (thresholds.name if phrase == called else _needed(phrase, thresholds))
-        and (phrase not in (*CONSENTS, *_FOLLOWING) or is_alike(text, phrase))
+        and (phrase not in CONSENTS or is_alike(text, phrase))
+        and (phrase not in _FOLLOWING or len(text.split()) <= _LONGEST_NOD_WORDS)
     }
     if not fitting:
         return text

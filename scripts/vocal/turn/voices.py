@@ -25,8 +25,8 @@ _ANOTHER_DB = 8.0
 _ALONE_DB = 11.0
 """The same where nobody else has been heard."""
 _LEANING_DB = 17.0
-_DICTATES_AFTER = count(5) // FRAME
-"""After so many frames of speech, a voice that much fainter is still the same speaker, leaning back."""
+_DICTATES_AFTER = count(6)
+"""So far into an utterance, a voice that much fainter is still the same speaker, leaning back."""
 _SOFT_DB = 10.0
 """Nearly every word has a frame that is less than this under the speaker's stressed syllables."""
 _RETURN_DB = 4.0
@@ -146,8 +146,8 @@ class Voices:
         self._frames.append((self._position, level_db))
         insort(self._ordered, level_db)
 
-    def admits(self, probability: float, level_db: float) -> bool:
-        """Whether the next frame can belong to an utterance of the user's that is under way."""
+    def admits(self, probability: float, level_db: float, began: int) -> bool:
+        """Whether the next frame can belong to an utterance of the user's, which `began` there."""
         if len(self._ordered) < _WORD:
             return True
         own_db = _level_db(self._ordered)
@@ -162,7 +162,7 @@ class Voices:
             self._soft.append(level_db)
             is_alone = self._company_db(user_db) is None
             # A lively speaker can stay under their loudest words for seconds, and in dictation leans back.
-            soft_db, is_dictating = _level_db(sorted(self._soft)), len(self._ordered) >= _DICTATES_AFTER
+            soft_db, is_dictating = _level_db(sorted(self._soft)), self._position - began >= _DICTATES_AFTER
             is_near = is_alone and soft_db > user_db - (_LEANING_DB if is_dictating else _ALONE_DB)
             if is_near and len(self._soft) > _HEARD_ALONE:
                 self._leaned_db = soft_db if is_dictating else self._leaned_db

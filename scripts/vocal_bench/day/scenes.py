@@ -17,7 +17,7 @@ _TRIES = 3
 """After these the user gives up and presses a key."""
 _FIRST_TURNS, _ALONE_SHARE = 4, 0.75
 _PATIENCE_S, _LONGEST_REPLY_S = 6.0, 45.0
-_PHRASE = "I confirm that you may go ahead."
+_PHRASE, _LAST_PHRASE = "I confirm that you may go ahead.", "Yes, I confirm this request, please."
 
 
 class Office(Protocol):
@@ -212,11 +212,12 @@ class Shift:
         phrase = self._user.says(_PHRASE)
         first = phrase if phrase and self._has_company else self._word("Yes")
         # Where vocal asks for the phrase, a recording can only refuse in the end.
-        self._decide([first, phrase or self._word("Yes"), phrase or self._word("No")], approves=True)
+        last = self._user.says(_LAST_PHRASE) or self._word("No")
+        self._decide([first, phrase or self._word("Yes"), last], approves=True)
 
     def confirmation(self) -> None:
         self._office.run("make deploy")
-        texts = (_PHRASE if self._has_company else "I confirm.", _PHRASE, _PHRASE)
+        texts = (_PHRASE if self._has_company else "I confirm.", _PHRASE, _LAST_PHRASE)
         self._decide(list(filter(None, map(self._user.says, texts))), approves=True)
 
     def _refuse(self) -> None:

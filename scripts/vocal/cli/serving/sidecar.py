@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _next_step(service: sidecar.Sidecar) -> str:
     if not service.url:
-        return "These settings use no such service yet: references/profiles.md has a profile that does."
+        return "These settings use no such service yet: references/settings.md has a profile that does."
     address = urlsplit(service.url)
     if address.scheme == "https":
         return f"Have the proxy at {address.netloc} forward to 127.0.0.1:{service.port} on that machine."
