@@ -137,3 +137,10 @@ def test_a_remote_recogniser_gets_nothing_of_a_colleagues_first_sentence(whisper
         until(lambda: sitting.step() or sitting.machine.judge.knows_voice)
         assert sitting.answer(people("read", "2609")[0], 0.3).text == "" and not cloud.heard_s
         assert words(sitting.answer(user(TURNS[1]), 0.3).text) == words(TURNS[1]) and cloud.heard_s
+
+
+def test_a_kitchen_answers_no_question(whisper, speech_dir):
+    with Sitting(SimulatedRoom(), whisper, VOICE, RULES, matches=True) as sitting:
+        sitting.answer(user(TURNS[0]), 0.3)
+        sitting.room.say(Room(speech_dir, Evidence("test")).kitchen)
+        assert [sitting.reply("And then?").text for _ in range(4)] == [""] * 4

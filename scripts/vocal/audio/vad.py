@@ -1,7 +1,7 @@
 """Silero voice activity detection on ONNX Runtime.
 
-The model adapts to the voice that it has heard, and then misses one lone word in five, and the start of many
-a sentence. So its state is kept through speech, and begun afresh in each pause.
+The model adapts to the voice or the noise that it has heard, and then misses lone words and the starts of
+sentences. So its state is kept through speech, and begun afresh in each pause.
 """
 
 import functools
@@ -44,8 +44,8 @@ def load() -> Any:
 
 
 class Vad:
-    def __init__(self) -> None:
-        self._session = load()
+    def __init__(self, *, renews: bool = True) -> None:
+        self._session, self._renews = load(), renews
         self._h = self._c = np.zeros((1, 1, 128), np.float32)
         self._context, self._kept_for = silence(_CONTEXT), _FRESH_EVERY
 
@@ -61,7 +61,9 @@ class Vad:
             for probability in output.ravel().tolist():
                 found.append(probability)
                 self._kept_for = _FRESH_AFTER if probability >= SPEECH_OFF else self._kept_for - 1
-            if not self._kept_for:
+            if not self._kept_for and not self._renews:
+                self._kept_for = _FRESH_EVERY
+            elif not self._kept_for:
                 self._h, self._c, self._kept_for = (
                     np.zeros_like(self._h),
                     np.zeros_like(self._c),

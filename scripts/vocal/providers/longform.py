@@ -20,7 +20,8 @@ _LEAST_SPEECH = 3
 
 def _frames(blocks: Iterable[Samples]) -> Iterator[tuple[Samples, float]]:
     """Each frame with its speech probability, which is taken at a level that the VAD can hear."""
-    vad, framer, level = Vad(), Framer(FRAME), 0.0
+    # Its noise is amplified too, and a fresh state would take that for speech.
+    vad, framer, level = Vad(renews=False), Framer(FRAME), 0.0
     for block in chain(blocks, [silence(_PAD * FRAME)]):
         if frames := framer.feed(block):
             samples = join(frames)

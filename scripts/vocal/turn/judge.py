@@ -16,6 +16,7 @@ from vocal.turn.controls import Control
 from vocal.turn.endpoint import Endpointer
 from vocal.turn.result import Finding, Halt, Trust
 from vocal.turn.speaker import Speaker, Voice, is_far
+from vocal.turn.thresholds import THRESHOLDS
 from vocal.turn.voices import Voices
 
 _OWN_ONSET = count(0.2)
@@ -77,8 +78,9 @@ def read(
     """`conversation` is what the user and the agent said last. A text `is_reworded` by `meaning.resolved`."""
     text = transcript.text
     calls_stop = address.is_call_to_stop(text, name)
+    is_guess = len(pace.words(text)) == 1 and transcript.confidence < THRESHOLDS.word and not calls_stop
     meaning = Meaning(
-        pace.is_noise(text),
+        pace.is_noise(text) or is_guess,
         pace.is_hesitation(text),
         following.is_following(text),
         bool(name) and address.is_for_agent(text, name),

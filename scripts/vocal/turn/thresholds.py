@@ -17,6 +17,9 @@ class Thresholds:
     following: float = -2.5
     unmute: float = 0.0
 
+    word: float = 0.2
+    """The recogniser's confidence. A lone word under it is what it made of a noise."""
+
     # A voice's distance from the user's, where their own utterances lie at about 1.
     user: float = 1.4
     """Up to here it is the user's, and may approve in company."""

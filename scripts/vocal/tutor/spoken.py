@@ -6,7 +6,8 @@ from vocal.tutor.activities import Blank
 from vocal.tutor.answers import RefusedError
 
 _DIGITS = {word: str(number) for number, word in enumerate((*SMALL_NUMBERS, "twenty"))}
-_BEFORE_A_NUMBER = ("number", "option")
+_BEFORE_A_NUMBER = ("number", "no", "option")
+"""A recogniser may abbreviate the first, as in "No. 2"."""
 
 
 def _sounded(text: str) -> list[str]:

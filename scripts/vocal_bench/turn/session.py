@@ -57,7 +57,7 @@ def _measure(run: Run, part: str, group: str, clip: Clip) -> None:
         found, end_at = _deliveries(run, clip, tap)
     exited_at, last = found[-1]
     later = run.settle()
-    is_corrected = any(note.startswith("corrected") for note in later["notes"])
+    is_corrected = any(note.startswith("corrected") for note in later.get("notes", []))
     is_joined = all(result["arrived"] == "continuation" for _, result in found[1:])
     is_whole = bool(last["text"]) and is_joined and _spoke_until(exited_at, last) >= end_at - _WHOLE_S
     run.evidence.record(

@@ -62,15 +62,15 @@ class Room:
         return self._groups[group]
 
     @functools.cached_property
-    def _kitchen(self) -> Samples:
+    def kitchen(self) -> Samples:
         sound = files.read(self._folder / "kitchen.flac")
         return sound * np.float32(10 ** ((_LEVEL_DB - _KITCHEN_UNDER_DB) / 20) / sound.std())
 
     def heard(self, recording: Recording, *, noisy: bool = False, seat: int = 0) -> Samples:
         sound = placed(files.read(recording.path), seat)
         if noisy:
-            start = int(corpus.text_hash(recording.id), 16) % len(self._kitchen)
-            sound = sound + np.resize(np.roll(self._kitchen, -start), len(sound))
+            start = int(corpus.text_hash(recording.id), 16) % len(self.kitchen)
+            sound = sound + np.resize(np.roll(self.kitchen, -start), len(sound))
         return (sound + hiss(len(sound))).astype(np.float32)
 
 
