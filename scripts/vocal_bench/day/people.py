@@ -2,13 +2,16 @@
 
 import functools
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import cycle
+
+import numpy as np
 
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, silence
 from vocal.audio.vad import FRAME, SPEECH_ON, Vad
 from vocal.identity import encoder
-from vocal.identity.profile import Profile, Voiceprint
+from vocal.identity.profile import Voiceprint
 from vocal.providers import registry
 from vocal.providers.base import Transcriber
 from vocal.settings import Settings
@@ -19,7 +22,9 @@ from vocal_bench.who.room import Recording, Room, placed
 
 NAME = "Jarvis"
 """The one that people were recorded saying."""
-_LEAST_WORDS, _LONGEST_S, _STAND_INS = 5, 9.0, 4
+_LEAST_WORDS, _LONGEST_S, _STAND_INS = 5, 9.0, 6
+_LONGEST_WORD_S = 0.75
+"""A longer stand-in would be told from the user, and rightly left out."""
 _TAIL = count(0.3)
 _ORDERS = (
     "Please run the whole test suite again on the main branch.",
@@ -110,17 +115,14 @@ class Cast:
         others = [own for own in self._speakers("read", "accents") if own[0].speaker != user.label]
         return self._recorded(chance.choice(others), seat=1)
 
-    def words(self, user: Person) -> dict[str, list[Line]]:
-        """For each single word, the recordings that sound most like the user."""
-        own = Profile()
-        for heard in filter(None, (encoder.voiceprint(line.sound) for line in user.sentences)):
-            own = own.learnt(heard)
-        return {
-            text: [
-                line for line, _ in sorted(takes, key=lambda take: own.distance(take[1]) or 0)[:_STAND_INS]
-            ]
-            for text, takes in self._takes.items()
-        }
+    def words(self, user: Person, chance: random.Random) -> dict[str, Iterator[Line]]:
+        """For each single word, the recordings that sound most like the user, in turn."""
+        prints = filter(None, (encoder.voiceprint(line.sound) for line in user.sentences))
+        own, found = np.mean([heard.vector for heard in prints], axis=0), dict[str, Iterator[Line]]()
+        for text, takes in self._takes.items():
+            alike = [line for line, _ in sorted(takes, key=lambda take: -take[1].vector @ own)[:_STAND_INS]]
+            found[text] = cycle(chance.sample(alike, len(alike)))
+        return found
 
     def anyones(self, text: str, chance: random.Random) -> Line:
         return chance.choice(self._takes[text])[0]
@@ -131,5 +133,6 @@ class Cast:
         for recording in self._recordings("answers") + self._recordings("names"):
             if (text := recording.text.title()) in found:
                 line = _line(self._room.heard(recording), text)
-                found[text] += [(line, heard)] if (heard := encoder.voiceprint(line.sound)) else []
+                if (heard := encoder.voiceprint(line.sound)) and heard.speech_s <= _LONGEST_WORD_S:
+                    found[text].append((line, heard))
         return found

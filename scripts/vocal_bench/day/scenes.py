@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator, Sequence
+from itertools import cycle
 from typing import Literal, Protocol
 
 from vocal.audio.samples import Samples
@@ -71,7 +72,8 @@ class Shift:
     ) -> None:
         self._office, self._cast, self._user, self._chance = office, cast, user, chance
         self._evidence, self._colleague = evidence, cast.colleague(user, chance)
-        self._words = cast.words(user)
+        self._words = cast.words(user, chance)
+        self._sentences = cycle(chance.sample(user.sentences, len(user.sentences)))
         self._scene, self._has_company, self.turns = "", False, 0
 
     def _record(self, **measures: object) -> None:
@@ -95,10 +97,11 @@ class Shift:
         return not (office.is_asked or office.is_running)
 
     def _sentence(self) -> Line:
-        return self._chance.choice(self._user.sentences)
+        """Each in turn, since a voice that is learnt from one recording played twice fits no other."""
+        return next(self._sentences)
 
     def _word(self, text: str) -> Line:
-        return self._chance.choice(self._words[text])
+        return next(self._words[text])
 
     def _called(self, line: Line) -> Line:
         return (self._user.says(f"{NAME},") or self._word(NAME)).then(0.3, line)
@@ -187,8 +190,7 @@ class Shift:
 
     def pause(self) -> None:
         self._ask_user()
-        first, second = self._chance.sample(self._user.sentences, 2)
-        self._tell(first.then(self._chance.uniform(0.8, 3), second))
+        self._tell(self._sentence().then(self._chance.uniform(0.8, 3), self._sentence()))
 
     def interruption(self) -> None:
         self._office.reply(REPLY)

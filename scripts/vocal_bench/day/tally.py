@@ -36,10 +36,10 @@ def changes(said: str, given: str) -> dict[str, int]:
             continue
         more = (new_stop - new_start) - (stop - start)
         is_edge = kind == "delete" and (start == 0 or stop == len(old))
-        is_short = 2 * len("".join(new[new_start:new_stop])) < len("".join(old[start:stop]))
-        if (more <= -_RUN and is_short) or is_edge:
+        letters, new_letters = len("".join(old[start:stop])), len("".join(new[new_start:new_stop]))
+        if (more <= -_RUN and 2 * new_letters < letters) or is_edge:
             counts["lost"] -= more
-        elif more >= _RUN:
+        elif more >= _RUN and new_letters > 2 * letters:
             is_repeat = f" {' '.join(new[new_start:new_stop])} " in f" {' '.join(old)} "
             counts["doubled" if is_repeat else "added"] += more
         else:
