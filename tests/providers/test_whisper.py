@@ -8,7 +8,7 @@ from vocal.audio.samples import count, silence
 from vocal.errors import UnavailableError, UsageError, VocalError
 from vocal.providers import longform, subtitles
 from vocal.providers.base import Segment, Transcript
-from vocal.providers.whisper import on_ctranslate2, window
+from vocal.providers.whisper import on_ctranslate2, passes, window
 from vocal.providers.whisper.on_ctranslate2 import CTranslate2Whisper
 from vocal.providers.whisper.window import words_only
 from vocal.turn.pace import words
@@ -31,6 +31,18 @@ def test_a_window_that_is_too_short_is_caught_and_redone(whisper, spoken, monkey
     for text in ("Run the tests.", "Show me the results.", "Thank you very much."):
         assert words(engine.transcribe(spoken(text)).text) == words(text)
     assert 30 in windows
+
+
+def test_a_sentence_that_comes_out_twice_is_heard_again_at_full_length(whisper, spoken, monkeypatch):
+    """Spelt letters are slow to say, so even twice they are not too much text for the time."""
+    decode, calls = passes.Passes._decode, []
+
+    def doubled_at_first(self, stretch, **options):
+        calls.append(heard := decode(self, stretch, **options))
+        return heard.saying("It is A B. It is A B.") if len(calls) == 1 else heard
+
+    monkeypatch.setattr(passes.Passes, "_decode", doubled_at_first)
+    assert words(whisper.transcribe(spoken("Show me the results.")).text) == words("Show me the results.")
 
 
 def test_a_long_recording_keeps_every_sentence_and_its_time(whisper):

@@ -13,6 +13,7 @@ from vocal.providers.whisper.coverage import Gap
 from vocal.providers.whisper.window import STEP_S, Decoded, Request, Stretch, words_only
 
 _SMALLEST_CUT_S = 2.5
+_LEAST_DOUBLED_WORDS = 4
 _MOST_CUTS = 3
 """One within another."""
 _DOUBTFUL_LOGPROB = -0.8
@@ -52,8 +53,10 @@ class _Heard:
 
 
 def _overruns(stretch: Stretch, heard: _Heard) -> bool:
-    """People repeat themselves too, but they take the time to."""
-    return heard.last.loops or (heard.last.repeats and coverage.is_crowded(stretch, heard.text))
+    """People repeat themselves too, but they take the time to, and seldom say all of it twice."""
+    said = heard.text.split()
+    is_twice = len(said) >= 2 * _LEAST_DOUBLED_WORDS and said == 2 * said[: len(said) // 2]
+    return heard.last.loops or is_twice or (heard.last.repeats and coverage.is_crowded(stretch, heard.text))
 
 
 @dataclass(frozen=True)
