@@ -158,8 +158,8 @@ def test_a_phrase_that_is_misheard_twice_gives_way_to_another(desk):
     for _ in range(2):
         desk.say("I confirm that you make a way.", 2.5, **SENTENCE)
         desk.until_listening()
-    assert "Yes, I confirm this request, please" in desk.said[-1] and not job.done()
-    desk.say("Yes, I confirm this request, please.", 3, **SENTENCE)
+    assert "I confirm this request, please" in desk.said[-1] and not job.done()
+    desk.say("I confirm this request, please.", 3, **SENTENCE)
     assert decision(desk, job)["behavior"] == "allow"
 
 

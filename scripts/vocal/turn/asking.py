@@ -19,7 +19,7 @@ _HOW: dict[Trust, str] = {
     "company": 'Others are about. If you want it, say "I confirm that you may go ahead", or else refuse.',
 }
 """A lone yes is too short to match, so where it could be anyone's, more is asked for."""
-_OTHER_WORDS = 'Others are about. If you want it, say "Yes, I confirm this request, please", or else refuse.'
+_OTHER_WORDS = 'Others are about. If you want it, say "I confirm this request, please", or else refuse.'
 """Words that were misheard twice would be misheard again."""
 _ECHOED_CHARS = 60
 

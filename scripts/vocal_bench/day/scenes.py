@@ -18,7 +18,7 @@ _TRIES = 3
 """After these the user gives up and presses a key."""
 _FIRST_TURNS, _ALONE_SHARE = 4, 0.75
 _PATIENCE_S, _LONGEST_REPLY_S = 6.0, 45.0
-_PHRASE, _LAST_PHRASE = "I confirm that you may go ahead.", "Yes, I confirm this request, please."
+_PHRASE, _LAST_PHRASE = "I confirm that you may go ahead.", "I confirm this request, please."
 
 
 class Office(Protocol):
