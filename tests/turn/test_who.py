@@ -145,7 +145,8 @@ def test_a_lone_stop_in_company_kills_nothing_and_the_form_that_does_is_named(de
     for _ in range(5):
         desk.say("We should order lunch.", 1, **COLLEAGUE)
     desk.say("Stop!", 3, **WORD)
-    assert [turn.text for turn in waiting(desk)] == ["Stop!"] and not desk.of(c.Halt)
+    assert [(turn.text, turn.halts) for turn in waiting(desk)] == [("Stop!", "doubted")]
+    assert not desk.of(c.Halt)
     desk.until_said("Claude, stop the command right now.")
     desk.wait(12)
     desk.say("Claude, stop the command right now.", 3, **SENTENCE)

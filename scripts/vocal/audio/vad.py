@@ -61,12 +61,8 @@ class Vad:
             for probability in output.ravel().tolist():
                 found.append(probability)
                 self._kept_for = _FRESH_AFTER if probability >= SPEECH_OFF else self._kept_for - 1
-            if not self._kept_for and not self._renews:
+            if not self._kept_for:
                 self._kept_for = _FRESH_EVERY
-            elif not self._kept_for:
-                self._h, self._c, self._kept_for = (
-                    np.zeros_like(self._h),
-                    np.zeros_like(self._c),
-                    _FRESH_EVERY,
-                )
+                if self._renews:
+                    self._h = self._c = np.zeros_like(self._h)
         return found

@@ -45,17 +45,10 @@ class Bridge:
         return self._window.uses_converse
 
     def caller(self, *, is_guarded: bool = False) -> int:
-        number, loop = next(self._loop.numbers), self._loop
+        number = self._loop.caller(lambda *answer: self._jobs.put(partial(self._window.answered, *answer)))
         self._callers.add(number)
-
-        def told(message: Json) -> None:
-            if "event" not in message:
-                del loop.callers[number]  # Only its first answer counts.
-                self._jobs.put(partial(self._window.answered, number, message))
-
-        loop.callers[number] = told
         if is_guarded:
-            loop.setups[number] = self._guarded()
+            self._loop.setups[number] = self._guarded()
         return number
 
     def _guarded(self) -> Setup:

@@ -59,7 +59,8 @@ def take_turn(
 ) -> Turn:
     """Say `words`, the spoken form of `reply`, and hear the answer."""
     is_remote = registry.provider("stt", settings).remote
-    screens = is_remote and (settings.shared_office or (settings.voice_match and recording is None))
+    is_matched = settings.voice_match and recording is None
+    screens = is_remote and (settings.shared_office or is_matched)
     screener = registry.transcriber(choices.local(settings)) if screens else None
     # Outside a shared office it is needed only once someone else speaks, and loads then.
     for engine in (synthesizer, transcriber, screener if settings.shared_office else None):
@@ -89,7 +90,6 @@ def take_turn(
             device_sound.wait_until_open()
         if speech:
             speech.wait_for_sound()
-        is_matched = listens and settings.voice_match
         matching = Matching(lambda: microphone(settings.input_device)) if is_matched else None
         conversation = Conversation(
             sound,

@@ -107,6 +107,18 @@ class Loop:
         finally:
             self.subscribers.remove(subscriber)
 
+    def caller(self, answered: Callable[[int, Json], None]) -> int:
+        """A new one, of which only the first answer counts. That is passed on from the loop's thread."""
+        number = next(self.numbers)
+
+        def told(message: Json) -> None:
+            if "event" not in message:
+                del self.callers[number]
+                answered(number, message)
+
+        self.callers[number] = told
+        return number
+
     def post(self, event: e.Event) -> None:
         self._queue.put(event)
 

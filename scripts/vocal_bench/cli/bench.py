@@ -17,7 +17,7 @@ from vocal_bench.evidence import Document, Evidence
 
 BENCHMARKS = {
     "day": "a working day with no keyboard: keys needed, words lost, orders not given",
-    "turn": "waiting time and cut-offs, beside a fixed-silence baseline",
+    "turn": "live waits and interruptions, beside a fixed-silence baseline",
     "stt": "accuracy and speed of recognition",
     "tts": "speed and quality of synthesis",
     "voices": "Kokoro's first sound, beside the stock model",

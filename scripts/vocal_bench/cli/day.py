@@ -11,6 +11,7 @@ from vocal.identity import encoder
 from vocal.providers import registry
 from vocal.settings import Settings
 from vocal_bench import day
+from vocal_bench.cli import speech
 from vocal_bench.day.office import SimulatedOffice
 from vocal_bench.day.people import NAME, Cast
 from vocal_bench.evidence import Evidence
@@ -19,14 +20,8 @@ from vocal_bench.who.room import Room
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    speech.add_argument(parser, "talk/, read/, accents/, answers/ and names/")
     add = parser.add_argument
-    add(
-        "--corpus",
-        type=Path,
-        required=True,
-        metavar="DIR",
-        help="holds talk/, read/, accents/, answers/ and names/",
-    )
     add("--turns", type=whole_number(1, 100_000), default=500, metavar="N", help="at least (default: 500)")
     add("--seed", type=whole_number(0, 2**32), default=0, metavar="N", help="who says what, and when")
     add("--tuning", action="store_true", help="hear the speakers that vocal was tuned on, not the others")
@@ -34,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def measure(args: argparse.Namespace, evidence: Evidence) -> None:
-    room = Room(args.corpus, evidence)
+    room = Room(speech.folder(args), evidence)
     settings = Settings(agent_name=NAME, local_repeatable=True)
     settings = settings.replace(larger_stt_model="off") if args.listen_once else settings
     whisper, voice = registry.transcriber(settings), Recorded(registry.synthesizer(settings))

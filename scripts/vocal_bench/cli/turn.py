@@ -4,21 +4,15 @@ import argparse
 from pathlib import Path
 
 from vocal.cli.ranges import whole_number
-from vocal.errors import VocalError
+from vocal_bench.cli import speech
 from vocal_bench.evidence import Evidence
 from vocal_bench.turn import PARTS
 from vocal_bench.turn.run import Run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    speech.add_argument(parser, "talk/ and commands/")
     add = parser.add_argument
-    add(
-        "--corpus",
-        type=Path,
-        required=True,
-        metavar="DIR",
-        help="holds talk/ and commands/",
-    )
     add("--only", nargs="+", choices=list(PARTS), metavar="PART", help=f"some of: {', '.join(PARTS)}")
     add("--clips", type=whole_number(1, 10_000), metavar="N", help="at most N clips a set, and shorter runs")
     add(
@@ -32,9 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def measure(args: argparse.Namespace, evidence: Evidence) -> None:
-    if not args.corpus.is_dir():
-        raise VocalError(f"{args.corpus} is not a folder.", "See references/benchmarks.md for its layout.")
-    with Run(args.corpus, args.clips, args.repo and args.repo.absolute(), evidence) as run:
+    with Run(speech.folder(args), args.clips, args.repo and args.repo.absolute(), evidence) as run:
         run.speakers = args.speakers
         for name in args.only or PARTS:
             PARTS[name](run)

@@ -6,6 +6,7 @@ from pathlib import Path
 from vocal.cli.ranges import whole_number
 from vocal.providers import registry
 from vocal.settings import Settings
+from vocal_bench.cli import speech
 from vocal_bench.evidence import Evidence
 from vocal_bench.sitting import Recorded
 from vocal_bench.who import phrases, sittings, voices
@@ -15,21 +16,15 @@ _PARTS = ("voices", "phrases", "sittings")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    speech.add_argument(parser, "read/, accents/, talk/, answers/, names/, meetings/ and kitchen.flac")
     add = parser.add_argument
-    add(
-        "--corpus",
-        type=Path,
-        required=True,
-        metavar="DIR",
-        help="holds read/, accents/, talk/, answers/, names/, meetings/ and kitchen.flac",
-    )
     add("--only", nargs="+", choices=_PARTS, default=_PARTS, help="some of its parts")
     add("--minutes", type=whole_number(0, 600), default=60, metavar="N", help="of other talk (default: 60)")
     add("--cache", type=Path, metavar="FILE", help="keep Whisper's results here, and use those that are")
 
 
 def measure(args: argparse.Namespace, evidence: Evidence) -> None:
-    room = Room(args.corpus, evidence)
+    room = Room(speech.folder(args), evidence)
     whisper = registry.transcriber(Settings())
     evidence.candidate("vocal", Settings(), stt=whisper.model_id)
     if "voices" in args.only:

@@ -15,6 +15,7 @@ from vocal.host import dialogs, tools
 from vocal.host.window import REPLACES_NOTE, Window
 from vocal.providers.base import Synthesizer, Transcriber
 from vocal.session import alone
+from vocal.session.conversation import KEY
 from vocal.session.loop import Loop, Setup
 from vocal.session.matching import Matching
 from vocal.session.resident import rules_for
@@ -33,7 +34,6 @@ from vocal_bench.day.scenes import Command
 from vocal_bench.day.tally import Message
 from vocal_bench.simulated_room import SimulatedRoom
 
-_KEY = "agent"
 _SPEAKERS = Acoustics(reverb_s=0.4)
 _THINKING_S, _SLEEP_S = 1.0, 3600.0
 
@@ -53,15 +53,15 @@ class SimulatedOffice(ExitStack):
             uptime_s=lambda: self.now_s + self._slept_s,
         )
         self.loop = self.enter_context(loop)
-        self.enter_context(Review(loop, settings, {_KEY: folder}))
+        self.enter_context(Review(loop, settings, {KEY: folder}))
         self._jobs: deque[Callable[[], None]] = deque()
         self._given: list[Message] = []
         self._queued: list[Message] = []
         self._hook = 0
         self.is_asked = self.is_running = self._has_turn = False
-        for request in (r.Join(0, _KEY), r.Report(0, _KEY, "direct")):
+        for request in (r.Join(0, KEY), r.Report(0, KEY, "direct")):
             self.post(request)
-        self._window = Window(_KEY, self, lambda order: self._jobs.append(partial(self._obey, order)))
+        self._window = Window(KEY, self, lambda order: self._jobs.append(partial(self._obey, order)))
         loop.subscribers.append(self._pass_on)
         self._ask_model()
 
@@ -77,19 +77,10 @@ class SimulatedOffice(ExitStack):
         self.loop.post(request)
 
     def caller(self, *, is_guarded: bool = False) -> int:
-        number = self._listen(lambda answer: self._window.answered(number, answer))
-        return number
+        return self._listen(lambda *answer: self._window.answered(*answer))
 
-    def _listen(self, then: Callable[[Json], None]) -> int:
-        number = next(self.loop.numbers)
-
-        def told(message: Json) -> None:
-            if "event" not in message:
-                del self.loop.callers[number]
-                self._jobs.append(partial(then, message))
-
-        self.loop.callers[number] = told
-        return number
+    def _listen(self, then: Callable[[int, Json], None]) -> int:
+        return self.loop.caller(lambda *answer: self._jobs.append(partial(then, *answer)))
 
     def _pass_on(self, command: c.Command) -> None:
         if isinstance(command, c.View | c.Heard | c.Halt):
@@ -146,8 +137,8 @@ class SimulatedOffice(ExitStack):
     def _call_hook(
         self, request: Callable[[int], r.Request], then: Callable[[Json], None], setup: Setup | None = None
     ) -> None:
-        def answered(answer: Json) -> None:
-            if self._hook == number:
+        def answered(caller: int, answer: Json) -> None:
+            if self._hook == caller:
                 self._hang_up()
                 then(answer)
 
@@ -161,7 +152,7 @@ class SimulatedOffice(ExitStack):
         for sentence in sentences([text]):
             self._window.sentence(sentence.strip(), text)
         self._window.step(text, is_final=True)
-        self._call_hook(lambda hook: r.BeforeRest(hook, _KEY), lambda _: self._end_turn("answered"))
+        self._call_hook(lambda hook: r.BeforeRest(hook, KEY), lambda _: self._end_turn("answered"))
 
     def fail(self) -> None:
         self._window.host({"event": "failed", "kind": "overloaded"})
@@ -171,7 +162,7 @@ class SimulatedOffice(ExitStack):
         self.is_asked = False
         self._window.step("", is_final=False)
         self._call_hook(
-            lambda hook: r.BeforeTool(hook, _KEY),
+            lambda hook: r.BeforeTool(hook, KEY),
             lambda answer: self._ask_model() if answer["waiting"] else then(),
         )
 
@@ -183,7 +174,7 @@ class SimulatedOffice(ExitStack):
         question = dialogs.permission(request, self.rules.name)
         recognizer = replace(self._setup.recognizer, names=lambda: Expected(dialogs.terms(question)))
         self._call_hook(
-            lambda hook: r.Ask(hook, _KEY, question, self.rules),
+            lambda hook: r.Ask(hook, KEY, question, self.rules),
             lambda answer: self._start() if answer.get("consent") else self._ask_model(),
             replace(self._setup, recognizer=recognizer),
         )

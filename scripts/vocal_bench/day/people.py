@@ -18,6 +18,7 @@ from vocal.settings import Settings
 from vocal.turn import address, controls, phrases
 from vocal_bench import VOICES
 from vocal_bench.sitting import Recorded
+from vocal_bench.soak import ANSWERS
 from vocal_bench.who.room import Recording, Room, placed
 
 NAME = "Jarvis"
@@ -27,10 +28,7 @@ _LONGEST_WORD_S = 0.75
 """A longer stand-in would be told from the user, and rightly left out."""
 _TAIL = count(0.3)
 _ORDERS = (
-    "Please run the whole test suite again on the main branch.",
-    "Can you show me the last change to the settings page?",
-    "Open the release notes and read the first paragraph.",
-    "Delete the old reports before you start the next build.",
+    *ANSWERS,
     "Rename that function and update every place that calls it.",
     "Why does the import fail when the folder is empty?",
     "Add a test for a file with no final line.",
@@ -94,25 +92,20 @@ class Cast:
     def _person(self, label: str, sounds: Sequence[Samples], voice: Recorded | None = None) -> Person:
         return Person(label, list(filter(None, map(self._sentence, sounds))), voice)
 
-    def _speakers(self, *groups: str) -> list[list[Recording]]:
-        people: dict[str, list[Recording]] = {}
-        for recording in (one for group in groups for one in self._recordings(group)):
-            people.setdefault(recording.speaker, []).append(recording)
-        return list(people.values())
-
     def _recorded(self, own: Sequence[Recording], seat: int = 0) -> Person:
         return self._person(own[0].speaker, [self._room.heard(one, seat=seat) for one in own])
 
     def users(self, most: int, chance: random.Random) -> list[Person]:
         """The last is synthetic."""
-        speakers = self._speakers("talk", "read")
+        speakers = self._room.speakers("talk", "read", tunes=self._tunes)
         chosen = chance.sample(speakers, min(most - 1, len(speakers)))
         orders = [placed(self._voice.say(text)) for text in _ORDERS]
         return [*map(self._recorded, chosen), self._person("synthetic", orders, self._voice)]
 
     def colleague(self, user: Person, chance: random.Random) -> Person:
         """Never from talk/, where one person may have two ids."""
-        others = [own for own in self._speakers("read", "accents") if own[0].speaker != user.label]
+        speakers = self._room.speakers("read", "accents", tunes=self._tunes)
+        others = [own for own in speakers if own[0].speaker != user.label]
         return self._recorded(chance.choice(others), seat=1)
 
     def words(self, user: Person, chance: random.Random) -> dict[str, Iterator[Line]]:

@@ -11,7 +11,6 @@ import numpy as np
 from vocal.audio import files
 from vocal.audio.samples import Samples, count
 from vocal.audio.vad import FRAME, SPEECH_OFF, SPEECH_ON, Vad
-from vocal.errors import VocalError
 from vocal_bench import corpus
 from vocal_bench.acoustics import Acoustics, Leak, at_level
 from vocal_bench.evidence import Evidence
@@ -40,8 +39,6 @@ def placed(speech: Samples, seat: int = 0) -> Samples:
 
 class Room:
     def __init__(self, folder: Path, evidence: Evidence) -> None:
-        if not folder.is_dir():
-            raise VocalError(f"{folder} is not a folder.", "See references/benchmarks.md for its layout.")
         self._folder, self._evidence = folder, evidence
         self._groups: dict[str, list[Recording]] = {}
 
@@ -60,6 +57,13 @@ class Room:
                 for clip, speaker in zip(found.clips, who, strict=True)
             ]
         return self._groups[group]
+
+    def speakers(self, *groups: str, tunes: bool) -> list[list[Recording]]:
+        """The recordings of each."""
+        people: dict[str, list[Recording]] = {}
+        for recording in (one for group in groups for one in self.recordings(group) if one.tunes == tunes):
+            people.setdefault(recording.speaker, []).append(recording)
+        return list(people.values())
 
     @functools.cached_property
     def kitchen(self) -> Samples:

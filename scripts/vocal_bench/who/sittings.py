@@ -34,11 +34,9 @@ def _teach(room: Room, own: list[Recording]) -> None:
 
 
 def run(room: Room, whisper: Transcriber, voice: Recorded, evidence: Evidence) -> None:
-    people: dict[str, list[Recording]] = {}
-    for recording in (one for one in room.recordings("read") if not one.tunes):
-        people.setdefault(recording.speaker, []).append(recording)
+    people = room.speakers("read", tunes=False)
     yeses = cycle(one for one in room.recordings("answers") if one.text == "yes")
-    pairs = list(permutations(people.values(), 2))
+    pairs = list(permutations(people, 2))
     with (
         tempfile.TemporaryDirectory() as folder,
         patch.dict(os.environ, VOCAL_DATA_DIR=folder),
