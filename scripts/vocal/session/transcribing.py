@@ -297,7 +297,8 @@ class Transcribing:
 
     def _transcribe(self, order: c.Transcribe) -> None:
         ticket, conversation = order.ticket, " ".join(self._said_last.values())
-        utterance, recognizer, name = self._claimed, self._recognizer, self._name
+        utterance, name = self._claimed, self._name
+        recognizer = utterance.recognizer if utterance else self._recognizer
         frames, is_stale = (self._frames or [])[: _SCREENED if order.screens else None], self._staleness()
         voice: Callable[[], Voice] = Voice
         if self._matching:  # Beside the recogniser, which takes longer.
