@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 
-_NICENESS = 2
+_NICENESS = 1
 """Enough for the scheduler to prefer sound. More would hand the models' share to a build."""
 
 

@@ -21,6 +21,8 @@ from vocal.text.clauses import clauses, has_words
 _AHEAD_S = 6.0
 """Enough to hide the next clause's synthesis. More is wasted when the user interrupts."""
 _USUAL_CHARS_PER_S = 15
+_BRIEF_CHARS, _SLOW_S, _ENOUGH_S = 12, 0.12, 1.5
+"""An opening this short, which took this long to make, is held until there is that much sound."""
 
 
 def spoken_form(reply: str, settings: Settings) -> str:
@@ -37,6 +39,21 @@ def _amplified(samples: Samples, gain: float) -> Samples:
     return np.tanh(samples * np.float32(gain)) if gain > 1.01 else samples * np.float32(gain)
 
 
+def _opens_briefly(text: str) -> bool:
+    return len(next(clauses(text), "")) < min(_BRIEF_CHARS, len(text.strip()))
+
+
+def _unbroken(chunks: Iterator[Audio]) -> Iterator[Audio]:
+    """On a busy machine "Okay." waits for what follows it. A gap there would sound like the reply's end."""
+    began, held = time.monotonic(), []
+    for chunk in chunks:
+        held.append(chunk)
+        if time.monotonic() - began < _SLOW_S or sum(one.duration_s for one in held) >= _ENOUGH_S:
+            break
+    yield from held
+    yield from chunks
+
+
 class Script:
     """Clauses that may still grow. Reading them waits for more until it is closed."""
 
@@ -45,7 +62,10 @@ class Script:
         self._queue: queue.SimpleQueue[str | None] = queue.SimpleQueue()
 
     def add(self, text: str, *, is_last: bool) -> None:
-        for clause in clauses(text):
+        found = list(clauses(text))
+        if found and not self.known and _opens_briefly(text):
+            found[:2] = [" ".join(found[:2])]
+        for clause in found:
             self.known.append(clause)
             self._queue.put(clause)
         if is_last:
@@ -99,7 +119,8 @@ class Speech:
     def _say(self, clause: str, synthesizer: Synthesizer) -> bool:
         due_at = time.monotonic() + self._speaker.pending_s if self.synthesised_at else float("inf")
         with closing(synthesizer.stream(clause)) as chunks:
-            for samples in resampled(chunks, self._speaker.rate_hz):
+            sound = _unbroken(chunks) if not self.synthesised_at and _opens_briefly(clause) else chunks
+            for samples in resampled(sound, self._speaker.rate_hz):
                 with self._writing:
                     if self._stopped.is_set():
                         return False
