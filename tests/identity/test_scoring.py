@@ -20,6 +20,11 @@ ASKED, WORKING = Listened(meaning.PERMISSION), Listened(meaning.BETWEEN_TURNS, "
         ("Yes.", "This.", Listened(meaning.ANSWER), "Yes."),
         ("Yes, but no.", "Yes, but no.", ASKED, "Yes, but no."),
         ("Wait.", "Wheat.", WORKING, "Wait."),
+        ("Hold on.", "Oron.", WORKING, "Hold on."),
+        ("Jarvis.", "Chop this.", Listened(name="Jarvis"), "Jarvis."),
+        ("Chop this.", "Chop this.", Listened(name="Jarvis"), "Chop this."),
+        ("Cloud storage.", "Cloud storage.", WORKING, "Cloud storage."),
+        ("Thank you.", "Thank you.", WORKING, "Thank you."),
         ("Lunch.", "Lunch.", WORKING, "Lunch."),
         ("Claude, run the tests.", "Quad, run the tests.", WORKING, "Claude, run the tests."),
         ("Paul, run the tests.", "Paul, run the tests.", WORKING, "Paul, run the tests."),
@@ -30,7 +35,7 @@ ASKED, WORKING = Listened(meaning.PERMISSION), Listened(meaning.BETWEEN_TURNS, "
 )
 def test_the_sound_decides(whisper, said, written, listened, taken):
     margins = weighing.margins(whisper, script(0.5, said, 0.2), Transcript(written, confidence=0.6), listened)
-    assert meaning.resolved(written, margins, "Claude") == taken
+    assert meaning.resolved(written, margins, listened.name or "Claude") == taken
 
 
 def test_unclear_words_over_a_reply_are_not_dropped_as_an_okay():

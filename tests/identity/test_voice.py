@@ -99,3 +99,13 @@ def test_learning_needs_enough_talk():
     assert me.profile_from(script(*TURNS, *TURNS)).is_known
     with pytest.raises(VocalError, match="seconds of speech"):
         me.profile_from(script(TURNS[0], 20))
+
+
+def test_a_voice_that_called_the_agent_is_no_rival_and_can_be_taken_back(speech_dir):
+    room = Room(speech_dir, Evidence("test"))
+    first, second, third = (encoder.voiceprint(room.heard(one)) for one in room.recordings("read")[:3])
+    matcher = Matcher(learnt())
+    matcher.turn_away(first)
+    assert matcher.match(third).other is None and by_voice(matcher.match(third)) is Speaker.OTHER
+    matcher.take_back(second)
+    assert by_voice(matcher.match(third)) is not Speaker.OTHER

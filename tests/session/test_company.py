@@ -8,6 +8,7 @@ import pytest
 from support.acoustics import Reader
 from support.sessions import until
 from support.voice import script
+from vocal.audio import files
 from vocal.audio.samples import count, join
 from vocal.host import dialogs
 from vocal.host.tools import Request
@@ -120,16 +121,37 @@ def test_a_session_learns_the_voice_and_a_later_turn_without_one_still_knows_it(
         assert words(turn.result()["text"]) == words(TURNS[1])
 
 
-def test_a_remote_recogniser_gets_nothing_of_a_colleagues_first_sentence(whisper, people):
-    class Cloud:
-        model_id, heard_s = "cloud", 0.0
+class Cloud:
+    model_id, heard_s = "cloud", 0.0
 
-        def transcribe(self, samples, **options):
-            self.heard_s += len(samples) / count(1)
-            return whisper.transcribe(samples, **options)
+    def __init__(self, whisper):
+        self._whisper = whisper
 
+    def transcribe(self, samples, **options):
+        self.heard_s += len(samples) / count(1)
+        return self._whisper.transcribe(samples, **options)
+
+
+def test_a_remote_recogniser_gets_no_colleague_when_the_engines_change_in_mid_sentence(whisper, people):
     know(*map(user, TURNS))
-    cloud = Cloud()
+    cloud = Cloud(whisper)
+    with Sitting(SimulatedRoom(), cloud, VOICE, replace(RULES, billed=True), matches=True) as sitting:
+        sitting._setup = sitting.loop.setups[0] = replace(
+            sitting._setup, recognizer=Recognizer(cloud, screener=whisper)
+        )
+
+        def go_local(command):
+            if isinstance(command, c.Claimed):
+                sitting.loop.transcribing.use(Recognizer(whisper), "Claude")
+
+        until(lambda: sitting.step() or sitting.machine.judge.knows_voice)
+        sitting.loop.subscribers.append(go_local)
+        assert sitting.answer(people("read", "2609")[0], 0.3).text == "" and not cloud.heard_s
+
+
+def test_a_remote_recogniser_gets_nothing_of_a_colleagues_first_sentence(whisper, people):
+    know(*map(user, TURNS))
+    cloud = Cloud(whisper)
     with Sitting(SimulatedRoom(), cloud, VOICE, replace(RULES, billed=True), matches=True) as sitting:
         sitting._setup = sitting.loop.setups[0] = replace(
             sitting._setup, recognizer=Recognizer(cloud, screener=whisper)
@@ -144,3 +166,12 @@ def test_a_kitchen_answers_no_question(whisper, speech_dir):
         sitting.answer(user(TURNS[0]), 0.3)
         sitting.room.say(Room(speech_dir, Evidence("test")).kitchen)
         assert [sitting.reply("And then?").text for _ in range(4)] == [""] * 4
+
+
+@pytest.mark.parametrize("after_s", [1 + 0.0337 * step for step in (2, 13, 15)])
+def test_a_hold_on_is_heard_wherever_the_frames_fall(whisper, speech_dir, after_s):
+    remark = next(clip for clip in corpus.load(speech_dir / "read").clips if clip.text.startswith("hold on"))
+    with Sitting(SimulatedRoom(), whisper, VOICE, RULES) as sitting:
+        sitting.machine.voices._users.append(-21)
+        sitting.room.say(files.read(remark.path), after_s)
+        assert [words(turn.text)[:2] for turn in sitting.between(7)] == [["hold", "on"]]

@@ -277,3 +277,8 @@ def test_an_answer_may_come_once_the_substance_is_read_unless_it_could_be_an_ech
     desk.until(lambda: read_so_far().endswith(after))
     desk.say(words, 4, **WORD)
     assert job.done() == approves
+
+
+def test_a_stranger_who_calls_the_agent_is_remembered_apart_from_those_who_only_talk(desk):
+    desk.say("Claude, run the tests.", 3, **COLLEAGUE)
+    assert not waiting(desk) and set(remembered(desk)) == {"caller"}

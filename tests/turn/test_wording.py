@@ -2,7 +2,8 @@
 
 import pytest
 
-from vocal.turn import address, consent, controls, following, meaning, phrases
+from vocal.providers.base import Transcript
+from vocal.turn import address, consent, controls, following, judge, meaning, phrases
 from vocal.turn.consent import Consent
 from vocal.turn.controls import Control
 
@@ -168,3 +169,11 @@ def test_a_mishearing_is_mended_by_the_sound_and_not_by_its_spelling():
 )
 def test_an_order_to_stop_does_not_hang_on_its_punctuation(text, is_order):
     assert address.is_order_to_stop(text, "Claude") is is_order
+
+
+@pytest.mark.parametrize(
+    ("text", "confidence", "is_addressed"),
+    [("Oron.", 0.4, None), ("Lunch.", 0.8, False), ("We could go and get lunch.", 0.4, False)],
+)
+def test_an_unclear_opening_does_not_settle_whom_speech_is_for(text, confidence, is_addressed):
+    assert judge.read(Transcript(text, confidence=confidence), "Claude").meaning.is_addressed is is_addressed

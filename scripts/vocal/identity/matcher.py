@@ -21,11 +21,23 @@ class Match:
     """From the nearest of the others, if any have been heard."""
 
 
+def _with(voices: list[Voiceprint], heard: Voiceprint) -> list[Voiceprint]:
+    """The latest first, with one entry for each person."""
+    if heard.speech_s < LEAST_LEARNT_S:
+        return voices
+    nearest = min(voices, key=lambda voice: voice.distance(heard), default=None)
+    if nearest and nearest.distance(heard) < _SAME_OTHER:
+        voices, heard = [voice for voice in voices if voice is not nearest], nearest.joined(heard)
+    return [heard, *voices][:_MOST_OTHERS]
+
+
 class Matcher:
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self._others: list[Voiceprint] = []
         """In memory only. A voice like the user's is easier to tell from theirs once it has been heard."""
+        self._callers: list[Voiceprint] = []
+        """Whoever calls the agent may be the user on a bad day, so they never count against the user."""
 
     def match(self, heard: Voiceprint) -> Match:
         other = min((voice.distance(heard) for voice in self._others), default=None)
@@ -35,22 +47,18 @@ class Matcher:
         self.profile = self.profile.learnt(heard)
 
     def leave_out(self, heard: Voiceprint) -> None:
-        if heard.speech_s < LEAST_LEARNT_S:
-            return
-        nearest = min(self._others, key=lambda voice: voice.distance(heard), default=None)
-        if nearest and nearest.distance(heard) < _SAME_OTHER:
-            self._others.remove(nearest)
-            heard = nearest.joined(heard)
-        self._others = [heard, *self._others][:_MOST_OTHERS]
+        self._others = _with(self._others, heard)
+
+    def turn_away(self, heard: Voiceprint) -> None:
+        self._callers = _with(self._callers, heard)
 
     def take_back(self, heard: Voiceprint) -> None:
         """The speaker says that they are the user. What was left out of that voice becomes theirs."""
-        nearest = min(self._others, key=lambda voice: voice.distance(heard), default=None)
+        nearest = min(self._others + self._callers, key=lambda voice: voice.distance(heard), default=None)
         if nearest and nearest.distance(heard) < _MAY_BE_SAME:
             heard = nearest.joined(heard)
-            self._others = [
-                voice
-                for voice in self._others
-                if voice is not nearest and voice.distance(heard) >= _SAME_OTHER
-            ]
+            self._others, self._callers = (
+                [voice for voice in voices if voice is not nearest and voice.distance(heard) >= _SAME_OTHER]
+                for voices in (self._others, self._callers)
+            )
             self.profile = self.profile.widened(heard)

@@ -76,5 +76,6 @@ def opening(judge: Judge, samples: Samples, lead: str, head: str, name: str) -> 
     """The same for `name` in place of `head`, which the words `lead` come before."""
     if _plain(head) in ("", _plain(name)):
         return {}
-    margins = _margins(judge, samples, lead + head, [lead + name], f"Hey {name}. {name}, go on")
+    end = "." * (head.count(" ") > name.count(" "))  # The name then pays for a word that it leaves out.
+    margins = _margins(judge, samples, lead + head + end, [lead + name + end], f"Hey {name}. {name}, go on")
     return dict(zip([name], margins, strict=False))

@@ -138,6 +138,8 @@ class Matching:
         before = self._matcher.profile
         if order.as_whose == "other":
             self._matcher.leave_out(heard)
+        elif order.as_whose == "caller":
+            self._matcher.turn_away(heard)
         elif order.as_whose == "claimed":
             self._matcher.take_back(heard)
         elif not is_masked:

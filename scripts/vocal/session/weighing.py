@@ -23,7 +23,7 @@ def margins(
             transcriber, samples, heard, phrases, expected=phrases != meaning.ANSWER, hints=hints
         )
         if doubt := meaning.name_in_doubt(text, name):
-            found |= scoring.opening(transcriber, samples, *doubt, address.proper(name))
+            found |= scoring.opening(transcriber, samples, *doubt[:2], address.proper(name))
         return found
     return {}
 

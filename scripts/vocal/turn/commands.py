@@ -58,10 +58,13 @@ class Transcribe:
 
 @dataclass(frozen=True)
 class Remember:
-    """Whose voice the speech of that `Transcribe` was. It is `claimed` by a speaker who was left out."""
+    """Whose voice the speech of that `Transcribe` was.
+
+    A `caller` was left out, though they used the agent's name. It is `claimed` by one who was left out.
+    """
 
     ticket: int
-    as_whose: Literal["user", "other", "claimed"]
+    as_whose: Literal["user", "other", "caller", "claimed"]
 
 
 @dataclass(frozen=True)

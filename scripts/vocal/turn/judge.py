@@ -25,7 +25,7 @@ _FURTHEST_BACK = count(2.5)
 _FAINT_WAIT = count(1.5)
 """Faint words may be someone else's, so the user gets this long to speak up."""
 _DISTURBS_AFTER, _MOST_ECHOES, _ECHO_MEMORY = count(0.45), 6, count(15)
-_LONGEST_OUTCRY_WORDS = 8
+_LONGEST_OUTCRY_WORDS, _OPENING_WORDS = 8, 3
 _SAME_BREATH = count(1.5)
 """A few words this soon after someone else's are likely theirs too."""
 _COMPANY_FOR, _WARY_FOR = count(60), count(120)
@@ -77,13 +77,14 @@ def read(
 ) -> Evidence:
     """`conversation` is what the user and the agent said last. A text `is_reworded` by `meaning.resolved`."""
     text = transcript.text
-    calls_stop = address.is_call_to_stop(text, name)
+    calls_stop, is_addressed = address.is_call_to_stop(text, name), address.is_for_agent(text, name)
     is_guess = len(pace.words(text)) == 1 and transcript.confidence < THRESHOLDS.word and not calls_stop
+    is_unclear = 0 < len(pace.words(text)) <= _OPENING_WORDS and transcript.confidence < THRESHOLDS.opening
     meaning = Meaning(
         pace.is_noise(text) or is_guess,
         pace.is_hesitation(text),
         following.is_following(text),
-        bool(name) and address.is_for_agent(text, name),
+        bool(name) and (None if is_unclear and not is_addressed else is_addressed),
         bool(name) and address.is_for_agent(text, name, by_name_only=True),
         bool(name) and phrases.is_only_name(text, name),
         calls_stop,

@@ -248,7 +248,7 @@ class TurnMachine:
     def _leave_out(self, meaning: Meaning) -> None:
         """It is someone else's voice. The user is told where it may have been theirs, and for the agent."""
         is_new = self.judge.note_stranger()
-        self._out.append(c.Remember(self._heard_ticket, "other"))
+        self._out.append(c.Remember(self._heard_ticket, "caller" if meaning.is_named else "other"))
         if meaning.is_named or (is_new and (self._takes_user or self.is_claimed)):
             self._out.append(c.LeftOut(bool(meaning.is_named)))
         self.claim = Claim.OTHERS

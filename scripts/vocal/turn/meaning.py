@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from vocal.identity.scoring import is_alike
 from vocal.turn import address
+from vocal.turn.pace import words
 from vocal.turn.thresholds import THRESHOLDS, Thresholds
 
 CONSENTS = ("Yes", "I confirm", "I confirm that you may go ahead", "Yes, and don't ask again for edits")
 """These are never hinted at, and take the place only of words that are like them."""
 _REFUSALS = ("No",)
-_STOPS = ("Stop", "Wait")
+_STOPS = ("Stop", "Wait", "Hold on", "Hang on")
 _CONTROLS = (
     "Mute", "Slower", "Faster", "Louder", "Quieter", "Repeat that", "Scratch that",
     "Stop vocal mode", "Exit vocal",
@@ -39,11 +40,17 @@ OVER_A_REPLY = _FOLLOWING
 MUTED = ("Unmute",)
 
 
-def name_in_doubt(text: str, name: str) -> tuple[str, str] | None:
-    """The lead-in and the words after it, if those stand as a name would and are not this one."""
+def name_in_doubt(text: str, name: str) -> tuple[str, str, str] | None:
+    """As `address.split`, if some words stand as a name would and are not this one.
+
+    A recogniser that does not know a name may write it, said by itself, as two words that it does know.
+    """
+    if not name or address.after_name(text, name) is not None:
+        return None
     lead, head, rest = address.split(text, name)
-    is_open = name and head and address.is_set_off(rest) and address.after_name(text, name) is None
-    return (lead, head) if is_open else None
+    if address.is_set_off(rest):
+        return (lead, head, rest) if head else None
+    return (lead, head + rest.rstrip(" .!?,"), ".") if len(words(rest)) == 1 else None
 
 
 def _needed(phrase: str, thresholds: Thresholds) -> float:
@@ -71,7 +78,7 @@ def resolved(text: str, margins: Mapping[str, float], name: str, thresholds: Thr
         return text
     best = max(fitting, key=fitting.__getitem__)
     if best == called:
-        lead, _, rest = address.split(text, name)
+        lead, _, rest = name_in_doubt(text, name) or address.split(text, name)
         return lead + called + rest
     # A question or a sentence left hanging stays one, so that it approves nothing.
     return best + next((mark for mark in ("?", "...", "…", ",") if text.rstrip().endswith(mark)), ".")

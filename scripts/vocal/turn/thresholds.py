@@ -19,6 +19,8 @@ class Thresholds:
 
     word: float = 0.2
     """The recogniser's confidence. A lone word under it is what it made of a noise."""
+    opening: float = 0.5
+    """A few opening words under this do not show whom the speech is for. They are heard again with more."""
 
     # A voice's distance from the user's, where their own utterances lie at about 1.
     user: float = 1.4
