@@ -14,10 +14,10 @@ from vocal.audio.samples import count, silence
 from vocal.cli.setup import me
 from vocal.errors import UnavailableError, VocalError
 from vocal.identity import encoder, store
-from vocal.identity.matcher import Matcher
+from vocal.identity.matcher import Match, Matcher
 from vocal.identity.profile import Profile
 from vocal.providers import voice_encoder
-from vocal.turn.speaker import Speaker, by_voice
+from vocal.turn.speaker import Speaker, by_voice, teaches
 from vocal_bench.evidence import Evidence
 from vocal_bench.who.room import Room
 
@@ -109,3 +109,25 @@ def test_a_voice_that_called_the_agent_is_no_rival_and_can_be_taken_back(speech_
     assert matcher.match(third).other is None and by_voice(matcher.match(third)) is Speaker.OTHER
     matcher.take_back(second)
     assert by_voice(matcher.match(third)) is not Speaker.OTHER
+
+
+@pytest.mark.parametrize(
+    ("match", "is_learnt"),
+    [
+        (Match(3, 1.7, is_early=True), True),
+        (Match(3, 1.7), False),
+        (Match(3, 2.0, is_early=True), False),
+        (Match(3, 1.7, other=1.6, is_early=True), False),
+    ],
+)
+def test_an_untypical_first_sentence_does_not_keep_the_next_from_being_learnt(match, is_learnt):
+    assert teaches(match) is is_learnt
+
+
+def test_a_voice_settles_after_a_few_turns():
+    heard = encoder.voiceprint(script(0.5, *TURNS))
+    matcher, early = Matcher(Profile()), []
+    for _ in range(6):
+        matcher.learn(heard)
+        early.append(matcher.match(heard).is_early)
+    assert early[0] and not early[-1]

@@ -282,3 +282,11 @@ def test_an_answer_may_come_once_the_substance_is_read_unless_it_could_be_an_ech
 def test_a_stranger_who_calls_the_agent_is_remembered_apart_from_those_who_only_talk(desk):
     desk.say("Claude, run the tests.", 3, **COLLEAGUE)
     assert not waiting(desk) and set(remembered(desk)) == {"caller"}
+
+
+@pytest.mark.parametrize(("distance", "given"), [(1.0, ["Claude. Run the tests."]), (2.2, [])])
+def test_a_drawn_out_name_is_judged_by_the_words_that_follow_it(desk, distance, given):
+    desk.say("Claude.", 0.6, distance=2.0, for_s=1.1)
+    assert not desk.of(c.LeftOut)
+    desk.say("Run the tests.", 4, distance=distance, **SENTENCE)
+    assert [turn.text for turn in waiting(desk)] == given

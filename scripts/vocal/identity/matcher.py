@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from vocal.identity.profile import LEAST_LEARNT_S, Profile, Voiceprint
+from vocal.identity.profile import LEAST_LEARNT_S, SETTLED_AFTER_S, Profile, Voiceprint
 
 _MOST_OTHERS = 4
 _SAME_OTHER = 1.5
@@ -19,6 +19,8 @@ class Match:
     """None until their voice is known."""
     other: float | None = None
     """From the nearest of the others, if any have been heard."""
+    is_early: bool = False
+    """Little of the user's speech has been learnt."""
 
 
 def _with(voices: list[Voiceprint], heard: Voiceprint) -> list[Voiceprint]:
@@ -41,7 +43,8 @@ class Matcher:
 
     def match(self, heard: Voiceprint) -> Match:
         other = min((voice.distance(heard) for voice in self._others), default=None)
-        return Match(heard.speech_s, self.profile.distance(heard), other)
+        is_early = self.profile.speech_s < SETTLED_AFTER_S
+        return Match(heard.speech_s, self.profile.distance(heard), other, is_early)
 
     def learn(self, heard: Voiceprint) -> None:
         self.profile = self.profile.learnt(heard)

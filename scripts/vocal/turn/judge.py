@@ -206,6 +206,8 @@ class Judge:
         speaker = self.voice.speaker
         if speaker is Speaker.USER or not self.knows_voice or meaning.says_its_me:
             return False
+        if meaning.is_only_name and not is_far(self.voice.whole):
+            return False  # A call is drawn out, unlike talk. It orders nothing, and what follows will tell.
         if not is_whole:
             return is_far(self.voice.whole) or None
         is_more = self._follows_stranger and self.voice.leans_to_other and not meaning.is_named

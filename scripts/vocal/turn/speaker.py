@@ -88,5 +88,5 @@ def teaches(match: Match | None, thresholds: Thresholds = THRESHOLDS) -> bool:
     if not match or by_voice(match, thresholds) is Speaker.OTHER:
         return False
     if match.user is None or match.other is None:
-        return match.user is None or match.user <= thresholds.user
+        return match.user is None or match.is_early or match.user <= thresholds.user
     return match.user < match.other - thresholds.rival_lead

@@ -55,7 +55,8 @@ def _conversations(quiet: _Said, later: _Said, tunes: bool, thresholds: Threshol
             if recording.speaker == user and (
                 len(taught) < _FIRST_TURNS or matcher.profile.speech_s < _FIRST_SPEECH_S
             ):
-                matcher.learn(heard)
+                if teaches(matcher.match(heard), thresholds):
+                    matcher.learn(heard)
                 taught.append(recording)
         theirs = [heard for one, heard in later if one.speaker == colleague]
         own = [heard for one, heard in later if one.speaker == user and one not in taught]
