@@ -8,6 +8,7 @@ import logging
 from collections import deque
 from typing import Any
 
+from vocal.audio.double_talk import DoubleTalk
 from vocal.audio.echo_path import LONGEST_DELAY, STEP, WINDOW, EchoPath, level
 from vocal.audio.linear_echo import LinearCanceller
 from vocal.audio.samples import SPEECH_RATE_HZ, Framer, Samples, join, silence
@@ -35,6 +36,7 @@ class EchoFilter:
         self._heard, self._played = Framer(STEP), Framer(STEP)
         self._canceller: Any = None
         self._linear: LinearCanceller | None = None
+        self._double_talk = DoubleTalk()
         self._given_up_until = self._held_back = 0
         self._recent = deque([silence(STEP)] * (LONGEST_DELAY + 1), LONGEST_DELAY + 1)
         self._ringing = 0.0
@@ -84,11 +86,19 @@ class EchoFilter:
         strict = self._suppress(heard, delay)
         if path.delay is not None and (not self._linear or abs(self._linear.delay - path.delay) > 1):
             self._linear = LinearCanceller(path, _SINCE_A_MOVE if self._linear else WINDOW)
-        gentle = self._linear.step(heard, played) if self._linear and path.delay is not None else None
+            self._double_talk = DoubleTalk()
+        gentle = strict
+        if self._linear and path.delay is not None:
+            rest = self._linear.step(heard, played)
+            is_plain = self._double_talk.feed(
+                self._linear.rest_level, self._ringing, may_be_voice=rest is not None
+            )
+            if rest is not None:
+                strict, gentle = rest if is_plain else strict, rest
         has_died_away = path.quiet_for > delay + _REVERB and level(heard) > self._ringing
         if path.absent or has_died_away:
             return heard, heard
-        return strict, strict if gentle is None else gentle
+        return strict, gentle
 
     def _suppress(self, heard: Samples, delay: int) -> Samples:
         if self.path.delay is not None and not 0 <= delay - self._held_back <= _LONGEST_CANCELLED:

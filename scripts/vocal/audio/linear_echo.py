@@ -13,7 +13,7 @@ from vocal.audio.echo_path import ACTIVE, STEP, EchoPath, level
 from vocal.audio.samples import Samples, join, silence
 
 _EARLY = 2
-_PARTS = 14
+_PARTS = 28
 """The filter covers from _EARLY steps before the echo's delay, for _PARTS steps."""
 _KEEP = 0.9995
 _REHEARSALS = 3
@@ -39,6 +39,7 @@ class LinearCanceller:
         self._noise = np.zeros(STEP + 1)
         self._leaks: deque[float] = deque(maxlen=100)
         self._talking = 0
+        self.rest_level = 0.0
         end = path.position - 1
         heard = list(path.heard_between(end - steps, end).reshape(-1, STEP))
         played = list(path.played_between(end - steps - lag - 2, end).reshape(-1, STEP))
@@ -65,13 +66,14 @@ class LinearCanceller:
         self._spectra[0] = np.fft.rfft(join([self._waiting[0], self._waiting[1]]))
         echo = np.fft.irfft((self._weights * self._spectra).sum(axis=0))[STEP:].astype(np.float32)
         rest = heard - echo
+        self.rest_level = level(rest)
         self._learn(np.fft.rfft(join([silence(STEP), rest])))
         if level(echo) > 30 * ACTIVE:
-            self._leaks.append(level(rest) / level(echo))
+            self._leaks.append(self.rest_level / level(echo))
             self._check_fit(heard, echo, rest)
         usual = sorted(self._leaks)[len(self._leaks) // 3] if self._leaks else 1.0
         self._talking = (
-            _HANGOVER if level(rest) > 5 * usual * level(echo) + 20 * ACTIVE else self._talking - 1
+            _HANGOVER if self.rest_level > 5 * usual * level(echo) + 20 * ACTIVE else self._talking - 1
         )
         self._talking *= self._fits
         return rest if self._talking > 0 else None
