@@ -12,7 +12,7 @@ from vocal.session.conversation import KEY, Conversation
 from vocal.session.loop import Caller, Setup
 from vocal.session.matching import Matching
 from vocal.session.sound import LinkSound
-from vocal.session.transcribing import Expected, Recognizer
+from vocal.session.utterance import Expected, Recognizer
 from vocal.turn.commands import Command, Said
 from vocal.turn.machine import Phase
 from vocal.turn.requests import Ask, Question, Settle

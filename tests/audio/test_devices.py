@@ -15,7 +15,7 @@ from vocal.audio.speaker import LOWERED, Speaker
 from vocal.errors import UnavailableError
 from vocal.session.conversation import Conversation
 from vocal.session.links.device import DeviceLink
-from vocal.session.transcribing import Recognizer
+from vocal.session.utterance import Recognizer
 from vocal.turn.rules import Rules
 
 

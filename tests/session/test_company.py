@@ -14,7 +14,7 @@ from vocal.host import dialogs
 from vocal.host.tools import Request
 from vocal.identity import encoder, store
 from vocal.identity.profile import Profile
-from vocal.session.transcribing import Recognizer
+from vocal.session.utterance import Recognizer
 from vocal.turn import commands as c
 from vocal.turn.pace import words
 from vocal.turn.rules import Rules

@@ -16,7 +16,7 @@ from vocal.providers.base import Transcript
 from vocal.session.conversation import Conversation
 from vocal.session.links.file import FileLink
 from vocal.session.speaking import Speech
-from vocal.session.transcribing import Recognizer
+from vocal.session.utterance import Recognizer
 from vocal.settings import Settings
 from vocal.text.clauses import clauses
 from vocal.turn.pace import words

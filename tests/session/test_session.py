@@ -16,7 +16,7 @@ from vocal.providers.base import Transcript
 from vocal.session import choices, inbox, recording
 from vocal.session.conversation import Conversation
 from vocal.session.links.file import FileLink
-from vocal.session.transcribing import Recognizer
+from vocal.session.utterance import Recognizer
 from vocal.turn.result import Turn
 from vocal.turn.rules import Rules
 from vocal.turn.waiting import Entry

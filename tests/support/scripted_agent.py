@@ -10,7 +10,7 @@ from vocal.providers import registry
 from vocal.session.conversation import Conversation
 from vocal.session.device_sound import Devices, DeviceSound
 from vocal.session.loop import Setup
-from vocal.session.transcribing import Recognizer
+from vocal.session.utterance import Recognizer
 from vocal.settings import Settings
 from vocal.text.clauses import clauses
 from vocal.turn.rules import Rules

@@ -8,7 +8,7 @@ from collections import deque
 from vocal.audio.echo_path import ACTIVE
 
 _FACTOR, _LEAST_SHARE = 3.0, 0.12
-"""How far over the echo's usual remains a voice must be, and the least share of the echo that it must reach."""
+"""How far over the echo's usual remains a voice must be, and its least share of the echo itself."""
 _PLAIN_AFTER, _PLAIN_FOR, _KNOWN_AFTER, _MEMORY = 3, 40, 50, 600
 """In steps of 10 ms."""
 

@@ -24,7 +24,7 @@ from vocal.session.device_sound import Devices, DeviceSound
 from vocal.session.loop import Setup
 from vocal.session.sound import LinkSound, Sound
 from vocal.session.speaking import let_finish
-from vocal.session.transcribing import Recognizer
+from vocal.session.utterance import Recognizer
 from vocal.settings import Settings
 from vocal.turn import commands
 from vocal.turn.result import Turn

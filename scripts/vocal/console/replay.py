@@ -25,7 +25,7 @@ from vocal.providers.base import Transcriber, Transcript
 from vocal.session import alone
 from vocal.session.conversation import Conversation
 from vocal.session.links.file import FileLink
-from vocal.session.transcribing import Recognizer
+from vocal.session.utterance import Recognizer
 from vocal.settings import Settings
 from vocal.settings.model import PACES
 from vocal.turn import commands

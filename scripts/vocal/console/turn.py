@@ -29,7 +29,7 @@ from vocal.session.links.websocket import SocketLink
 from vocal.session.loop import Setup
 from vocal.session.sound import LinkSound
 from vocal.session.speaking import spoken_form
-from vocal.session.transcribing import Recognizer
+from vocal.session.utterance import Recognizer
 from vocal.settings import Settings
 from vocal.settings.checks import MAX_SAMPLE_CHARS
 from vocal.turn import commands

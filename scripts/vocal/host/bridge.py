@@ -12,7 +12,7 @@ from vocal.session import choices
 from vocal.session.loop import Setup
 from vocal.session.resident import Resident, rules_for, setup_for
 from vocal.session.server import Call
-from vocal.session.transcribing import Expected
+from vocal.session.utterance import Expected
 from vocal.session.wire import Json
 from vocal.text.clauses import clauses, has_words
 from vocal.text.folders import Folders

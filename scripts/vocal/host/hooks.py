@@ -16,7 +16,7 @@ from vocal.host.bridge import Bridge
 from vocal.session import choices
 from vocal.session.resident import Resident, rules_for, setup_for
 from vocal.session.server import Call
-from vocal.session.transcribing import Expected
+from vocal.session.utterance import Expected
 from vocal.session.wire import Json
 from vocal.turn import address
 from vocal.turn import requests as r

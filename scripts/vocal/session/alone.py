@@ -17,7 +17,7 @@ from vocal.session.loop import Setup
 from vocal.session.matching import Matching, microphone
 from vocal.session.sound import LinkSound, Sound
 from vocal.session.speaking import Speech, let_finish
-from vocal.session.transcribing import Names, Recognizer
+from vocal.session.utterance import Names, Recognizer
 from vocal.settings import Settings
 from vocal.text.clauses import clauses
 from vocal.turn.commands import Listening

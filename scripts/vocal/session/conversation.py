@@ -9,7 +9,7 @@ from vocal.session.links import Link
 from vocal.session.loop import Caller, Loop, Setup
 from vocal.session.sound import LinkSound, Sound
 from vocal.session.speaking import Speech
-from vocal.session.transcribing import Recognizer
+from vocal.session.utterance import Recognizer
 from vocal.turn import requests as r
 from vocal.turn.commands import Command
 from vocal.turn.events import Opening

@@ -23,7 +23,8 @@ from vocal.session import floor
 from vocal.session.matching import Matching
 from vocal.session.sound import Heard, Sound
 from vocal.session.speaking import Script, Speech
-from vocal.session.transcribing import Recognizer, Transcribing
+from vocal.session.transcribing import Transcribing
+from vocal.session.utterance import Recognizer
 from vocal.session.wire import Json
 from vocal.turn import commands as c
 from vocal.turn import events as e

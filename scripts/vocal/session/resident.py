@@ -21,7 +21,7 @@ from vocal.session.owner import Owner
 from vocal.session.recording import encoded
 from vocal.session.server import Call, Handler
 from vocal.session.speaking import spoken_form
-from vocal.session.transcribing import Names, Recognizer
+from vocal.session.utterance import Names, Recognizer
 from vocal.session.wire import Json
 from vocal.settings import Settings
 from vocal.text.clauses import clauses

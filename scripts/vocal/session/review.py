@@ -8,7 +8,7 @@ from vocal.audio.samples import Samples
 from vocal.errors import VocalError
 from vocal.recognition.second_listen import SecondListen
 from vocal.session.loop import Loop
-from vocal.session.transcribing import Recognizer
+from vocal.session.utterance import Recognizer
 from vocal.settings import Settings
 from vocal.turn import commands as c
 from vocal.turn import events as e

@@ -8,28 +8,23 @@ import functools
 import logging
 import math
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise
-from typing import Protocol
+from dataclasses import replace
 
 from vocal import priority
 from vocal.audio.frame import Frame
 from vocal.audio.samples import Samples, count, join, silence
 from vocal.audio.vad import FRAME
 from vocal.errors import UnavailableError
-from vocal.providers.base import LiveTranscription, Transcriber
-from vocal.recognition import dictation, rehearing
-from vocal.session import notes, rescue, weighing
+from vocal.session import weighing
 from vocal.session.matching import Matching
 from vocal.session.sound import Sound
-from vocal.turn import address, judge, meaning, pace, phrases
+from vocal.session.utterance import Opening, Recognizer, Utterance, phrases_of
+from vocal.turn import address, judge, meaning
 from vocal.turn import commands as c
 from vocal.turn import events as e
-from vocal.turn.result import failure_of
 from vocal.turn.speaker import Voice
-from vocal.vocabulary import Vocabulary, sentences
 
 log = logging.getLogger(__name__)
 PRE_ROLL_S = 0.5
@@ -43,100 +38,10 @@ _RECENT = count(4) // FRAME
 _SCREENED = count(5) // FRAME
 _BREATH, _LEAST_PHRASE = count(0.12) // FRAME, count(1.2) // FRAME
 """Frames of a pause at which the speaker may change, and before it."""
+_LONGEST_FRAGMENT, _FRAGMENT_FOR = count(2.5) // FRAME, count(0.6)
 _PREVIEW_EVERY = count(1.5) // FRAME
 _LIMIT_CHECKS = 480
 """Four minutes of this process's own time, after which a worker is taken to be stuck for good."""
-
-
-class Names(Protocol):
-    @property
-    def terms(self) -> Sequence[str]: ...
-
-    def restore(self, text: str) -> str: ...
-
-
-@dataclass(frozen=True)
-class Expected:
-    """The words of a likely answer, in place of a repository's names."""
-
-    terms: Sequence[str] = ()
-
-    def restore(self, text: str) -> str:
-        return text
-
-
-@dataclass(frozen=True)
-class Recognizer:
-    transcriber: Transcriber
-    names: Callable[[], Names] = Expected
-    """Called on a worker, so it may block."""
-    screener: Transcriber | None = None
-    """A local engine for speech that may not be for the agent, if the transcriber is not one."""
-    keeps_lost_audio: bool = True
-    """Speech that could not be transcribed is saved for another try."""
-
-
-def _phrases(frames: list[Samples], breaks: Sequence[int]) -> list[list[Samples]]:
-    return [
-        frames[start:end] for start, end in pairwise([*breaks, len(frames)]) if start < min(end, len(frames))
-    ]
-
-
-class _Utterance:
-    """Its methods are for the worker alone."""
-
-    def __init__(self, frames: list[Samples], recognizer: Recognizer, first_terms: Sequence[str]) -> None:
-        self.frames, self.recognizer, self._first_terms = frames, recognizer, first_terms
-        self._restore = functools.cache(lambda sentence: recognizer.names().restore(sentence))
-        self._transcription: LiveTranscription | None = None
-        self._sent = 0
-        self.breaks = [0]
-        """The frames at which its phrases begin."""
-        self.rewordings: dict[str, str] = {}
-        """Transcripts that a phrase fits better."""
-
-    def without(self, phrases: Sequence[int]) -> "_Utterance":
-        kept = _Utterance([], self.recognizer, self._first_terms)
-        parts = [part for at, part in enumerate(_phrases(self.frames, self.breaks)) if at not in phrases]
-        kept.frames += [frame for part in parts for frame in part]
-        kept.breaks = list(accumulate(map(len, parts[:-1]), initial=0))
-        return kept
-
-    def send(self, until: int) -> LiveTranscription:
-        if not self._transcription:
-            names, transcriber = self.recognizer.names(), self.recognizer.transcriber
-            if isinstance(names, Vocabulary):
-                transcriber = rehearing.with_names(transcriber, names)
-            self._transcription = dictation.begin(transcriber, (*self._first_terms, *names.terms))
-        frames, self._sent = self.frames[self._sent : until], max(until, self._sent)
-        if frames:
-            self._transcription.feed(join(frames))
-        return self._transcription
-
-    def restored(self, text: str) -> str:
-        """Each sentence once, so that however long the turn, its end finds the work done."""
-        return "".join(self._restore(sentence) for sentence in sentences(text) if sentence)
-
-    def finish(self, until: int, end_word: str | None) -> e.Finished:
-        text = self.send(until).finish()
-        text = self.rewordings.get(text, text)
-        if end_word and (before := phrases.before_end_word(text, end_word)) is not None:
-            text = before
-        elif pace.is_noise(text):
-            text = ""
-        restored, names = self.restored(text), self.recognizer.names()
-        doubts = names.open_doubts(restored) if isinstance(names, Vocabulary) else {}
-        return e.Finished(text, restored, tuple(notes.on_hearing(text, doubts)))
-
-    def lost(self, error: BaseException) -> e.Finished:
-        keeps = self.recognizer.keeps_lost_audio
-        return e.Finished(
-            failure=failure_of(rescue.keep(join(self.frames), error) if keeps else rescue.named(error))
-        )
-
-    def close(self) -> None:
-        if self._transcription:
-            self._transcription.close()
 
 
 def _worker(name: str) -> ThreadPoolExecutor:
@@ -163,9 +68,13 @@ class Transcribing:
         self._is_masked = False
         self._frames: list[Samples] | None = None
         """Of the speech that is under way."""
-        self._claimed: _Utterance | None = None
-        self._last: _Utterance | None = None
+        self._claimed: Utterance | None = None
+        self._last: Utterance | None = None
         """The utterance that has ended and may yet be continued."""
+        self._openings: list[Opening] = []
+        self._fragment: list[Samples] = []
+        self._fragment_until = 0
+        """What made no words by itself, and until when speech would make it its start."""
         self._wanted: object = None
         """Stands for the one guess or preview that is not stale."""
         self._awaited: tuple[Future[e.Event], Callable[[BaseException], e.Event]] | None = None
@@ -225,7 +134,10 @@ class Transcribing:
                 self._ask(self._worker, job, utterance.lost)
                 self._last, self._claimed = utterance, None
                 self.obey(c.Dismissed())
-            case c.Dismissed():
+            case c.Dismissed(may_lead):
+                is_kept = may_lead and len(self._frames or []) <= _LONGEST_FRAGMENT
+                self._fragment = (self._frames or []) if is_kept else []
+                self._fragment_until = self._position + _FRAGMENT_FOR
                 if self._claimed:
                     self._worker.submit(self._claimed.close)
                 self._frames = self._claimed = self._wanted = None
@@ -237,11 +149,13 @@ class Transcribing:
     def _start(self, since: int | None) -> None:
         """`since` counts the samples from the start to now, where what came before it is someone else's."""
         # An echo canceller may have hidden the first sounds, so more is kept while one is at work.
-        if since is None:
+        if since is None and self._fragment and self._position < self._fragment_until:
+            self._frames = [*self._fragment, *self._gap]
+        elif since is None:
             self._frames = list(self._gap)[-(_LONG_PRE_ROLL if self._is_masked else _PRE_ROLL) :]
         else:
             self._frames = list(self._recent)[-(since // FRAME + _ONSET * (1 + self._is_masked)) :]
-        self._gap = deque(maxlen=_LONGEST_GAP)
+        self._gap, self._fragment, self._openings = deque(maxlen=_LONGEST_GAP), [], []
         self._speech, self._breaks, self._was_masked = self._speech + 1, [0], self._is_masked
 
     def _keep(self, kind: c.Keep) -> None:
@@ -273,8 +187,8 @@ class Transcribing:
         self._wanted = token = object()
         return lambda: self._wanted is not token
 
-    def _preview(self, utterance: _Utterance, until: int, is_stale: Callable[[], bool]) -> None:
-        if not is_stale() and (text := utterance.send(until).partial(is_stale)) and not is_stale():
+    def _preview(self, utterance: Utterance, until: int, is_stale: Callable[[], bool]) -> None:
+        if not is_stale() and (text := utterance.partial(until, is_stale)) and not is_stale():
             self._post(e.Previewed(text))
 
     def _claim(self, claimed: c.Claimed) -> None:
@@ -290,19 +204,20 @@ class Transcribing:
             )
         else:
             self.obey(c.Settled())
-            self._claimed = _Utterance(
+            self._claimed = Utterance(
                 self._frames, self._recognizer, [address.hint(self._name)] * claimed.named
             )
-            self._claimed.breaks = self._breaks
+            self._claimed.breaks, self._claimed.openings = self._breaks, self._openings
 
     def _transcribe(self, order: c.Transcribe) -> None:
         ticket, conversation = order.ticket, " ".join(self._said_last.values())
         utterance, name = self._claimed, self._name
         recognizer = utterance.recognizer if utterance else self._recognizer
+        openings = utterance.openings if utterance else self._openings
         frames, is_stale = (self._frames or [])[: _SCREENED if order.screens else None], self._staleness()
         voice: Callable[[], Voice] = Voice
         if self._matching:  # Beside the recogniser, which takes longer.
-            parts = _phrases(frames, self._breaks)
+            parts = phrases_of(frames, self._breaks)
             voice = self._matching.match(self._speech, ticket, parts, is_masked=self._was_masked)
 
         def evidence() -> e.Event:
@@ -313,7 +228,7 @@ class Transcribing:
             if screens or not utterance:
                 heard = free = engine.transcribe(join(frames[:_SCREENED]), terms=(address.hint(name),))
             else:
-                heard = free = utterance.send(len(frames)).guess(is_stale)
+                heard = free = utterance.guess(len(frames), is_stale)
             if len(frames) <= _SCREENED and not is_stale():
                 margins = weighing.margins(engine, join(frames), heard, order.listened)
                 text = meaning.resolved(heard.text, margins, name)
@@ -322,9 +237,10 @@ class Transcribing:
                 # A phrase that fits better than the transcript is that much surer, over a word and its stop.
                 lead = max(0.0, margins.get(text.rstrip(".?,…"), 0.0))
                 heard = replace(heard, text=text, confidence=min(1.0, heard.confidence * math.exp(lead / 2)))
-            return e.Transcribed(
-                ticket, judge.read(heard, name, voice(), conversation, is_reworded=heard != free)
-            )
+            found = judge.read(heard, name, voice(), conversation, is_reworded=heard != free)
+            if order.at_pause and found.is_clear_call:
+                openings.append(Opening(len(frames), heard.text, name))
+            return e.Transcribed(ticket, found)
 
         def failed(error: BaseException) -> e.Event:
             # The user may well go on, so a failure must not end the turn. Its end tries again.

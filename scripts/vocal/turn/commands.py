@@ -54,6 +54,7 @@ class Transcribe:
     screens: bool = False
     """The speech is not claimed, so only a local engine may hear it."""
     listened: Listened = NOTHING
+    at_pause: bool = False
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,9 @@ class Heard:
 @dataclass(frozen=True)
 class Dismissed:
     """It was a noise, an echo or speech for someone else. Forget its sound."""
+
+    may_lead: bool = False
+    """It was no words by itself. If speech follows at once, it was the start of that."""
 
 
 @dataclass(frozen=True)

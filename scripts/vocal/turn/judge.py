@@ -66,6 +66,13 @@ class Evidence:
     meaning: Meaning
     voice: Voice = _ANY_VOICE
 
+    @property
+    def is_clear_call(self) -> bool:
+        """Whether it is surely the name, or one word that holds the agent back."""
+        meaning, is_one_word = self.meaning, len(pace.words(self.transcript.text)) == 1
+        is_call = meaning.is_only_name or (is_one_word and (meaning.calls_stop or meaning.objects))
+        return is_call and self.transcript.confidence >= THRESHOLDS.call
+
 
 def read(
     transcript: Transcript,
@@ -141,7 +148,7 @@ class Judge:
         self.voice, self._meaning = heard.voice, heard.meaning
         if heard.voice.is_unlike_user:
             self._unlike_user_at = self._endpointer.position
-        elif heard.voice.approves:  # Its first second may have sounded otherwise.
+        elif heard.voice.whole and not heard.voice.is_mixed:  # Its start may have sounded otherwise.
             self._unlike_user_at = self._unlike_before
         # It lasts, since the words are later read together with any that they continue.
         if heard.meaning.calls_stop or (heard.meaning.objects and self.claimed.named):
@@ -210,6 +217,8 @@ class Judge:
             return False  # A call is drawn out, unlike talk. It orders nothing, and what follows will tell.
         if not is_whole:
             return is_far(self.voice.whole) or None
+        if meaning.is_named and self.voice.may_be_users_call:
+            return False
         is_more = self._follows_stranger and self.voice.leans_to_other and not meaning.is_named
         return speaker is Speaker.OTHER or is_more
 

@@ -347,7 +347,8 @@ class TurnMachine:
             return self._obey(Verdict.ECHO)
         self._ticket, self._asked_at, self.is_asking = self._ticket + 1, self.position, True
         self._asked_voiced = self.endpointer.voiced
-        return self._out.append(c.Transcribe(self._ticket, self.claim is not Claim.OURS, self._listened()))
+        screens = self.claim is not Claim.OURS
+        return self._out.append(c.Transcribe(self._ticket, screens, self._listened(), self.endpointer.paused))
 
     def _listened(self) -> phrase.Listened:
         is_call = self.claim is not Claim.OURS or self.judge.claimed.named
@@ -369,14 +370,14 @@ class TurnMachine:
             self.is_asking = False
             self._out.append(c.Withdrawn())
 
-    def _dismiss(self) -> None:
+    def _dismiss(self, *, may_lead: bool = False) -> None:
         if self.claim:
             self._withdraw()
             if self.claim is Claim.OTHERS:
                 self.voices.reject(self.position)
             self.claim = None
             self.endpointer.reset()
-            self._out.append(c.Dismissed())
+            self._out.append(c.Dismissed(may_lead))
 
     def _settle(self) -> None:
         if self.claim is Claim.MORE:
@@ -393,7 +394,8 @@ class TurnMachine:
         if self.muted:
             return self._screen_muted(meaning.control)
         is_strangers = self.judge.is_strangers(meaning, is_whole=self._is_whole)
-        is_answer = self._takes_user and self.judge.has_company and self.judge.stands_out
+        may_be_user = self.judge.stands_out or self.judge.voice.speaker is speaker.Speaker.USER
+        is_answer = self._takes_user and self.judge.has_company and may_be_user
         if meant := self.judge.is_for_agent(meaning, is_whole=self._is_whole):
             self._take(named=True)
             if meaning.calls_stop or meaning.objects:
@@ -453,7 +455,7 @@ class TurnMachine:
             self._out.append(c.Cue.LEFT_OUT)
         if verdict is Verdict.ECHO and self.phase is Phase.SPEAKING and self.judge.echoes_too_often():
             self._out.append(c.Echoing())
-        return self._dismiss()
+        return self._dismiss(may_lead=verdict is Verdict.NOTHING and self.claim is Claim.OURS)
 
     @property
     def _is_apart(self) -> bool:

@@ -56,6 +56,16 @@ class Voice:
         )
 
     @property
+    def is_mixed(self) -> bool:
+        return any(by_voice(phrase) is Speaker.OTHER for phrase in self.phrases)
+
+    @property
+    def may_be_users_call(self) -> bool:
+        """One of the other voices may be the user's own, once left out. A call by name must still get in."""
+        match = self.whole
+        return match is not None and (match.user or 0) < THRESHOLDS.other and not _is_rivals(match)
+
+    @property
     def leans_to_other(self) -> bool:
         """For speech too short to match, right after someone else's."""
         match = self.whole
@@ -65,13 +75,21 @@ class Voice:
     def approves(self) -> bool:
         """Whether all of it is surely the user's."""
         is_long = self.whole is not None and self.whole.speech_s >= THRESHOLDS.approves_s
-        is_mixed = any(by_voice(phrase) is Speaker.OTHER for phrase in self.phrases)
-        return is_long and by_voice(self.whole) is Speaker.USER and not is_mixed
+        return is_long and by_voice(self.whole) is Speaker.USER and not self.is_mixed
+
+
+def _is_rivals(match: Match, thresholds: Thresholds = THRESHOLDS) -> bool:
+    """Whether it is clearly the voice of someone else who has been heard."""
+    if match.user is None or match.other is None:
+        return False
+    return match.user > thresholds.user and match.user - match.other > thresholds.clear_lead
 
 
 def by_voice(match: Match | None, thresholds: Thresholds = THRESHOLDS) -> Speaker:
-    if not match or match.user is None or match.speech_s < thresholds.matched_s:
+    if not match or match.user is None:
         return Speaker.UNSURE
+    if match.speech_s < thresholds.matched_s:
+        return Speaker.OTHER if _is_rivals(match, thresholds) else Speaker.UNSURE
     lead = -thresholds.other if match.other is None else match.user - match.other
     if match.user >= thresholds.other or (match.user > thresholds.rivalled and lead > thresholds.rival_lead):
         return Speaker.OTHER

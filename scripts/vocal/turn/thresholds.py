@@ -21,6 +21,8 @@ class Thresholds:
     """The recogniser's confidence. A lone word under it is what it made of a noise."""
     opening: float = 0.5
     """A few opening words under this do not show whom the speech is for. They are heard again with more."""
+    call: float = 0.7
+    """From here on an opening name, "no" or "stop" stands, though a later transcript lacks it."""
 
     # A voice's distance from the user's, where their own utterances lie at about 1.
     user: float = 1.4
@@ -32,6 +34,8 @@ class Thresholds:
     rivalled: float = 1.1
     rival_lead: float = 0.3
     """And from `rivalled` on, if it is nearer by this much to another voice that has been heard."""
+    clear_lead: float = 0.6
+    """The same for a few words, and for speech that calls the agent by name."""
     intruder: float = 2.3
     """From here on a phrase is cut out of an utterance of the user's."""
 

@@ -21,7 +21,7 @@ from vocal.session.matching import Matching
 from vocal.session.resident import rules_for
 from vocal.session.review import Review
 from vocal.session.sound import LinkSound
-from vocal.session.transcribing import Expected, Recognizer
+from vocal.session.utterance import Expected, Recognizer
 from vocal.session.wire import Json
 from vocal.settings import Settings
 from vocal.text.streamed import sentences

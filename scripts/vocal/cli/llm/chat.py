@@ -132,7 +132,7 @@ def _chat(args: argparse.Namespace, settings: Settings, unit: "Unit | None", jou
     from vocal.providers.llm import Model
     from vocal.service import client
     from vocal.session import alone
-    from vocal.session.transcribing import Recognizer
+    from vocal.session.utterance import Recognizer
     from vocal.text.speakable import speakable
 
     part = _part(args, unit)

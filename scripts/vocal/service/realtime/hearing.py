@@ -24,7 +24,8 @@ from vocal.session.conversation import Conversation
 from vocal.session.links.websocket import SocketLink
 from vocal.session.loop import Setup
 from vocal.session.sound import LinkSound
-from vocal.session.transcribing import PRE_ROLL_S, Recognizer
+from vocal.session.transcribing import PRE_ROLL_S
+from vocal.session.utterance import Recognizer
 from vocal.settings import Settings
 from vocal.turn import commands, requests
 from vocal.turn.result import Turn
