@@ -4,6 +4,7 @@ import pytest
 
 from support.acoustics import Reader
 from support.voice import script
+from vocal.audio.detector import Detector
 from vocal.audio.echo import EchoFilter
 from vocal.audio.echo_path import level
 from vocal.audio.samples import count, join, silence
@@ -74,6 +75,21 @@ def test_an_interruption_in_reverberation(whisper, spoken, said):
     with Sitting(SimulatedRoom(Acoustics(reverb_s=0.4, drive=1.5)), whisper, VOICE) as sitting:
         turn = sitting.answer(spoken(said), 2, REPLY)
     assert turn.interrupted and words(turn.text) == words(said)
+
+
+def test_an_interruption_that_aec3_hides_is_heard(whisper, spoken, monkeypatch):
+    monkeypatch.setattr("vocal.audio.echo.EchoFilter._suppress", lambda self, heard, delay: 0 * heard)
+    with Sitting(SimulatedRoom(Acoustics(reverb_s=0.4)), whisper, VOICE) as sitting:
+        turn = sitting.answer(spoken(ORDER), 2, REPLY)
+    assert turn.interrupted and words(turn.text) == words(ORDER)
+
+
+def test_a_loudspeaker_that_distorts_is_no_second_voice():
+    room = SimulatedRoom(Acoustics(reverb_s=0.4, drive=2, drift_ppm=50))
+    detector, reply = Detector(room.speaker), join([VOICE.say(REPLY), VOICE.say(QUESTION)] * 2)
+    room.speaker.write(reply)
+    frames = [frame for _ in range(len(reply) // BLOCK) for frame, _ in detector.feed(room.read())]
+    assert detector.speech_end == 0 and any(frame.is_masked for frame in frames)
 
 
 @pytest.mark.parametrize("slip_s", [0.004, -0.007])

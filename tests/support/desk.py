@@ -110,6 +110,8 @@ class Desk:
         self._played_s, self._frames, self._kept, self._voiced = 0.0, 0, 0, deque()
         self._speech, self._utterance, self._last = [], None, []
         self._distances, self._is_matched = {}, False
+        self.rival_distance = None
+        """Of all speech, from the nearest other voice that has been heard."""
 
     # What the hooks ask of a resident session.
 
@@ -151,11 +153,16 @@ class Desk:
 
     def _matched(self, *, screens):
         frames = Counter(self._speech if screens else [*self._utterance, *self._speech])
-        parts = [Match(length * FRAME_S, self._distances.get(voice, 1.0)) for voice, length in frames.items()]
+        parts = [
+            Match(length * FRAME_S, self._distances.get(voice, 1.0), self.rival_distance)
+            for voice, length in frames.items()
+        ]
         if not parts or not self._is_matched:
             return Voice()
         speech_s = sum(part.speech_s for part in parts)
-        whole = Match(speech_s, sum(part.user * part.speech_s for part in parts) / speech_s)
+        whole = Match(
+            speech_s, sum(part.user * part.speech_s for part in parts) / speech_s, self.rival_distance
+        )
         return Voice(whole, tuple(parts), is_matched=True)
 
     def _carry_out(self, command):

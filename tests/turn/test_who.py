@@ -290,3 +290,28 @@ def test_a_drawn_out_name_is_judged_by_the_words_that_follow_it(desk, distance, 
     assert not desk.of(c.LeftOut)
     desk.say("Run the tests.", 4, distance=distance, **SENTENCE)
     assert [turn.text for turn in waiting(desk)] == given
+
+
+@pytest.mark.parametrize(("rival_distance", "text"), [(0.6, ""), (1.3, "Let me tell you.")])
+def test_a_few_words_that_are_clearly_the_colleagues_are_no_answer(desk, rival_distance, text):
+    job = listening(desk)
+    desk.say("I knew that you would.", 3, **COLLEAGUE)
+    desk.rival_distance = rival_distance
+    desk.say("Let me tell you.", distance=1.65, for_s=0.7)
+    assert desk.result(job).text == text
+
+
+@pytest.mark.parametrize(("rival_distance", "arrives"), [(1.1, True), (0.7, False)])
+def test_a_user_who_was_once_left_out_can_still_call(desk, rival_distance, arrives):
+    desk.rival_distance = rival_distance
+    desk.say("Claude, run the tests.", 3, distance=1.5, **SENTENCE)
+    assert bool(waiting(desk)) == arrives
+
+
+def test_a_sentence_that_only_began_unlike_the_users_is_no_company(desk):
+    job = listening(desk)
+    desk.say("Take the second one and", 0.2, distance=1.7, **SENTENCE)
+    desk.say("then run it.", distance=1.3, **SENTENCE)
+    desk.result(job)
+    asked(desk)
+    assert "Others are about" not in desk.said[-1]

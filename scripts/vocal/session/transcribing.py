@@ -14,7 +14,7 @@ from dataclasses import replace
 
 from vocal import priority
 from vocal.audio.frame import Frame
-from vocal.audio.samples import Samples, count, join, silence
+from vocal.audio.samples import Samples, count, join, peak, silence
 from vocal.audio.vad import FRAME
 from vocal.errors import UnavailableError
 from vocal.session import weighing
@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 PRE_ROLL_S = 0.5
 _PRE_ROLL = count(PRE_ROLL_S) // FRAME
 _LONG_PRE_ROLL = count(1.2) // FRAME
+_SOUND_SHARE = 0.05
 _LONGEST_GAP = count(0.8) // FRAME
 """Frames of a pause that reach the transcriber. More would only cost time and invite invention."""
 _ONSET = count(0.16) // FRAME
@@ -42,6 +43,13 @@ _LONGEST_FRAGMENT, _FRAGMENT_FOR = count(2.5) // FRAME, count(0.6)
 _PREVIEW_EVERY = count(1.5) // FRAME
 _LIMIT_CHECKS = 480
 """Four minutes of this process's own time, after which a worker is taken to be stuck for good."""
+
+
+def _from_first_sound(frames: list[Samples]) -> list[Samples]:
+    """An echo canceller may have hidden speech from the detector. Mere silence makes short words misheard."""
+    peaks = list(map(peak, frames))
+    first = next((at for at, one in enumerate(peaks) if one >= _SOUND_SHARE * max(peaks)), 0)
+    return frames[max(0, min(first - _ONSET, len(frames) - _PRE_ROLL)) :]
 
 
 def _worker(name: str) -> ThreadPoolExecutor:
@@ -148,11 +156,12 @@ class Transcribing:
 
     def _start(self, since: int | None) -> None:
         """`since` counts the samples from the start to now, where what came before it is someone else's."""
-        # An echo canceller may have hidden the first sounds, so more is kept while one is at work.
         if since is None and self._fragment and self._position < self._fragment_until:
             self._frames = [*self._fragment, *self._gap]
         elif since is None:
-            self._frames = list(self._gap)[-(_LONG_PRE_ROLL if self._is_masked else _PRE_ROLL) :]
+            self._frames = (
+                _from_first_sound(list(self._gap)) if self._is_masked else list(self._gap)[-_PRE_ROLL:]
+            )
         else:
             self._frames = list(self._recent)[-(since // FRAME + _ONSET * (1 + self._is_masked)) :]
         self._gap, self._fragment, self._openings = deque(maxlen=_LONGEST_GAP), [], []
