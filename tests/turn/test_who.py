@@ -315,3 +315,11 @@ def test_a_sentence_that_only_began_unlike_the_users_is_no_company(desk):
     desk.result(job)
     asked(desk)
     assert "Others are about" not in desk.said[-1]
+
+
+@pytest.mark.parametrize(("for_s", "may_be_nod"), [(0.6, True), (1.5, False)])
+def test_a_garbled_sentence_over_a_reply_is_not_weighed_as_a_nod(desk, for_s, may_be_nod):
+    desk.converse(REPLY)
+    desk.wait(1)
+    desk.say("Directing.", for_s=for_s)
+    assert ("Okay" in desk.of(c.Transcribe)[-1].listened.phrases) == may_be_nod

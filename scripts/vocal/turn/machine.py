@@ -25,6 +25,8 @@ _MORE_HEARD_AFTER = count(1.3)
 _JUDGED_AFTER = count(3)
 """So much speech tells whose it is and whom it is for, though it has not paused."""
 _SCREENED_AFTER = count(1.2)
+_LONGEST_NOD = count(1.1)
+"""More speech than this is a sentence, however little of it the recogniser makes out."""
 _ADOPTED_AFTER = count(0.15)
 """Speech that goes on for this long into a turn is its answer, from its first word."""
 _STRETCH_GAP = count(0.6)
@@ -361,7 +363,7 @@ class TurnMachine:
             phrases = phrase.PERMISSION
         elif is_call:
             phrases = () if self.judge.is_crowded or self.judge.has_company else phrase.BETWEEN_TURNS
-        elif self.phase is Phase.SPEAKING:
+        elif self.phase is Phase.SPEAKING and self.endpointer.voiced <= _LONGEST_NOD:
             phrases = phrase.OVER_A_REPLY
         return phrase.Listened(phrases, self.rules.name if is_call else "")
 
