@@ -323,3 +323,10 @@ def test_a_garbled_sentence_over_a_reply_is_not_weighed_as_a_nod(desk, for_s, ma
     desk.wait(1)
     desk.say("Directing.", for_s=for_s)
     assert ("Okay" in desk.of(c.Transcribe)[-1].listened.phrases) == may_be_nod
+
+
+@pytest.mark.parametrize("is_permission", [False, True])
+def test_a_noise_may_be_the_start_of_an_answer_but_never_of_an_approval(desk, is_permission):
+    asked(desk) if is_permission else listening(desk)
+    desk.say("", **WORD)
+    assert desk.of(c.Dismissed)[-1].may_lead != is_permission

@@ -247,7 +247,9 @@ class Transcribing:
                 lead = max(0.0, margins.get(text.rstrip(".?,…"), 0.0))
                 heard = replace(heard, text=text, confidence=min(1.0, heard.confidence * math.exp(lead / 2)))
             found = judge.read(heard, name, voice(), conversation, is_reworded=heard != free)
-            if order.at_pause and found.is_clear_call:
+            # A stop that only weighing found may hold the agent, and must not be written in as an order.
+            is_plain = heard.text == free.text or found.meaning.is_only_name
+            if order.at_pause and found.is_clear_call and is_plain:
                 openings.append(Opening(len(frames), heard.text, name))
             return e.Transcribed(ticket, found)
 

@@ -457,7 +457,9 @@ class TurnMachine:
             self._out.append(c.Cue.LEFT_OUT)
         if verdict is Verdict.ECHO and self.phase is Phase.SPEAKING and self.judge.echoes_too_often():
             self._out.append(c.Echoing())
-        return self._dismiss(may_lead=verdict is Verdict.NOTHING and self.claim is Claim.OURS)
+        # A yes that came too early for a permission must not count with the next sound.
+        may_lead = verdict is Verdict.NOTHING and self.claim is Claim.OURS and not self.rules.asks_permission
+        return self._dismiss(may_lead=may_lead)
 
     @property
     def _is_apart(self) -> bool:
