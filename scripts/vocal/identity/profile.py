@@ -13,7 +13,7 @@ from vocal.audio.samples import Samples
 
 LEAST_LEARNT_S = 1.0
 """Of speech in an utterance. A one-word answer teaches nothing."""
-KNOWN_AFTER_S, SETTLED_AFTER_S = 2.5, 15.0
+KNOWN_AFTER_S, SETTLED_AFTER_S = 2.5, 6.0
 """Between the two, a voice is known from so few sentences that they may not be typical of it."""
 _BLUR_S = 0.65
 """With this much speech, what was said shapes a voiceprint as much as who said it."""
