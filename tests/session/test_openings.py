@@ -47,3 +47,16 @@ def test_a_sound_that_made_no_word_is_heard_again_with_speech_that_follows_at_on
     with Sitting(SimulatedRoom(), Faulty(whisper, doubts_it), VOICE, Rules(max_wait_s=5)) as sitting:
         turn = sitting.answer(script("Please.", pause_s, REST), 0.3)
     assert words(turn.text) == words(heard)
+
+
+def test_a_stop_that_the_screener_heard_is_not_lost_to_an_empty_transcript(whisper):
+    heard_before = []
+
+    def hears_once(heard):
+        heard_before.append(heard)
+        return heard if len(heard_before) == 1 else replace(heard, text="")
+
+    with Sitting(SimulatedRoom(), Faulty(whisper, hears_once), VOICE) as sitting:
+        sitting.room.say(script("Hang on a second."), 1)
+        assert [words(turn.text) for turn in sitting.between(6)] == [words("Hang on a second.")]
+    assert len(heard_before) > 1

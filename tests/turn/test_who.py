@@ -284,12 +284,12 @@ def test_a_stranger_who_calls_the_agent_is_remembered_apart_from_those_who_only_
     assert not waiting(desk) and set(remembered(desk)) == {"caller"}
 
 
-@pytest.mark.parametrize(("distance", "given"), [(1.0, ["Claude. Run the tests."]), (2.2, [])])
-def test_a_drawn_out_name_is_judged_by_the_words_that_follow_it(desk, distance, given):
-    desk.say("Claude.", 0.6, distance=2.0, for_s=1.1)
+@pytest.mark.parametrize(("distance", "arrives"), [(1.0, True), (1.75, True), (2.2, False)])
+def test_a_drawn_out_name_is_judged_by_the_words_that_follow_it(desk, distance, arrives):
+    desk.say("Claude.", 0.6, distance=2.2, for_s=1.1)
     assert not desk.of(c.LeftOut)
     desk.say("Run the tests.", 4, distance=distance, **SENTENCE)
-    assert [turn.text for turn in waiting(desk)] == given
+    assert [turn.text for turn in waiting(desk)] == ["Claude. Run the tests."] * arrives
 
 
 @pytest.mark.parametrize(("rival_distance", "text"), [(0.6, ""), (1.3, "Let me tell you.")])

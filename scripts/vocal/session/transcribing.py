@@ -17,6 +17,7 @@ from vocal.audio.frame import Frame
 from vocal.audio.samples import Samples, count, join, peak, silence
 from vocal.audio.vad import FRAME
 from vocal.errors import UnavailableError
+from vocal.providers.base import Transcript
 from vocal.session import weighing
 from vocal.session.matching import Matching
 from vocal.session.sound import Sound
@@ -80,6 +81,8 @@ class Transcribing:
         self._last: Utterance | None = None
         """The utterance that has ended and may yet be continued."""
         self._openings: list[Opening] = []
+        self._screened: dict[int, Transcript] = {}
+        """What the screener made of the present speech, by its length in frames."""
         self._fragment: list[Samples] = []
         self._fragment_until = 0
         """What made no words by itself, and until when speech would make it its start."""
@@ -164,7 +167,7 @@ class Transcribing:
             )
         else:
             self._frames = list(self._recent)[-(since // FRAME + _ONSET * (1 + self._is_masked)) :]
-        self._gap, self._fragment, self._openings = deque(maxlen=_LONGEST_GAP), [], []
+        self._gap, self._fragment, self._openings, self._screened = deque(maxlen=_LONGEST_GAP), [], [], {}
         self._speech, self._breaks, self._was_masked = self._speech + 1, [0], self._is_masked
 
     def _keep(self, kind: c.Keep) -> None:
@@ -224,7 +227,10 @@ class Transcribing:
         recognizer = utterance.recognizer if utterance else self._recognizer
         openings = utterance.openings if utterance else self._openings
         frames, is_stale = (self._frames or [])[: _SCREENED if order.screens else None], self._staleness()
+        screened = self._screened
         voice: Callable[[], Voice] = Voice
+        if openings and not any(0 < at <= openings[0].frames for at in self._breaks):
+            self._breaks.insert(1, openings[0].frames)
         if self._matching:  # Beside the recogniser, which takes longer.
             parts = phrases_of(frames, self._breaks)
             voice = self._matching.match(self._speech, ticket, parts, is_masked=self._was_masked)
@@ -236,13 +242,16 @@ class Transcribing:
                 raise CancelledError
             if screens or not utterance:
                 heard = free = engine.transcribe(join(frames[:_SCREENED]), terms=(address.hint(name),))
+                screened[len(frames)] = heard
             else:
                 heard = free = utterance.guess(len(frames), is_stale)
+                if not heard.text:  # A lone word that is heard with one hint may be missed with another.
+                    heard = screened.get(len(frames), heard)
             if len(frames) <= _SCREENED and not is_stale():
                 margins = weighing.margins(engine, join(frames), heard, order.listened)
                 text = meaning.resolved(heard.text, margins, name)
                 if utterance and not screens:
-                    utterance.rewordings = {heard.text: text}
+                    utterance.rewordings = {free.text: text}
                 # A phrase that fits better than the transcript is that much surer, over a word and its stop.
                 lead = max(0.0, margins.get(text.rstrip(".?,…"), 0.0))
                 heard = replace(heard, text=text, confidence=min(1.0, heard.confidence * math.exp(lead / 2)))

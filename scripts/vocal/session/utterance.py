@@ -101,6 +101,7 @@ class Utterance:
         return self._transcription
 
     def guess(self, until: int, is_stale: IsStale) -> Transcript:
+        self.rewordings = {}
         heard, opening = self.send(until).guess(is_stale), next(iter(self.openings), None)
         if opening and not self._before and until > opening.frames and opening.is_lost_in(heard.text):
             self.close()

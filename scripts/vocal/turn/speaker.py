@@ -61,9 +61,9 @@ class Voice:
 
     @property
     def may_be_users_call(self) -> bool:
-        """One of the other voices may be the user's own, once left out. A call by name must still get in."""
-        match = self.whole
-        return match is not None and (match.user or 0) < THRESHOLDS.other and not _is_rivals(match)
+        """A call by name must get in, though the name was drawn out, or the user was once left out."""
+        order = [one for one in self.phrases[1:] if one and one.speech_s >= THRESHOLDS.matched_s]
+        return _may_be_user(self.whole) or (bool(order) and all(map(_may_be_user, order)))
 
     @property
     def leans_to_other(self) -> bool:
@@ -83,6 +83,10 @@ def _is_rivals(match: Match, thresholds: Thresholds = THRESHOLDS) -> bool:
     if match.user is None or match.other is None:
         return False
     return match.user > thresholds.user and match.user - match.other > thresholds.clear_lead
+
+
+def _may_be_user(match: Match | None) -> bool:
+    return match is not None and (match.user or 0) < THRESHOLDS.other and not _is_rivals(match)
 
 
 def by_voice(match: Match | None, thresholds: Thresholds = THRESHOLDS) -> Speaker:

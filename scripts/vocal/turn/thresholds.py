@@ -11,8 +11,8 @@ class Thresholds:
     # A phrase's log probability, less that of the free transcript.
     consent: float = -2.0
     refusal: float = -2.5
-    stop: float = -1.0
-    name: float = -1.5
+    stop: float = 0.25
+    name: float = -0.5
     control: float = 1.5
     following: float = -2.5
     unmute: float = 0.0
