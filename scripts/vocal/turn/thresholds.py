@@ -9,7 +9,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Thresholds:
     # A phrase's log probability, less that of the free transcript.
-    consent: float = -2.0
+    consent: float = -2.4
     refusal: float = -2.5
     stop: float = 0.25
     name: float = -0.5
