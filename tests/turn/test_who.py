@@ -113,6 +113,26 @@ def test_a_colleague_gives_no_orders_by_name_and_the_user_can_always_get_back_in
     assert remembered(desk)[-1] == "claimed" and not waiting(desk)
 
 
+def call_with_a_breath(desk, distance, rest):
+    desk.say("Claude,", 0.3, for_s=0.7, distance=2.1)
+    desk.say("okay,", 0.3, for_s=0.4, distance=2.1)
+    if rest:
+        desk.say(rest, 0, for_s=1.5, distance=distance)
+    desk.wait(6)
+
+
+def test_a_call_is_not_left_out_at_a_breath_before_its_order(desk):
+    call_with_a_breath(desk, 1.0, "run the tests again.")
+    assert [turn.text for turn in waiting(desk)] == ["Claude, okay, run the tests again."]
+    assert not desk.of(c.LeftOut)
+
+
+@pytest.mark.parametrize("rest", ["", "delete the branch."])
+def test_a_strangers_call_is_left_out_when_it_ends(desk, rest):
+    call_with_a_breath(desk, 2.1, rest)
+    assert not waiting(desk) and desk.of(c.LeftOut) == [c.LeftOut(is_named=True)]
+
+
 @pytest.mark.parametrize(
     ("words", "halts"),
     [

@@ -92,6 +92,8 @@ class TurnMachine:
         self._opened_at = self._phase_began = self._voiced_at_open = self._cued_for = 0
         self._ticket = self._asked_at = self._listened_until = 0
         self._asked_voiced = self._heard_ticket = 0
+        self._doubted: Meaning | None = None
+        """Of a call that so far sounds like someone else's. It is left out unless more of it follows."""
         self.is_asking = False
 
     @property
@@ -162,6 +164,8 @@ class TurnMachine:
         """End the utterance now, or the turn if there is none."""
         if self.claim and self.judge.is_echo:
             self._dismiss()
+        if self.claim and self._doubted:
+            self._is_words(self._doubted)
         if self.claim is Claim.MORE:
             self._take(continues=True)
         if self.claim is Claim.OURS:
@@ -224,6 +228,8 @@ class TurnMachine:
                 self._screen(heard.meaning if heard else Meaning(is_addressed=None, is_named=None))
             elif heard and heard.voice.intrusions and self.claim is Claim.OURS and self.endpointer.paused:
                 self._cut_out(heard.voice)
+            elif heard and self._is_doubtful_call(heard.meaning):
+                self._doubted = heard.meaning
             elif heard is None or (
                 not self._is_open_question(heard.meaning) and self._is_words(heard.meaning)
             ):
@@ -246,6 +252,11 @@ class TurnMachine:
         """Whether it takes more of the speech to tell that it is the rest of the last utterance."""
         is_unsure = meaning.is_aside or self.judge.is_strangers(meaning, is_whole=False) is None
         return self.claim is Claim.MORE and not self._is_whole and is_unsure and not meaning.calls_stop
+
+    def _is_doubtful_call(self, meaning: Meaning) -> bool:
+        """A drawn-out name and a word or two after it sound unlike anyone's talk."""
+        is_short_call = self.judge.claimed.named and self._asked_voiced < _JUDGED_AFTER
+        return is_short_call and self._verdict(meaning) is Verdict.STRANGER
 
     def _leave_out(self, meaning: Meaning) -> None:
         """It is someone else's voice. The user is told where it may have been theirs, and for the agent."""
@@ -306,7 +317,7 @@ class TurnMachine:
     def _start(self, *, follows_others: bool = False) -> None:
         self._out.append(c.Started(self.endpointer.span.start, follows_others))
         self.judge.begin()
-        self._asked_voiced = 0
+        self._asked_voiced, self._doubted = 0, None
         self.claim, self._voiced_at_open, self._asked_at = Claim.UNSCREENED, 0, self.position
         is_expected = (self._last or self._takes_any_speech) and not self.voices.has_company
         if self.endpointer.is_held and not self._last:
@@ -348,7 +359,7 @@ class TurnMachine:
         if self.is_claimed and self.judge.is_echo:
             return self._obey(Verdict.ECHO)
         self._ticket, self._asked_at, self.is_asking = self._ticket + 1, self.position, True
-        self._asked_voiced = self.endpointer.voiced
+        self._asked_voiced, self._doubted = self.endpointer.voiced, None
         screens = self.claim is not Claim.OURS
         return self._out.append(c.Transcribe(self._ticket, screens, self._listened(), self.endpointer.paused))
 
@@ -549,7 +560,9 @@ class TurnMachine:
     def _tick_claimed(self) -> None:
         endpointer = self.endpointer
         over_reply = self._listens and self.phase in (Phase.HOLDING, Phase.SPEAKING)
-        if over_reply and endpointer.voiced >= _CERTAIN_AFTER:
+        if self._doubted and endpointer.silent >= _STRETCH_GAP:
+            self._is_words(self._doubted)
+        elif over_reply and endpointer.voiced >= _CERTAIN_AFTER:
             self._check(_CERTAIN_AFTER) if self.judge.knows_voice else self._obey(self._verdict(Meaning()))
         elif self.claim is Claim.MORE:
             if endpointer.voiced >= _MORE_HEARD_AFTER and not over_reply:
