@@ -124,6 +124,7 @@ def _interrupt(run: Run, room_name: str, clip: Clip, after_s: float) -> None:
         alone=clean,
         **measures,
     )
+    time.sleep(2)  # Any sooner, the next order would be taken as the rest of this one.
 
 
 def interruption(run: Run) -> None:
