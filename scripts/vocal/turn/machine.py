@@ -16,14 +16,13 @@ from vocal.turn import pace, speaker
 from vocal.turn.commands import Command
 from vocal.turn.controls import Control
 from vocal.turn.endpoint import Edge, Endpointer, Span
+from vocal.turn.inquiry import Inquiry
 from vocal.turn.judge import Evidence, Judge, Meaning, Verdict
 from vocal.turn.rules import Rules
 
 _CONTINUES_WITHIN = count(4.0)
 _MORE_HEARD_AFTER = count(1.3)
 """More speech than this is no cough and no stop phrase, and has a voice to match."""
-_JUDGED_AFTER = count(3)
-"""So much speech tells whose it is and whom it is for, though it has not paused."""
 _SCREENED_AFTER = count(1.2)
 _LONGEST_NOD = count(1.1)
 """More speech than this is a sentence, however little of it the recogniser makes out."""
@@ -77,6 +76,7 @@ class TurnMachine:
         self.endpointer = Endpointer(rules)
         self.judge = Judge(self.endpointer)
         self.voices = self.judge.voices
+        self.inquiry = Inquiry(self.endpointer)
         self.phase = Phase.BETWEEN
         self.claim: Claim | None = None
         self.muted = False
@@ -90,11 +90,9 @@ class TurnMachine:
         self._listens = self._has_reply = self._began_in_turn = False
         self._volume = c.Volume.FULL
         self._opened_at = self._phase_began = self._voiced_at_open = self._cued_for = 0
-        self._ticket = self._asked_at = self._listened_until = 0
-        self._asked_voiced = self._heard_ticket = 0
+        self._listened_until = 0
         self._doubted: Meaning | None = None
         """Of a call that so far sounds like someone else's. It is left out unless more of it follows."""
-        self.is_asking = False
 
     @property
     def rules(self) -> Rules:
@@ -108,7 +106,7 @@ class TurnMachine:
     def needs_answer(self) -> bool:
         """Whether the next frame must wait for the transcript. A slow engine so changes no decision."""
         longest = _LONGEST_UNJUDGED if self.is_claimed else _STRETCH_GAP
-        return self.is_asking and self.endpointer.silent >= longest
+        return self.inquiry.is_open and self.endpointer.silent >= longest
 
     @property
     def yields(self) -> bool:
@@ -200,7 +198,7 @@ class TurnMachine:
         elif edge is Edge.RESUMED and self.claim is not Claim.UNSCREENED:
             self._withdraw()  # How the speech opens does not go stale. How it ends does.
         elif edge is Edge.PAUSED and (
-            self.is_claimed or (self.claim is Claim.UNSCREENED and not self.is_asking)
+            self.is_claimed or (self.claim is Claim.UNSCREENED and not self.inquiry.is_open)
         ):
             self._withdraw()
             self._ask()
@@ -212,15 +210,13 @@ class TurnMachine:
 
     def hear(self, ticket: int, heard: Evidence | None) -> list[Command]:
         """Answer `Transcribe`, with None if that failed. A stale answer is dropped."""
-        if self.is_asking and ticket == self._ticket:
-            self.is_asking = False
+        if self.inquiry.takes(ticket, is_heard=heard is not None):
             if heard:
-                self._heard_ticket = ticket
                 self.judge.note(heard)
             if (
                 heard
                 and heard.meaning.says_its_me
-                and self._is_whole
+                and self.inquiry.is_whole
                 and not (self.muted or self.judge.is_echo)
             ):
                 self._let_back_in()
@@ -237,7 +233,7 @@ class TurnMachine:
         return self._tick()
 
     def _let_back_in(self) -> None:
-        self._out += [c.Remember(self._heard_ticket, "claimed"), c.Cue.LISTENING]
+        self._out += [c.Remember(self.inquiry.heard_ticket, "claimed"), c.Cue.LISTENING]
         self.judge.forget_strangers()
         self._dismiss()
 
@@ -251,17 +247,17 @@ class TurnMachine:
     def _is_open_question(self, meaning: Meaning) -> bool:
         """Whether it takes more of the speech to tell that it is the rest of the last utterance."""
         is_unsure = meaning.is_aside or self.judge.is_strangers(meaning, is_whole=False) is None
-        return self.claim is Claim.MORE and not self._is_whole and is_unsure and not meaning.calls_stop
+        return self.claim is Claim.MORE and not self.inquiry.is_whole and is_unsure and not meaning.calls_stop
 
     def _is_doubtful_call(self, meaning: Meaning) -> bool:
         """A drawn-out name and a word or two after it sound unlike anyone's talk."""
-        is_short_call = self.judge.claimed.named and self._asked_voiced < _JUDGED_AFTER
+        is_short_call = self.judge.claimed.named and not self.inquiry.is_long
         return is_short_call and self._verdict(meaning) is Verdict.STRANGER
 
     def _leave_out(self, meaning: Meaning) -> None:
         """It is someone else's voice. The user is told where it may have been theirs, and for the agent."""
         is_new = self.judge.note_stranger()
-        self._out.append(c.Remember(self._heard_ticket, "caller" if meaning.is_named else "other"))
+        self._out.append(c.Remember(self.inquiry.heard_ticket, "caller" if meaning.is_named else "other"))
         if meaning.is_named or (is_new and (self._takes_user or self.is_claimed)):
             self._out.append(c.LeftOut(bool(meaning.is_named)))
         self.claim = Claim.OTHERS
@@ -306,19 +302,11 @@ class TurnMachine:
         """In company, speech is heard out by the local engines before it is taken."""
         return self._in_turn and not self.rules.required_name
 
-    @property
-    def _is_whole(self) -> bool:
-        """Whether the latest transcript covers enough of the speech to judge it by."""
-        endpointer = self.endpointer
-        return (
-            endpointer.paused and endpointer.speech_end <= self._asked_at
-        ) or self._asked_voiced >= _JUDGED_AFTER
-
     def _start(self, *, follows_others: bool = False) -> None:
         self._out.append(c.Started(self.endpointer.span.start, follows_others))
         self.judge.begin()
-        self._asked_voiced, self._doubted = 0, None
-        self.claim, self._voiced_at_open, self._asked_at = Claim.UNSCREENED, 0, self.position
+        self.inquiry.begin()
+        self.claim, self._voiced_at_open, self._doubted = Claim.UNSCREENED, 0, None
         is_expected = (self._last or self._takes_any_speech) and not self.voices.has_company
         if self.endpointer.is_held and not self._last:
             self.judge.stands_out = True
@@ -358,10 +346,8 @@ class TurnMachine:
     def _ask(self) -> None:
         if self.is_claimed and self.judge.is_echo:
             return self._obey(Verdict.ECHO)
-        self._ticket, self._asked_at, self.is_asking = self._ticket + 1, self.position, True
-        self._asked_voiced, self._doubted = self.endpointer.voiced, None
-        screens = self.claim is not Claim.OURS
-        return self._out.append(c.Transcribe(self._ticket, screens, self._listened(), self.endpointer.paused))
+        self._doubted = None
+        return self._out.append(self.inquiry.ask(self._listened(), screens=self.claim is not Claim.OURS))
 
     def _listened(self) -> phrase.Listened:
         is_call = self.claim is not Claim.OURS or self.judge.claimed.named
@@ -379,9 +365,7 @@ class TurnMachine:
         return phrase.Listened(phrases, self.rules.name if is_call else "")
 
     def _withdraw(self) -> None:
-        if self.is_asking:
-            self.is_asking = False
-            self._out.append(c.Withdrawn())
+        self._out += self.inquiry.withdraw()
 
     def _dismiss(self, *, may_lead: bool = False) -> None:
         if self.claim:
@@ -402,19 +386,18 @@ class TurnMachine:
             self._out.append(c.Settled())
 
     def _screen(self, meaning: Meaning) -> None:
-        endpointer = self.endpointer
-        is_whole = endpointer.speech_end <= self._asked_at
+        endpointer, is_current = self.endpointer, self.inquiry.is_current
         if self.muted:
             return self._screen_muted(meaning.control)
-        is_strangers = self.judge.is_strangers(meaning, is_whole=self._is_whole)
+        is_strangers = self.judge.is_strangers(meaning, is_whole=self.inquiry.is_whole)
         may_be_user = self.judge.stands_out or self.judge.voice.speaker is speaker.Speaker.USER
         is_answer = self._takes_user and self.judge.has_company and may_be_user
-        if meant := self.judge.is_for_agent(meaning, is_whole=self._is_whole):
+        if meant := self.judge.is_for_agent(meaning, is_whole=self.inquiry.is_whole):
             self._take(named=True)
             if meaning.calls_stop or meaning.objects:
                 self._out.append(c.Cue.STOPPING)
             self._interrupt()
-            if endpointer.paused and is_whole and meaning.is_only_name:
+            if endpointer.paused and is_current and meaning.is_only_name:
                 endpointer.wait = count(pace.CALLED_S)
                 self._out += [c.Cue.LISTENING] * self.rules.cues
             elif endpointer.paused:
@@ -427,7 +410,7 @@ class TurnMachine:
                 self._ask()
         elif meant is not None and not is_answer:
             self.claim = Claim.OTHERS
-        elif endpointer.paused and not is_whole:
+        elif endpointer.paused and not is_current:
             self._ask()
         return None
 
@@ -505,7 +488,7 @@ class TurnMachine:
             c.Ended(reason, span.start, span.end, waited, is_faint, self.rules.end_word, finding)
         )
         if speaker.teaches(judge.voice.whole) and not (is_faint or judge.claimed.continues):
-            self._out.append(c.Remember(self._heard_ticket, "user"))
+            self._out.append(c.Remember(self.inquiry.heard_ticket, "user"))
         self.voices.accept(is_named=self.judge.claimed.named)
         if self.rules.agent_name and reason == "pause" and not self.rules.end_word:
             open_for = sure_after if self.rules.required_name else max(_CONTINUES_WITHIN, sure_after)
@@ -541,7 +524,7 @@ class TurnMachine:
             return
         elif at := judge.louder_voice(is_claimed=self.is_claimed):
             self._restart(at)
-        elif self.claim is Claim.OTHERS and (at := judge.next_phrase(self._asked_at)):
+        elif self.claim is Claim.OTHERS and (at := judge.next_phrase(self.inquiry.asked_at)):
             self._restart(at)
             judge.joins_talk = True
 
@@ -550,11 +533,11 @@ class TurnMachine:
         goes_on = endpointer.voiced - self._voiced_at_open >= _ADOPTED_AFTER
         if self._takes_any_speech and self.judge.stands_out and goes_on:
             self._take()
-        elif self.is_asking:
+        elif self.inquiry.is_open:
             return
         elif endpointer.silent >= _STRETCH_GAP or self.position - endpointer.span.start >= _LONGEST_STRETCH:
             self._dismiss()
-        elif self.claim is Claim.UNSCREENED and self.position - self._asked_at >= _SCREENED_AFTER:
+        elif self.claim is Claim.UNSCREENED and self.position - self.inquiry.asked_at >= _SCREENED_AFTER:
             self._ask()
 
     def _tick_claimed(self) -> None:
@@ -577,8 +560,7 @@ class TurnMachine:
 
     def _check(self, every: int) -> None:
         """Have speech that has not paused judged as it goes."""
-        is_due = self.endpointer.voiced - self._asked_voiced >= every or self._asked_voiced < every
-        if is_due and not self.is_asking:
+        if self.inquiry.is_due(every):
             self._ask()
 
     def _tick_turn(self) -> None:

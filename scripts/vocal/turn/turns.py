@@ -100,7 +100,7 @@ class Turns:
 
     @property
     def awaits_words(self) -> bool:
-        return self.machine.is_asking or self._ending is not None
+        return self.machine.inquiry.is_open or self._ending is not None
 
     def has_heard(self, at: float) -> bool:
         """Whether all sound up to that time has been judged."""
