@@ -49,7 +49,8 @@ _LIMIT_CHECKS = 480
 def _from_first_sound(frames: list[Samples]) -> list[Samples]:
     """An echo canceller may have hidden speech from the detector. Mere silence makes short words misheard."""
     peaks = list(map(peak, frames))
-    first = next((at for at, one in enumerate(peaks) if one >= _SOUND_SHARE * max(peaks)), 0)
+    least = _SOUND_SHARE * max(peaks, default=0)
+    first = next((at for at, one in enumerate(peaks) if one >= least), 0)
     return frames[max(0, min(first - _ONSET, len(frames) - _PRE_ROLL)) :]
 
 
