@@ -11,8 +11,8 @@ from vocal import progress
 from vocal.audio import files as audio_files
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, resampled, silence
 from vocal.errors import VocalError
+from vocal.hearing import rehearing
 from vocal.providers import longform, registry
-from vocal.recognition import rehearing
 from vocal.service import client
 from vocal.settings import Settings
 from vocal.text.tables import table

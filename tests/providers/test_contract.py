@@ -10,9 +10,9 @@ from support import mlx_models, say_program
 from vocal import settings
 from vocal.audio.samples import SPEECH_RATE_HZ, Audio, count, join, peak, silence
 from vocal.errors import UsageError, VocalError
+from vocal.hearing import dictation
 from vocal.providers import longform, registry
 from vocal.providers.base import Style
-from vocal.recognition import dictation
 
 SPEAKERS = [*registry.PROVIDERS["tts"], "say"]
 SENTENCE = "Please open the window."

@@ -10,10 +10,10 @@ from support.sessions import until
 from support.voice import script
 from vocal.audio import files
 from vocal.audio.samples import count, join
+from vocal.hearing.voice import encoder, store
+from vocal.hearing.voice.profile import Profile
 from vocal.host import dialogs
 from vocal.host.tools import Request
-from vocal.identity import encoder, store
-from vocal.identity.profile import Profile
 from vocal.session.utterance import Recognizer
 from vocal.turn import commands as c
 from vocal.turn.pace import words

@@ -12,8 +12,8 @@ from collections import Counter, deque
 from types import SimpleNamespace
 
 from vocal.audio.frame import Frame
+from vocal.hearing.voice.matcher import Match
 from vocal.host.hooks import Hooks
-from vocal.identity.matcher import Match
 from vocal.providers.base import Transcript
 from vocal.session.resident import rules_for
 from vocal.settings import Settings

@@ -7,8 +7,8 @@ from vocal import vocabulary
 from vocal.audio.files import Recording
 from vocal.console.draft import Call
 from vocal.console.loaded import engines
+from vocal.hearing import rehearing
 from vocal.providers import longform
-from vocal.recognition import rehearing
 
 MAX_UPLOAD_S = 2 * 3600
 

@@ -82,6 +82,15 @@ class Segment:
 
 
 @dataclass(frozen=True)
+class Word:
+    text: str
+    """As it is written, with its marks."""
+    start_s: float
+    end_s: float
+    confidence: float = 1.0
+
+
+@dataclass(frozen=True)
 class Transcript:
     text: str
     segments: tuple[Segment, ...] = ()
@@ -90,6 +99,8 @@ class Transcript:
     confidence: float = 1.0
     """The geometric mean of its tokens' probabilities, or 1 from an engine that does not say."""
     last_word_confidence: float = 1.0
+    words: tuple[Word, ...] = ()
+    """Those of `text`, in order, from an engine that can time them."""
 
 
 class Engine(Protocol):

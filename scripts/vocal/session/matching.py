@@ -10,9 +10,9 @@ from vocal import environment, priority
 from vocal.audio import defaults, devices
 from vocal.audio.samples import Samples, join
 from vocal.errors import VocalError
-from vocal.identity import encoder, store
-from vocal.identity.matcher import Matcher
-from vocal.identity.profile import Profile, Voiceprint
+from vocal.hearing.voice import encoder, store
+from vocal.hearing.voice.matcher import Matcher
+from vocal.hearing.voice.profile import Profile, Voiceprint
 from vocal.turn import commands as c
 from vocal.turn import events as e
 from vocal.turn.speaker import Voice

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vocal.audio.samples import Samples
 from vocal.errors import VocalError
-from vocal.recognition.second_listen import SecondListen
+from vocal.hearing.second_listen import SecondListen
 from vocal.session.loop import Loop
 from vocal.session.utterance import Recognizer
 from vocal.settings import Settings

@@ -7,8 +7,8 @@ from itertools import accumulate, pairwise
 from typing import Protocol
 
 from vocal.audio.samples import Samples, join
+from vocal.hearing import dictation, rehearing
 from vocal.providers.base import IsStale, LiveTranscription, Transcriber, Transcript
-from vocal.recognition import dictation, rehearing
 from vocal.session import notes, rescue
 from vocal.turn import address, pace, phrases
 from vocal.turn import events as e

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from vocal.audio.samples import Samples
 from vocal.errors import VocalError
-from vocal.identity import scoring
+from vocal.hearing.voice import scoring
 from vocal.providers.base import Judge, Transcriber, Transcript
 from vocal.turn import address, consent, controls, following, meaning
 from vocal.turn.phrases import is_protest

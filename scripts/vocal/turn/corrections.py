@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from vocal.recognition import teaching
 from vocal.turn import commands as c
 from vocal.turn import events as e
 from vocal.turn.commands import Command
 from vocal.turn.result import Turn
 from vocal.turn.waiting import Waiting
+from vocal.vocabulary import teaching
 
 _LONGEST_HOLD_S = 2.5
 """For a second listen, from when the words went out. The careful wait covers over half of it."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from vocal.identity.scoring import is_alike
+from vocal.hearing.voice.scoring import is_alike
 from vocal.turn import address
 from vocal.turn.pace import words
 from vocal.turn.thresholds import THRESHOLDS, Thresholds

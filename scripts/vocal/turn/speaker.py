@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from vocal.identity.matcher import Match
+from vocal.hearing.voice.matcher import Match
 from vocal.turn.thresholds import THRESHOLDS, Thresholds
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from vocal.cli.ranges import whole_number
-from vocal.identity import encoder
+from vocal.hearing.voice import encoder
 from vocal.providers import registry
 from vocal.settings import Settings
 from vocal_bench import day

@@ -10,8 +10,8 @@ import numpy as np
 
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, silence
 from vocal.audio.vad import FRAME, SPEECH_ON, Vad
-from vocal.identity import encoder
-from vocal.identity.profile import Voiceprint
+from vocal.hearing.voice import encoder
+from vocal.hearing.voice.profile import Voiceprint
 from vocal.providers import registry
 from vocal.providers.base import Transcriber
 from vocal.settings import Settings

@@ -7,10 +7,10 @@ from unittest.mock import patch
 
 from vocal import progress
 from vocal.audio.samples import count
+from vocal.hearing.voice import encoder, store
+from vocal.hearing.voice.profile import Profile
 from vocal.host import dialogs
 from vocal.host.tools import Request
-from vocal.identity import encoder, store
-from vocal.identity.profile import Profile
 from vocal.providers.base import Transcriber
 from vocal.turn.pace import words
 from vocal.turn.rules import Rules

@@ -10,9 +10,9 @@ import numpy as np
 
 from vocal import progress
 from vocal.audio.samples import count
-from vocal.identity import encoder
-from vocal.identity.matcher import Matcher
-from vocal.identity.profile import Profile, Voiceprint
+from vocal.hearing.voice import encoder
+from vocal.hearing.voice.matcher import Matcher
+from vocal.hearing.voice.profile import Profile, Voiceprint
 from vocal.turn.speaker import Speaker, by_voice, teaches
 from vocal.turn.thresholds import THRESHOLDS, Thresholds
 from vocal_bench import scores

@@ -10,8 +10,8 @@ from vocal import settings as all_settings
 from vocal.audio.microphone import Microphone, muted
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, peak
 from vocal.errors import VocalError
-from vocal.identity import encoder, store
-from vocal.identity.profile import Profile
+from vocal.hearing.voice import encoder, store
+from vocal.hearing.voice.profile import Profile
 from vocal.providers import models, voice_encoder
 from vocal.session import floor, matching
 from vocal.settings import Settings

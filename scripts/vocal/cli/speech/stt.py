@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _window(args: argparse.Namespace, settings: Settings) -> tuple[str, str]:
     from vocal import vocabulary
-    from vocal.recognition import rehearing
+    from vocal.hearing import rehearing
     from vocal.session import window
 
     transcriber = registry.transcriber(settings)

@@ -34,8 +34,8 @@ def print_files(names: list[str], args: argparse.Namespace, settings: Settings) 
     """A file that fails is reported and the rest go on, unless the fault is not the file's."""
     from vocal import vocabulary
     from vocal.audio.files import Recording
+    from vocal.hearing import larger, rehearing
     from vocal.providers import longform
-    from vocal.recognition import larger, rehearing
     from vocal.session import notes
 
     kind = "json" if args.json else args.format

@@ -15,8 +15,8 @@ from typing import Protocol
 from vocal import vocabulary
 from vocal.audio.microphone import Block
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, silence
+from vocal.hearing import rehearing
 from vocal.providers import longform, registry
-from vocal.recognition import rehearing
 from vocal.service.pool import Pool
 from vocal.service.realtime.events import RATE_HZ, EventError
 from vocal.service.realtime.options import Options

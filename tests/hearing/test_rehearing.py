@@ -3,8 +3,8 @@
 import pytest
 
 from vocal.audio.samples import count, silence
+from vocal.hearing import rehearing
 from vocal.providers.base import Transcript
-from vocal.recognition import rehearing
 from vocal.service import client
 from vocal.session import notes
 from vocal.settings import Settings

@@ -1,6 +1,6 @@
 import pytest
 
-from vocal.recognition.teaching import Lesson, teach
+from vocal.vocabulary.teaching import Lesson, teach
 
 BEFORE = "Set up Citadel for the login."
 

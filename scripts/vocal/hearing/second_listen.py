@@ -15,11 +15,12 @@ from contextlib import suppress
 from vocal import launch
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples
 from vocal.errors import VocalError
+from vocal.hearing import larger, rehearing
 from vocal.providers import local
 from vocal.providers.base import FOREIGN, MAX_UTTERANCE_S, UNCLEAR, IsStale, never, until_stale
 from vocal.providers.whisper.base import Whisper
-from vocal.recognition import fillers, larger, rehearing
 from vocal.settings import Settings
+from vocal.text import fillers
 from vocal.text.names import SMALL_NUMBERS
 from vocal.vocabulary import Vocabulary
 

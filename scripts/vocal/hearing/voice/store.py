@@ -8,7 +8,7 @@ import numpy as np
 
 from vocal import files, paths
 from vocal.errors import VocalError
-from vocal.identity.profile import Profile, Voiceprint
+from vocal.hearing.voice.profile import Profile, Voiceprint
 from vocal.providers import voice_encoder
 
 VERSION = 1

@@ -13,9 +13,9 @@ from support.voice import script
 from vocal.audio.samples import count, silence
 from vocal.cli.setup import me
 from vocal.errors import UnavailableError, VocalError
-from vocal.identity import encoder, store
-from vocal.identity.matcher import Match, Matcher
-from vocal.identity.profile import Profile
+from vocal.hearing.voice import encoder, store
+from vocal.hearing.voice.matcher import Match, Matcher
+from vocal.hearing.voice.profile import Profile
 from vocal.providers import voice_encoder
 from vocal.turn.speaker import Speaker, by_voice, teaches
 from vocal_bench.evidence import Evidence

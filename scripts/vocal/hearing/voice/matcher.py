@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from vocal.identity.profile import LEAST_LEARNT_S, SETTLED_AFTER_S, Profile, Voiceprint
+from vocal.hearing.voice.profile import LEAST_LEARNT_S, SETTLED_AFTER_S, Profile, Voiceprint
 
 _MOST_OTHERS = 4
 _SAME_OTHER = 1.5

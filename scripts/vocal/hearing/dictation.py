@@ -23,7 +23,7 @@ from vocal.providers.base import (
     never,
     until_stale,
 )
-from vocal.recognition import fillers
+from vocal.text import fillers
 
 _LEAST_SETTLED = count(1.5)
 """Less is not worth a cut."""

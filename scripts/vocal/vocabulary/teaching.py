@@ -7,7 +7,7 @@ import difflib
 import re
 from dataclasses import dataclass
 
-from vocal.recognition import fillers
+from vocal.text import fillers
 from vocal.text.names import SMALL_NUMBERS, TENS
 from vocal.vocabulary import grammar, sounds, spelling
 from vocal.vocabulary.repository import is_compound

@@ -5,9 +5,9 @@ import pytest
 
 from support.voice import script
 from vocal.errors import UnavailableError
+from vocal.hearing import larger, second_listen
+from vocal.hearing.second_listen import SecondListen, rival
 from vocal.providers.whisper.base import Whisper
-from vocal.recognition import larger, second_listen
-from vocal.recognition.second_listen import SecondListen, rival
 from vocal.settings import Settings
 
 SAID = "Please run the tests again and show me the results."

@@ -8,7 +8,7 @@ import numpy as np
 
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, peak
 from vocal.audio.vad import FRAME, SPEECH_OFF, Vad
-from vocal.identity.profile import Voiceprint, unit
+from vocal.hearing.voice.profile import Voiceprint, unit
 from vocal.providers import voice_encoder
 
 _FFT, _HOP = 400, 160

@@ -8,11 +8,11 @@ import pytest
 from support.voice import script
 from vocal.audio import files
 from vocal.audio.samples import count, join, silence
+from vocal.hearing import dictation
 from vocal.providers.base import Transcript
-from vocal.recognition import dictation
-from vocal.recognition.fillers import words
 from vocal.service import client
 from vocal.settings import Settings
+from vocal.text.fillers import words
 
 WORD = count(0.5)
 
