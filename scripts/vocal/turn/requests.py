@@ -146,6 +146,8 @@ class Question:
     is_subagents: bool = False
     is_aloud: bool = True
     """Otherwise it is only shown, and left to the keyboard."""
+    details: str = ""
+    """Markdown of the exact thing, to be read on request: a fenced `sh` or `diff` block, or a plan."""
 
 
 @dataclass(frozen=True)
