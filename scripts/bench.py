@@ -27,6 +27,7 @@
 #     "sounddevice>=0.5.2,<0.6",
 #     "soxr>=1,<2",
 #     "starlette>=1.11,<2",
+#     "symspellpy>=6.10,<7",
 #     "text2num<3; sys_platform == 'darwin' and platform_machine == 'x86_64'",
 #     "tokenizers>=0.21,<1",
 #     "tree-sitter>=0.25,<0.28",

@@ -16,6 +16,7 @@
 #     "rich>=14,<16",
 #     "sounddevice>=0.5.2,<0.6",
 #     "soxr>=1,<2",
+#     "symspellpy>=6.10,<7",
 #     "websockets>=15,<18",
 # ]
 # ///

@@ -17,6 +17,7 @@
 #     "safetensors>=0.5,<1",
 #     "sounddevice>=0.5.2,<0.6",
 #     "soxr>=1,<2",
+#     "symspellpy>=6.10,<7",
 #     "tokenizers>=0.21,<1",
 # ]
 #

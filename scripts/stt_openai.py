@@ -13,6 +13,7 @@
 #     "rich>=14,<16",
 #     "sounddevice>=0.5.2,<0.6",
 #     "soxr>=1,<2",
+#     "symspellpy>=6.10,<7",
 # ]
 # ///
 """Transcribe the microphone or a file through any server with OpenAI's speech routes.

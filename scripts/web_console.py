@@ -25,6 +25,7 @@
 #     "sounddevice>=0.5.2,<0.6",
 #     "soxr>=1,<2",
 #     "starlette>=1.11,<2",
+#     "symspellpy>=6.10,<7",
 #     "tokenizers>=0.21,<1",
 #     "uvicorn>=0.40,<1",
 #     "websockets>=15,<18",

@@ -20,15 +20,13 @@ BEFORE = "Set up Citadel for the login."
         "Z-I-T-A-D-E-L. Add it to your vocabulary.",
     ],
 )
-def test_a_correction_mends_the_utterance_before_and_is_learnt(utterance):
-    lesson = teach(utterance, BEFORE)
-    assert (lesson.terms, lesson.acknowledgement, lesson.corrects) == (("Zitadel",), "Learnt Zitadel.", True)
-    assert lesson.text == "Set up Zitadel for the login."
+def test_a_misheard_term_is_learnt_from_its_correction(utterance):
+    assert teach(utterance, BEFORE) == Lesson(("Zitadel",), "Learnt Zitadel.")
 
 
 def test_a_word_spelt_in_passing_is_learnt():
     lesson = teach("Put Traffic, spelled T-R-A-E-F-I-K, in front of it.", "Hello there.")
-    assert lesson == Lesson(("Traefik",), "Put Traefik, in front of it.", "Learnt Traefik.")
+    assert lesson == Lesson(("Traefik",), "Learnt Traefik.")
 
 
 @pytest.mark.parametrize(
@@ -41,21 +39,21 @@ def test_a_word_spelt_in_passing_is_learnt():
     ],
 )
 def test_a_request_to_learn_is_only_for_vocal(utterance, before):
-    assert teach(utterance, before) == Lesson(("Zitadel",), "", "Learnt Zitadel.")
+    assert teach(utterance, before) == Lesson(("Zitadel",), "Learnt Zitadel.", is_only_for_vocal=True)
 
 
 def test_it_asks_where_two_words_could_be_meant():
     assert teach("Learn that word.", "Put Traefik before Zitadel.").terms == ()
 
 
-def test_an_ordinary_word_is_corrected_and_not_learnt():
-    lesson = teach("No, I said fifteen.", "Retry fifty times.")
-    assert (lesson.terms, lesson.text) == ((), "Retry fifteen times.")
-
-
 @pytest.mark.parametrize(
     ("utterance", "before"),
     [
+        ("No, I said the logs, not the backups.", "Delete the logs and keep the backups."),
+        ("I said staging, not production.", "Copy the production data to staging."),
+        ("No, I said Postgres, not Redis.", "Restart Postgres and leave Redis."),
+        ("No, I said fifteen.", "Retry fifty times."),
+        ("No, I said the cache.", "Clear the cash."),
         ("No, I said run the tests.", "Run the tests."),
         ("No, I said don't delete the branch.", "Delete the branch."),
         ("No, I said stop.", "Set up the top menu."),

@@ -1,4 +1,4 @@
-"""Better words for an utterance that has gone out: from a second listen, or from the user."""
+"""Better words for an utterance that has gone out: from a second listen. And the words that it teaches."""
 
 from dataclasses import replace
 
@@ -27,7 +27,7 @@ class Corrections:
         self._open = None
 
     def add(self, key: str | None, turn: Turn, now: float) -> str:
-        """Pass an utterance on, as it was meant. Gives anything that vocal should say about it."""
+        """Pass an utterance on, as it was said. Gives anything that vocal should say about it."""
         last, is_rest = self._waiting.last, turn.arrived == "continuation"
         before = last.turn if last else Turn()
         said = " ".join(turn.raw_text.split()[len(before.raw_text.split()) :]) if is_rest else turn.raw_text
@@ -38,14 +38,8 @@ class Corrections:
                 self._out.append(c.Relisten(entry.name, turn.raw_text))
             return ""
         self._out += [c.Learn(key, lesson.terms)] * bool(lesson.terms)
-        if lesson.corrects:
-            self._waiting.add(
-                key, replace(turn, text=lesson.text, arrived="continuation", notes=[*turn.notes, _NOTE])
-            )
-        elif lesson.text:
-            self._waiting.add(
-                key, replace(turn, text=f"{before.text} {lesson.text}" if is_rest else lesson.text)
-            )
+        if not lesson.is_only_for_vocal:
+            self._waiting.add(key, turn)
         return lesson.acknowledgement
 
     def take(self, found: e.Relistened, now: float) -> None:

@@ -1,168 +1,109 @@
 """What an utterance teaches: a correction, a spelling, or a request to learn a word.
 
-This only reads text. The caller knows whose voice it was, and stores the terms.
+This only reads text, and changes none: the agent gets a correction as it was said. The caller knows whose
+voice it was, and stores the terms.
 """
 
-import difflib
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from vocal.text import fillers
-from vocal.text.names import SMALL_NUMBERS, TENS
-from vocal.vocabulary import grammar, sounds, spelling
+from vocal.vocabulary import english, sounds, spelling
 from vocal.vocabulary.repository import is_compound
 
 _LONGEST_CHARS = 600
+_LONGEST_TERM_CHARS = 80
 _MOST_WORDS = 4
 """Of a term."""
-_LEAST_LIKENESS = 0.45
+_LEAST_LIKENESS = 0.5
 _WORD = re.compile(r"\w+(?:['’.-]\w+)*")
 _LEAD = r"(?:(?:no|nope|not that|sorry|okay|ok|oh|wait|actually|please|and|now|can you|could you|uh|um)\W+)*"
 _I_SAID = re.compile(
-    rf"{_LEAD}(?:what )?I (?:said|was saying)(?: was)?\W+(?P<right>.+?)(?:\W+not\W+(?P<wrong>.+?))?\W*",
-    re.IGNORECASE,
+    rf"{_LEAD}(?:what )?I (?:said|was saying)(?: was)?\W+(?P<right>.+?)(?:\W+not\W+.+?)?\W*", re.IGNORECASE
 )
 _STORE = r"your (?:vocabulary|dictionary|word list)"
 _LEARN = re.compile(
     rf"{_LEAD}(?:(?:learn|remember) (?:that|this) (?:word|name|spelling)|learn (?:it|that)"
     rf"|(?:add|save|put) (?:it|(?:that|this)(?: word| name)?) (?:to|in) {_STORE}"
-    rf"|(?:learn|remember) the (?:word|name)\W+(?P<named>.+?)"
+    rf"|learn the (?:word|name)\W+(?P<named>.+?)"
     rf"|(?:add|put) (?:the (?:word|name) )?(?P<added>.+?) (?:to|in) {_STORE})(?:\W+please)?\W*",
     re.IGNORECASE,
 )
-_ONLY_SPELLS = re.compile(
-    rf"\W*{_LEAD}(?:(?:it['’]s|it is|it|that['’]s|that is|I said|you|the word is|let me|I'll)\W+)?"
-    r"(?P<cue>spel(?:l|led|t)(?: it| as| that)?)?\W*",
-    re.IGNORECASE,
-)
-_HOLDS_BACK = re.compile(r"(stop|wait|no|not|don['’]t|do not|never|cancel|undo|hold on)\b", re.IGNORECASE)
-"""Such words must reach the agent as they are, whatever they sound like."""
-_ORDINARY = grammar.SMALL_WORDS | grammar.VERBS | {*SMALL_NUMBERS, *TENS, "yes"}
 
 
 @dataclass(frozen=True)
 class Lesson:
     terms: tuple[str, ...]
-    text: str
-    """What the agent should get in place of the utterance. Empty where it was only for vocal."""
     acknowledgement: str
-    corrects: bool = False
-    """`text` is the utterance before, as it should have been heard."""
+    """What vocal says aloud."""
+    is_only_for_vocal: bool = False
+    """As "learn that word" is, which the agent need not get."""
 
 
-def _lesson(terms: list[str], text: str, *, corrects: bool = False) -> Lesson:
-    kept = tuple(term for term in terms if len(term) <= 80)
-    return Lesson(kept, text, f"Learnt {' and '.join(kept)}." if kept else "Corrected.", corrects)
+def _lesson(terms: Iterable[str], *, is_only_for_vocal: bool = False) -> Lesson | None:
+    kept = tuple(dict.fromkeys(term for term in terms if len(term) <= _LONGEST_TERM_CHARS))
+    return Lesson(kept, f"Learnt {' and '.join(kept)}.", is_only_for_vocal) if kept else None
 
 
-def _place(said: str, text: str) -> tuple[int, int] | None:
-    """The words of `text` that sound most like `said`."""
-    found, key, most = list(_WORD.finditer(text)), sounds.key(said), len(said.split()) + 2
-    spans = [(first.start(), last.end()) for at, first in enumerate(found) for last in found[at : at + most]]
-    # A longer span must be clearly closer, since what it takes is lost.
-    rated = [
-        (sounds.likeness(sounds.key(text[start:end]), key) - 0.02 * text[start:end].count(" "), start, end)
-        for start, end in spans
-    ]
-    likeness, start, end = max(rated, default=(0, 0, 0))
-    return (start, end) if likeness >= _LEAST_LIKENESS else None
+def _heard_as(term: str, text: str) -> str:
+    """The words of `text` that sound most like `term`, if any do."""
+    found, key = list(_WORD.finditer(text)), sounds.key(term)
+    spans = (
+        text[first.start() : last.end()] for at, first in enumerate(found) for last in found[at : at + 3]
+    )
+    likeness, heard = max(((sounds.likeness(sounds.key(span), key), span) for span in spans), default=(0, ""))
+    return heard if likeness >= _LEAST_LIKENESS else ""
 
 
-def _is_term(text: str) -> bool:
-    said = fillers.words(text)
-    is_plain = all(word in _ORDINARY or word.isdigit() or "'" in word for word in said)
-    return len(said) <= _MOST_WORDS and len(text) > 2 and not is_plain
+def _is_rare(word: str, *, is_name: bool) -> bool:
+    """An ordinary word is not learnt, since expecting it would spoil the words that sound like it."""
+    parts = re.findall(r"[^\W\d_]+(?:['’]\w+)?", word)
+    is_known = english.is_common if is_name else english.is_word
+    return len(word) > 2 and (is_compound(word) or not all(map(is_known, parts)))
 
 
-def _cased(spelt: str, heard: str) -> str:
-    return spelt.capitalize() if spelt.islower() and spelt.isalpha() and heard[:1].isupper() else spelt
+def _rare_words(text: str, start: int = 0, end: int = _LONGEST_CHARS) -> Iterator[str]:
+    for word in _WORD.finditer(text, start, end):
+        is_name = word[0][0].isupper() and bool(re.search(r"[\w,] $", text[: word.start()]))
+        if _is_rare(word[0], is_name=is_name):
+            yield word[0].removesuffix("'s")
 
 
-def _spelling(utterance: str, before: str) -> Lesson | None:
-    for start, end, spelt in spelling.spelt_words(utterance):
-        lead, rest = utterance[:start], utterance[end:]
-        opening = _ONLY_SPELLS.fullmatch(lead)
-        is_all = not fillers.words(rest) or bool(_LEARN.fullmatch(rest.lstrip(" ,.")))
-        is_cued = bool(re.search(r"(?i)\bspel(l|led|t)\b", lead[-30:]))
-        if not opening:
-            # The word itself comes first: "Deploy Citadel, spelled Z, I, T…"
-            head = re.sub(rf"(?i)\W*(?:\b{spelling.CUE})?\W*$", "", lead)
-            own = _place(spelt, head)
-            if not own or own[1] < len(head):
-                continue
-            spelt = _cased(spelt, head[own[0] :])
-            if not (is_all and _ONLY_SPELLS.fullmatch(head[: own[0]]) and _place(spelt, before)):
-                return _lesson([spelt], head[: own[0]] + spelt + rest)
-        elif not is_all:
-            continue
-        if place := _place(spelt, before):
-            spelt = _cased(spelt, before[place[0] :])
-            return _lesson([spelt], before[: place[0]] + spelt + before[place[1] :], corrects=True)
-        if is_cued or fillers.words(rest):
-            return _lesson([spelt], spelt)
-    return None  # Letters that mend nothing are an answer, such as a booking's code.
+def _spelt(utterance: str, before: str) -> Iterator[str]:
+    """Letters that spell no word that was said are an answer, such as a booking's code."""
+    for start, _, spelt in spelling.spelt_words(utterance):
+        heard = _heard_as(spelt, utterance[:start]) or _heard_as(spelt, before)
+        term = spelt.capitalize() if spelt.islower() and spelt.isalpha() and heard[:1].isupper() else spelt
+        is_cued = re.search(r"(?i)\bspel(l|led|t)\b", utterance[:start][-30:])
+        if (heard or is_cued) and _is_rare(term, is_name=term != spelt):
+            yield term
 
 
-def _correction(found: re.Match[str], before: str) -> Lesson | None:
-    right = found["right"].strip("\"“”'")
-    place = (found["wrong"] and _place(found["wrong"], before)) or _place(right, before)
-    if not place or _HOLDS_BACK.match(right):
-        return None
-    start, end = place
-    wrong, said = fillers.words(before[start:end]), _WORD.findall(right)
-    if wrong == fillers.words(right):
-        return None  # It was heard, and is said again for the agent's sake.
-    changes = difflib.SequenceMatcher(
-        None, wrong, [word.lower() for word in said], autojunk=False
-    ).get_opcodes()
-    new = [
-        " ".join(said[first:stop])
-        for kind, old_first, old_stop, first, stop in changes
-        if kind == "replace"
-        and sounds.likeness("".join(wrong[old_first:old_stop]), "".join(said[first:stop]).lower())
-        >= _LEAST_LIKENESS
-    ]
-    if not new and not found["wrong"]:
-        return None  # Nothing was misheard: "No, I said don't delete it" is for the agent, whole.
-    if not start and before[0].isupper() and not is_compound(said[0]):
-        right = right[0].upper() + right[1:]
-    return _lesson([*filter(_is_term, new)], before[:start] + right + before[end:], corrects=True)
+def _corrected(utterance: str, before: str) -> Iterator[str]:
+    """A word that was heard the first time is said again for the agent's sake, and teaches nothing."""
+    if found := _I_SAID.fullmatch(utterance):
+        for word in _rare_words(utterance, *found.span("right")):
+            if _heard_as(word, before).lower() not in ("", word.lower()):
+                yield word
 
 
-def _salient(before: str) -> str | None:
+def _salient(before: str) -> list[str]:
     """The word that "that word" means, if only one can be."""
-    for _, _, spelt in spelling.spelt_words(before):
-        return spelt
-    said = list(_WORD.finditer(found["right"] if (found := _I_SAID.fullmatch(before)) else before))
-    if 0 < len(said) <= 2 and not _ORDINARY.intersection(word[0].lower() for word in said):
-        return " ".join(word[0] for word in said)
-    odd = {
-        word[0]
-        for word in said
-        if is_compound(word[0])
-        or (word[0][0].isupper() and re.search(r"[\w,] $", word.string[: word.start()]))
-    }
-    terms = [*filter(_is_term, odd)]
-    return terms[0] if len(terms) == 1 else None
+    found = _I_SAID.fullmatch(before)
+    terms = {*_spelt(before, "")} or {*_rare_words(before, *(found.span("right") if found else ()))}
+    return [*terms] if len(terms) == 1 else []
 
 
 def teach(utterance: str, before: str) -> Lesson | None:
     """`utterance` is as heard, with its letters not yet joined. `before` is the user's previous one."""
-    utterance = utterance.strip()
+    utterance, before = utterance.strip(), before[-_LONGEST_CHARS:]
     if len(utterance) > _LONGEST_CHARS:
         return None
-    earlier, before = before[:-_LONGEST_CHARS], before[-_LONGEST_CHARS:]
-    if found := _LEARN.fullmatch(utterance):
-        named = found["named"] or found["added"]
-        term = _salient(named or before) or named
-        if term and _is_term(term):
-            return _lesson([term], "")
-        return None if named else Lesson((), "", "Which word? Say it, then spell it.")
-    lesson = _spelling(spelling.with_alphabet_mended(utterance), before)
-    if not lesson and (found := _I_SAID.fullmatch(utterance)):
-        lesson = _correction(found, before)
-    return (
-        _lesson([*lesson.terms], earlier + lesson.text, corrects=True)
-        if lesson and lesson.corrects
-        else lesson
-    )
+    if not (found := _LEARN.fullmatch(utterance)):
+        utterance = spelling.with_alphabet_mended(utterance)
+        return _lesson(_spelt(utterance, before)) or _lesson(_corrected(utterance, before))
+    if named := found["named"] or found["added"]:
+        terms = [*_spelt(named, "")] or [named] * (len(named.split()) <= _MOST_WORDS)
+        return _lesson(terms, is_only_for_vocal=True)
+    asked = Lesson((), "Which word? Say it, then spell it.", is_only_for_vocal=True)
+    return _lesson(_salient(before), is_only_for_vocal=True) or asked
