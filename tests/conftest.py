@@ -83,6 +83,13 @@ def whisper():
     return engine
 
 
+@pytest.fixture(scope="session")
+def parakeet():
+    engine = registry.transcriber(Settings(local_stt_model="parakeet"))
+    engine.load()
+    return engine
+
+
 @pytest.fixture(scope="module")
 def listener(whisper):
     """A support.listener.Listener, for words that `whisper` does not hear the same every time."""

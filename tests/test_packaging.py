@@ -135,7 +135,7 @@ def test_the_launcher_works_through_a_link_whatever_project_it_is_in(uv, tmp_pat
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_install_holds_a_turn_from_anywhere(uv, tmp_path, source):
     copy = tmp_path / "source"
-    for name in ("scripts", "data/tables", "data/scenarios", "data/units", "data/rubrics"):
+    for name in ("scripts", "data/tables", "data/clips", "data/scenarios", "data/units", "data/rubrics"):
         shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, copy)

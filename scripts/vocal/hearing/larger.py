@@ -19,7 +19,7 @@ def model(settings: Settings) -> Whisper | None:
         return None
     if name == "auto":
         name = "small.en" if settings.language == "en" else "small"
-    return local.transcriber(settings.replace(local_stt_model=name))
+    return local.whisper(settings.replace(local_stt_model=name))
 
 
 def download_size(engine: Whisper) -> str:

@@ -42,6 +42,11 @@ def until_stale(is_stale: IsStale) -> Iterator[None]:
         _is_stale.reset(token)
 
 
+def staleness() -> IsStale:
+    """The test in force, for an engine that watches it from another thread."""
+    return _is_stale.get()
+
+
 def give_up_if_stale() -> None:
     if _is_stale.get()():
         from concurrent.futures import CancelledError

@@ -47,7 +47,7 @@ class Model:
 
 
 def _whisper(name: str | None = None) -> Whisper:
-    return local.transcriber(Settings(local_stt_model=name))
+    return local.whisper(Settings(local_stt_model=name))
 
 
 def _offered() -> dict[str, tuple[str, int]]:

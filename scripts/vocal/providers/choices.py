@@ -53,7 +53,7 @@ def _language(settings: Settings, online: bool) -> None:
     from vocal.providers import language_codes, local
 
     language_codes.require_known(settings.language, by_whisper=settings.stt_provider == "local")
-    if settings.stt_provider == "local" and (whisper := local.transcriber(settings)).model_id.endswith(".en"):
+    if settings.stt_provider == "local" and (whisper := local.whisper(settings)).model_id.endswith(".en"):
         whisper.spoken_language(["en"])
 
 

@@ -10,6 +10,7 @@ from vocal.providers.onnx_voice import OnnxVoice
 from vocal.settings import Settings
 
 if TYPE_CHECKING:
+    from vocal.providers.parakeet.engine import Parakeet
     from vocal.providers.whisper.base import Whisper
 
 
@@ -35,7 +36,15 @@ def readable(settings: Settings, text: str) -> str:
     )
 
 
-def transcriber(settings: Settings) -> "Whisper":
+def transcriber(settings: Settings) -> "Whisper | Parakeet":
+    if settings.local_stt_model == "parakeet":
+        from vocal.providers.parakeet.engine import Parakeet
+
+        return Parakeet(settings.language)
+    return whisper(settings)
+
+
+def whisper(settings: Settings) -> "Whisper":
     if environment.is_apple_silicon() and find_spec("mlx_whisper"):
         from vocal.providers.whisper.on_mlx import MlxWhisper
 

@@ -1,7 +1,6 @@
 """Resemblyzer's voice encoder (Resemble AI, Apache-2.0), from its makers' package to an ONNX file.
 
-The package would bring torch, so only its weights are taken. They become a graph of seven nodes, which is
-too little to be worth the `onnx` library: the few fields of its format that it needs are written here.
+The package would bring torch, so only its weights are taken.
 """
 
 import hashlib
@@ -19,6 +18,7 @@ from vocal import launch
 from vocal.audio.samples import Samples
 from vocal.errors import UnavailableError
 from vocal.providers import models
+from vocal.providers.onnx_graph import Graph, seven_bits
 
 NAME = "onnx/resemble-ai/resemblyzer"
 BANDS, WIDTH = 40, 256
@@ -26,8 +26,6 @@ _FILE = "encoder.onnx"
 _PACKAGE = "Resemblyzer==0.1.4"
 _SHA256 = "39373b86598fa3da9fcddee6142382efe09777e8d37dc9c0561f41f0070f134e"
 _FETCH_LIMIT_S = 600
-_FLOAT, _INT8, _INT32, _INT64 = 1, 3, 6, 7
-_TYPES = {"float32": _FLOAT, "int8": _INT8, "int64": _INT64}
 
 
 def install() -> Path:
@@ -99,37 +97,6 @@ def read_weights(checkpoint: bytes) -> dict[str, Samples]:
     }
 
 
-def _varint(number: int) -> bytes:
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _varint(number >> 7)
-
-
-def _message(*fields: tuple[int, int | str | bytes]) -> bytes:
-    """A protocol buffer, from the numbers that onnx.proto gives its fields."""
-    parts = []
-    for number, value in fields:
-        if isinstance(value, int):
-            parts += [_varint(number << 3), _varint(value)]
-        else:
-            raw = value.encode() if isinstance(value, str) else value
-            parts += [_varint(number << 3 | 2), _varint(len(raw)), raw]
-    return b"".join(parts)
-
-
-def _tensor(name: str, array: Any) -> bytes:
-    dimensions = ((1, size) for size in array.shape)
-    return _message(*dimensions, (2, _TYPES[array.dtype.name]), (8, name), (9, array.tobytes()))
-
-
-def _port(name: str, kind: int) -> bytes:
-    return _message((1, name), (2, _message((1, _message((1, kind))))))
-
-
-def _node(operator: str, inputs: list[str], outputs: list[str], domain: str = "", **numbers: int) -> bytes:
-    attributes = ((5, _message((1, name), (3, value), (20, 2))) for name, value in numbers.items())
-    wires = [(1, name) for name in inputs] + [(2, name) for name in outputs]
-    return _message(*wires, (4, operator), *attributes, (7, domain))
-
-
 def _gates(weights: Samples) -> Samples:
     """From torch's order (input, forget, cell, output) to ONNX's (input, output, forget, cell)."""
     return weights.reshape(4, WIDTH, -1)[[0, 3, 1, 2]].reshape(weights.shape)
@@ -137,43 +104,21 @@ def _gates(weights: Samples) -> Samples:
 
 def to_onnx(weights: dict[str, Samples]) -> bytes:
     """Takes `mels` (frame, window, band) and each window's `frames`, and gives `voices` (window, WIDTH)."""
-    tensors: dict[str, Any] = {"second": np.array([1]), "first": np.array([0])}
-    nodes, fed = [], "mels"
+    graph, fed = Graph(), "mels"
     for layer in range(3):
         w, r, *biases = (
             _gates(weights[f"lstm.{part}_l{layer}"])
             for part in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
         )
-        tensors[f"b{layer}"] = np.concatenate(biases)[None]
-        inputs, outputs = [fed, f"w{layer}", f"r{layer}", f"b{layer}", "frames"], [f"y{layer}", f"h{layer}"]
+        rest = np.concatenate(biases)[None], "frames"
         if layer == 0:  # Its input is power, whose range is too wide for 8 bits.
-            tensors |= {f"w{layer}": w[None], f"r{layer}": r[None]}
-            nodes.append(_node("LSTM", inputs, outputs, hidden_size=WIDTH))
+            each, last = graph.several(2, "LSTM", fed, w[None], r[None], *rest, hidden_size=WIDTH)
         else:
-            inputs += ["", "", ""]
-            for name, matrix in ((f"w{layer}", w), (f"r{layer}", r)):
-                # Seven bits, since processors without VNNI overflow on eight.
-                scale = np.abs(matrix).max(axis=1) / np.float32(63)
-                tensors[name] = np.round(matrix.T / scale).astype(np.int8)[None]
-                tensors |= {f"{name}s": scale[None], f"{name}z": np.zeros((1, len(scale)), np.int8)}
-                inputs += [f"{name}s", f"{name}z"]
-            nodes.append(_node("DynamicQuantizeLSTM", inputs, outputs, "com.microsoft", hidden_size=WIDTH))
-        fed = f"x{layer}"
-        nodes.append(_node("Squeeze", [f"y{layer}", "second"], [fed]))
-    tensors |= {"linear": weights["linear.weight"], "bias": weights["linear.bias"]}
-    nodes[-1:] = [
-        _node("Squeeze", ["h2", "first"], ["state"]),
-        _node("Gemm", ["state", "linear", "bias"], ["voices"], transB=1),
-    ]
-    graph = _message(
-        *((1, node) for node in nodes),
-        (2, "voice encoder"),
-        *((5, _tensor(name, array)) for name, array in tensors.items()),
-        (11, _port("mels", _FLOAT)),
-        (11, _port("frames", _INT32)),
-        (12, _port("voices", _FLOAT)),
-    )
-    operator_sets = (
-        (8, _message((1, domain), (2, version))) for domain, version in (("", 14), ("com.microsoft", 1))
-    )
-    return _message((1, 8), (7, graph), *operator_sets)
+            (w, w_scale), (r, r_scale) = ((part[None] for part in seven_bits(matrix)) for matrix in (w, r))
+            zeros = np.zeros(w_scale.shape, np.int8)
+            inputs = fed, w, r, *rest, "", "", "", w_scale, zeros, r_scale, zeros
+            each, last = graph.several(2, "DynamicQuantizeLSTM", *inputs, hidden_size=WIDTH)
+        fed = graph("Squeeze", each, [1])
+    state = graph("Squeeze", last, [0])
+    voices = graph("Gemm", state, weights["linear.weight"], weights["linear.bias"], transB=1)
+    return graph.model({"mels": "float32", "frames": "int32"}, {"voices": voices})

@@ -1,0 +1,51 @@
+"""One pass over a clip, with what the model needs to hear a short one rightly."""
+
+import functools
+import wave
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from vocal import paths
+from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, from_pcm16, join, peak
+from vocal.providers.base import Word
+from vocal.providers.parakeet.network import FRAME, FRAME_S, Network
+from vocal.providers.parakeet.search import search
+from vocal.providers.parakeet.tokens import Tokens
+
+KNOWN_WORDS = "And what is your answer?"
+_SHORT = count(2)
+
+
+@functools.cache
+def known_clip() -> Samples:
+    """KNOWN_WORDS in Piper's ljspeech voice, which is in the public domain. It is whole frames long."""
+    with wave.open(str(paths.SHIPPED_DIR / "clips/lead-in.wav")) as file:
+        samples = from_pcm16(file.readframes(file.getnframes()))
+    return np.pad(samples, (0, -len(samples) % FRAME))
+
+
+class Ear:
+    def __init__(self, folder: Path) -> None:
+        self._network = Network(folder)
+        self._tokens = Tokens(folder / "tokenizer.json")
+
+    def plainly(self, samples: Samples) -> list[Word]:
+        return self._pass(samples, 0, "", "en")
+
+    def hear(self, samples: Samples, language: str) -> list[Word]:
+        if len(samples) < FRAME:
+            return []
+        if len(samples) < _SHORT and language == "en":
+            lead = known_clip() * np.float32(peak(samples) / peak(known_clip()))
+            heard = self._pass(join([lead, samples]), len(lead) // FRAME, KNOWN_WORDS, language)
+        else:
+            heard = self._pass(samples, 0, "", language)
+        return [replace(word, end_s=min(word.end_s, len(samples) / SPEECH_RATE_HZ)) for word in heard]
+
+    def _pass(self, samples: Samples, first: int, before: str, language: str) -> list[Word]:
+        tokens = self._tokens
+        frames = self._network.encode(samples)
+        found = search(self._network, frames, first, tokens.of(before), tokens.barred(language))
+        return [tokens.word(group, -first * FRAME_S) for group in tokens.by_word(found)]
