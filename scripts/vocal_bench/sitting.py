@@ -14,7 +14,7 @@ from vocal.session.matching import Matching
 from vocal.session.sound import LinkSound
 from vocal.session.utterance import Expected, Recognizer
 from vocal.turn.commands import Command, Said
-from vocal.turn.machine import Phase
+from vocal.turn.floor import Phase
 from vocal.turn.requests import Ask, Question, Settle
 from vocal.turn.result import Turn
 from vocal.turn.rules import Rules
@@ -90,11 +90,9 @@ class Sitting(Conversation):
         self._hang_up()
         self.loop.subscribers.append(note := seen.append)
         with Caller(self.loop) as hook:
-            hook.send(
-                Ask(hook.number, KEY, question, self.machine.rules), replace(own, recognizer=recognizer)
-            )
+            hook.send(Ask(hook.number, KEY, question, self.floor.rules), replace(own, recognizer=recognizer))
             for samples in answers:
-                while hook.messages.empty() and self.machine.phase is not Phase.LISTENING:
+                while hook.messages.empty() and self.floor.phase is not Phase.LISTENING:
                     self.step()
                 self.room.say(samples, 0.5)
                 until_s = self.room.now_s + len(samples) / SPEECH_RATE_HZ + 4

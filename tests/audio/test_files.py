@@ -9,7 +9,7 @@ from vocal.audio import files
 from vocal.audio.samples import Audio, count, silence
 from vocal.errors import VocalError
 from vocal.providers import longform
-from vocal.turn.pace import words
+from vocal.text.fillers import words
 
 SENTENCE = "Please run the tests again."
 

@@ -15,7 +15,7 @@ from vocal.audio import recording as recordings
 from vocal.audio.samples import Audio, count, join, peak, silence, to_pcm16
 from vocal.errors import VocalError
 from vocal.providers import longform
-from vocal.turn.pace import words
+from vocal.text.fillers import words
 
 FIRST, SECOND = "Please run the tests again.", "The kitchen window is open."
 

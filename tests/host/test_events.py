@@ -4,7 +4,7 @@ import pytest
 
 from vocal.errors import VocalError
 from vocal.host import events
-from vocal.session import floor
+from vocal.session import room_lock
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def test_other_events_are_silent(words_for, event):
 
 
 def test_what_a_voice_turn_just_said_is_not_repeated(words_for, monkeypatch):
-    floor.record_said("All the tests pass now. Shall I commit?")
+    room_lock.record_said("All the tests pass now. Shall I commit?")
     assert words_for(last_assistant_message="All tests **pass** now.") == ""
     reply = "All the tests pass now. I pushed the branch."
     assert words_for(last_assistant_message=reply) == "In billing A P I: I pushed the branch."

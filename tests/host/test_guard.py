@@ -11,7 +11,7 @@ import pytest
 from support.commands import vocal, words
 from vocal import paths
 from vocal.host import switch
-from vocal.session import floor
+from vocal.session import room_lock
 
 
 @pytest.fixture
@@ -73,7 +73,7 @@ def test_a_reading_waits_its_turn_and_hush_ends_it(room, tmp_path):
     event.write_text(json.dumps({"cwd": "/demo", "last_assistant_message": "This goes on and on. " * 20}))
     command = words("vocal_cli", "read-aloud", "hook")
     with room.tap("speaker") as tap, event.open() as stdin:
-        with floor.held(0):
+        with room_lock.held(0):
             hook = subprocess.Popen(command, stdin=stdin, env=os.environ | room.environment)
             wait_for(lambda: len(list((paths.runtime_dir() / "queue").glob("*.ticket"))) == 2)
             assert not tap.sounding(0.05)

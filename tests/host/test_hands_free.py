@@ -13,7 +13,7 @@ from support.voice import script
 from vocal.audio import files
 from vocal.audio.samples import count, join, silence
 from vocal.session import wire
-from vocal.turn.pace import words
+from vocal.text.fillers import words
 from vocal_bench import corpus
 
 pytestmark = pytest.mark.live

@@ -15,7 +15,7 @@ from support.sessions import is_sleeping, until
 from support.user import User
 from support.voice import script
 from vocal.audio.samples import count
-from vocal.session import floor
+from vocal.session import room_lock
 
 pytestmark = pytest.mark.live
 TRIALS = int(os.environ.get("TRIALS", 30))
@@ -55,7 +55,7 @@ def first_sounds_s(host, room, *, is_direct):
                 sounds = until(lambda at=began_at: [one for one in tap.sounding(0.01) if one > at])
                 times.append(sounds[0] - last_word_at(mouth, sound))
             time.sleep(max(0, began_at + 2.6 - time.monotonic()))
-            floor.hush()
+            room_lock.hush()
     commands.vocal("session", "stop")
     return times
 

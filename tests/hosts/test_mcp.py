@@ -13,7 +13,7 @@ from support.far_end import FarEnd
 from support.sessions import until
 from support.voice import script
 from vocal.session import wire
-from vocal.turn.pace import words
+from vocal.text.fillers import words
 
 pytestmark = pytest.mark.anyio
 REPLY = "I found the cause of the failing test. The parser drops the last line of the file. " * 3

@@ -16,7 +16,7 @@ from support.sessions import until
 from support.tunnel import Tunnel
 from support.voice import script
 from vocal import paths
-from vocal.turn.pace import words
+from vocal.text.fillers import words
 
 pytestmark = pytest.mark.live
 REPLY = "I found the cause of the failing test. The parser drops the last line of the file. " * 2

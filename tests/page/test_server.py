@@ -19,7 +19,7 @@ from vocal.audio.samples import count, to_pcm16
 from vocal.page import address
 from vocal.session.links import browser
 from vocal.session.links.browser import ANSWER, HEADER, BrowserLink, Flag
-from vocal.turn.pace import words
+from vocal.text.fillers import words
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from vocal.providers.base import Segment, Transcript
 from vocal.providers.whisper import on_ctranslate2, passes, window
 from vocal.providers.whisper.on_ctranslate2 import CTranslate2Whisper
 from vocal.providers.whisper.window import words_only
-from vocal.turn.pace import words
+from vocal.text.fillers import words
 
 SENTENCE = "Please run the tests again and show me the results."
 

@@ -16,9 +16,9 @@ from vocal.providers.base import FOREIGN, UNCLEAR
 from vocal.providers.whisper import languages
 from vocal.providers.whisper.on_ctranslate2 import CTranslate2Whisper
 from vocal.session import notes
+from vocal.text.fillers import words
 from vocal.text.names import SMALL_NUMBERS
 from vocal.turn import address
-from vocal.turn.pace import words
 
 PARTS = (
     "The parser is slow on large files.",

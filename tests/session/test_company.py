@@ -15,8 +15,8 @@ from vocal.hearing.voice.profile import Profile
 from vocal.host import dialogs
 from vocal.host.tools import Request
 from vocal.session.utterance import Recognizer
+from vocal.text.fillers import words
 from vocal.turn import commands as c
-from vocal.turn.pace import words
 from vocal.turn.rules import Rules
 from vocal_bench import corpus
 from vocal_bench.acoustics import at_level
@@ -144,7 +144,7 @@ def test_a_remote_recogniser_gets_no_colleague_when_the_engines_change_in_mid_se
             if isinstance(command, c.Claimed):
                 sitting.loop.transcribing.use(Recognizer(whisper), "Claude")
 
-        until(lambda: sitting.step() or sitting.machine.judge.knows_voice)
+        until(lambda: sitting.step() or sitting.floor.judge.knows_voice)
         sitting.loop.subscribers.append(go_local)
         assert sitting.answer(people("read", "2609")[0], 0.3).text == "" and not cloud.heard_s
 
@@ -156,7 +156,7 @@ def test_a_remote_recogniser_gets_nothing_of_a_colleagues_first_sentence(whisper
         sitting._setup = sitting.loop.setups[0] = replace(
             sitting._setup, recognizer=Recognizer(cloud, screener=whisper)
         )
-        until(lambda: sitting.step() or sitting.machine.judge.knows_voice)
+        until(lambda: sitting.step() or sitting.floor.judge.knows_voice)
         assert sitting.answer(people("read", "2609")[0], 0.3).text == "" and not cloud.heard_s
         assert words(sitting.answer(user(TURNS[1]), 0.3).text) == words(TURNS[1]) and cloud.heard_s
 
@@ -172,6 +172,6 @@ def test_a_kitchen_answers_no_question(whisper, speech_dir):
 def test_a_hold_on_is_heard_wherever_the_frames_fall(whisper, speech_dir, after_s):
     remark = next(clip for clip in corpus.load(speech_dir / "read").clips if clip.text.startswith("hold on"))
     with Sitting(SimulatedRoom(), whisper, VOICE, RULES) as sitting:
-        sitting.machine.voices._users.append(-21)
+        sitting.floor.voices._users.append(-21)
         sitting.room.say(files.read(remark.path), after_s)
         assert [words(turn.text)[:2] for turn in sitting.between(7)] == [["hold", "on"]]

@@ -19,7 +19,7 @@ from vocal.session.speaking import Speech
 from vocal.session.utterance import Recognizer
 from vocal.settings import Settings
 from vocal.text.clauses import clauses
-from vocal.turn.pace import words
+from vocal.text.fillers import words
 from vocal.turn.result import TurnError
 from vocal.turn.rules import Rules
 from vocal_bench.acoustics import Acoustics

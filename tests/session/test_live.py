@@ -12,8 +12,8 @@ import pytest
 from support import commands, needs
 from support.voice import script
 from vocal import paths
-from vocal.session import floor
-from vocal.turn.pace import words
+from vocal.session import room_lock
+from vocal.text.fillers import words
 from vocal_bench.live_turn import LiveTurn
 
 pytestmark = pytest.mark.live
@@ -100,7 +100,7 @@ def test_a_signal_leaves_no_stream_or_lock(room, start, service, monkeypatch, nu
     until(lambda: room.streams() == 0)
     with monkeypatch.context() as patch:
         patch.setenv("VOCAL_RUNTIME_DIR", service.environment["VOCAL_RUNTIME_DIR"])
-        with floor.held(0):
+        with room_lock.held(0):
             pass
 
 

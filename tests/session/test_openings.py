@@ -6,7 +6,7 @@ import pytest
 
 from support.acoustics import Reader
 from support.voice import script
-from vocal.turn.pace import words
+from vocal.text.fillers import words
 from vocal.turn.rules import Rules
 from vocal_bench.simulated_room import SimulatedRoom
 from vocal_bench.sitting import Recorded, Sitting

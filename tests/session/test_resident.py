@@ -15,7 +15,7 @@ from support.sessions import until
 from support.voice import script
 from vocal import paths
 from vocal.session import wire
-from vocal.turn.pace import words
+from vocal.text.fillers import words
 from vocal_bench.turn.run import sound_processes
 
 pytestmark = pytest.mark.live

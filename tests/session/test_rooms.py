@@ -8,9 +8,9 @@ from vocal.audio.detector import Detector
 from vocal.audio.echo import EchoFilter
 from vocal.audio.echo_path import level
 from vocal.audio.samples import count, join, silence
+from vocal.text.fillers import words
 from vocal.turn import consent
 from vocal.turn.events import Sound, SoundChanged
-from vocal.turn.pace import words
 from vocal.turn.rules import Rules
 from vocal_bench.acoustics import Acoustics, at_level
 from vocal_bench.simulated_room import BLOCK, SimulatedRoom
@@ -65,9 +65,9 @@ def test_half_duplex_ends_by_itself(whisper, spoken):
 def test_other_devices_start_afresh(whisper, spoken):
     with Sitting(SimulatedRoom(Acoustics()), whisper, VOICE) as sitting:
         sitting.answer(spoken(ORDER), 1.5, REPLY)
-        assert sitting.machine.voices.usual_db
+        assert sitting.floor.voices.usual_db
         sitting.loop.handle(SoundChanged(Sound.NEW))
-        assert sitting.machine.voices.usual_db is None
+        assert sitting.floor.voices.usual_db is None
 
 
 @pytest.mark.parametrize("said", ["Stop.", "Use the other branch instead."])

@@ -15,7 +15,7 @@ from vocal.audio.samples import Audio, count, join, silence, to_pcm16
 from vocal.session.links.file import FileLink
 from vocal.session.links.websocket import SocketLink
 from vocal.session.sound import LinkSound
-from vocal.turn.pace import words
+from vocal.text.fillers import words
 
 REPLY = "The parser drops the last line of the file. I can fix that in the reader."
 

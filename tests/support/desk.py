@@ -22,7 +22,7 @@ from vocal.turn import events as e
 from vocal.turn import judge, pace
 from vocal.turn import requests as r
 from vocal.turn.core import Core
-from vocal.turn.machine import Phase
+from vocal.turn.floor import Phase
 from vocal.turn.result import Turn
 from vocal.turn.speaker import Voice
 
@@ -93,13 +93,11 @@ class HookJob(Job):
 
 
 class Desk:
-    def __init__(self, folder=".", *, lag_s=0.0, relistens=False, **settings):
+    def __init__(self, folder=".", *, lag_s=0.0, **settings):
         """`lag_s` is how long each transcript takes."""
         self.folder, self.settings, self.lag_s = folder, Settings(repo_vocabulary=False, **settings), lag_s
         self.rules = rules_for(self.settings)
-        self.opening = e.Opening(
-            self.rules, ("No signal.", "Unmute it.", 4), shares_room=True, relistens=relistens
-        )
+        self.opening = e.Opening(self.rules, ("No signal.", "Unmute it.", 4), shares_room=True)
         self.core, self.now, self.slept_s = Core(self.opening), 100.0, 0.0
         self.log, self.commands, self.said, self.stored = [], [], [], {}
         self.numbers, self.jobs, self.setups = itertools.count(1), {}, {}
@@ -253,7 +251,7 @@ class Desk:
             self.frame()
 
     def until_listening(self):
-        self.until(lambda: self.core.turns.machine.phase is Phase.LISTENING)
+        self.until(lambda: self.core.turns.floor.phase is Phase.LISTENING)
 
     def until_said(self, words):
         self.until(lambda: words in " ".join(self.said) and not self.speak)

@@ -25,9 +25,9 @@ def follow(plan, sound, whisper):
             if isinstance(step, str):
                 results.append(conversation.turn(step))
                 continue
-            until = conversation.machine.position + count(step)
+            until = conversation.floor.position + count(step)
             conversation.collect()
-            while conversation.machine.position < until:
+            while conversation.floor.position < until:
                 results += filter(None, [conversation.step()])
             results += filter(None, [conversation.result()])
     return [dataclasses.asdict(turn) for turn in results]

@@ -5,7 +5,7 @@ import numpy as np
 from support.sessions import until
 from support.voice import script
 from vocal.audio.samples import count
-from vocal.turn.pace import words
+from vocal.text.fillers import words
 
 _LISTENING_HZ = 1319
 

@@ -1,6 +1,6 @@
 import pytest
 
-from support.machine import Talk
+from support.talk import Talk
 from vocal.providers.base import Transcript
 from vocal.turn import phrases
 from vocal.turn.pace import Ending, ending

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.machine import Talk
+from support.talk import Talk
 from vocal.audio.samples import count
 from vocal.turn import commands as e
 from vocal.turn import following
@@ -37,9 +37,9 @@ def test_an_answer_amid_faint_talk_starts_and_ends_with_the_user(company):
     talk = known_user(company=company)
     talk.open()
     talk.say("It will rain", 1.5, FAR)
-    began = talk.machine.position
+    began = talk.floor.position
     talk.say("Run it again.")
-    ended = talk.machine.position
+    ended = talk.floor.position
     talk.say("Run it again.", 6, FAR)
     (utterance,) = talk.ended
     assert (
@@ -56,7 +56,7 @@ def test_a_users_own_murmur_is_not_taken_for_company(lowest_db):
     talk.say("Run it again", 1.5)
     for seconds, level_db in [(1.1, lowest_db), (0.5, -20), (0.8, -30.5)]:
         talk.say("Run it again and", seconds, level_db)
-    assert not talk.machine.voices.leaves_out and not talk.ended
+    assert not talk.floor.voices.leaves_out and not talk.ended
 
 
 def test_a_lowered_voice_is_heard_alone_and_learnt_but_its_first_yes_is_in_doubt():
@@ -73,7 +73,7 @@ def test_a_faint_user_in_company_gets_through_by_name_and_not_by_wait():
     for words in ("Wait, I'm coming.", "Claude, it's me."):
         talk.say(words, 1, FAR)
         talk.wait(3)
-    assert [heard.text for heard in talk.of(e.Heard)] == ["Claude, it's me."]
+    assert [heard.text for heard in talk.of(e.WordsSoFar)] == ["Claude, it's me."]
 
 
 def test_faint_talk_neither_continues_an_utterance_nor_stops_a_reply():
@@ -94,7 +94,7 @@ def test_the_name_is_heard_beside_other_talk(level_db, gap_s):
     talk = known_user()
     talk.say("And now the weather.", 3, level_db)
     talk.wait(gap_s)
-    began = talk.machine.position
+    began = talk.floor.position
     talk.say("Claude, use the other file.", 1.5)
     talk.wait(3)
     assert [ended.began for ended in talk.ended] == [began]

@@ -3,7 +3,7 @@
 import pytest
 
 from vocal.providers.base import Transcript
-from vocal.turn import address, consent, controls, following, judge, meaning, phrases
+from vocal.turn import address, consent, controls, judge
 from vocal.turn.consent import Consent
 from vocal.turn.controls import Control
 
@@ -128,30 +128,6 @@ def test_corrections():
 )
 def test_asides(text, is_aside):
     assert address.is_aside(text, "Claude", "Round each invoice up.") == is_aside
-
-
-@pytest.mark.parametrize(
-    ("text", "margins", "taken"),
-    [
-        ("Guess.", {"Yes": 0, "No": -2}, "Yes."),
-        ("Guess?", {"Yes": 2}, "Yes?"),
-        ("Guess.", {"Yes": -3}, "Guess."),
-        ("Okay.", {"Yes": 0}, "Okay."),
-        ("Yes, but.", {"Yes": 2}, "Yes, but."),
-        ("Shut.", {"Stop": 0.5}, "Stop."),
-        ("Shut.", {"Stop": -0.9}, "Shut."),
-        ("Hey Quad, run it.", {"Claude": 0.0}, "Hey Claude, run it."),
-        ("Well, run it.", {"Claude": -8}, "Well, run it."),
-    ],
-)
-def test_a_phrase_that_fits_the_sound_takes_the_transcripts_place(text, margins, taken):
-    assert meaning.resolved(text, margins, "Claude") == taken
-
-
-def test_a_mishearing_is_mended_by_the_sound_and_not_by_its_spelling():
-    assert not phrases.is_stop("Stop local mode.") and not controls.find("Newt.", "Claude")
-    assert not following.is_following("Bot it.")
-    assert phrases.is_stop(meaning.resolved("Stop local mode.", {"Stop vocal mode": 3}, "Claude"))
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from vocal.errors import UnavailableError
 from vocal.providers import registry
 from vocal.providers.base import Synthesizer
 from vocal.providers.llm import Message, Model, Reply
-from vocal.session import floor
+from vocal.session import room_lock
 from vocal.session.answer import Answer
 from vocal.session.conversation import Conversation
 from vocal.session.device_sound import Devices, DeviceSound
@@ -110,7 +110,7 @@ class Session:
         recognizer = None if self._paused else self._recognizer
         speaks, listens = self._synthesizer is not None, recognizer is not None and not script
         if speaks or listens:
-            self._devices.enter_context(floor.held(settings.queue_wait_s))
+            self._devices.enter_context(room_lock.held(settings.queue_wait_s))
         sound: Sound | None = None
         try:
             if listens:
@@ -171,7 +171,7 @@ class Session:
                 return
             if not self._idle:
                 self._view.state("listening")
-            if self._conversation.machine.is_claimed:
+            if self._conversation.floor.is_claimed:
                 self._view.state("hearing")
         elif isinstance(event, commands.Started) and self._listening:
             self._view.state("hearing")
@@ -212,7 +212,7 @@ class Session:
                 self._on_line()
                 turn = self._conversation.wait()
             elif exchange and speech:
-                hushed = floor.HushWatch()
+                hushed = room_lock.HushWatch()
                 while not (speech.is_over() or hushed() or self._user.interrupted_since(exchange.began_at)):
                     time.sleep(_POLL_S)
                 self._settle()

@@ -98,7 +98,7 @@ def _replaying(
             turn = conversation.step()
             if engine.failure:
                 raise engine.failure
-            update(_seconds(min(conversation.machine.position, len(samples))))
+            update(_seconds(min(conversation.floor.position, len(samples))))
             return turn
 
         conversation.begin()
@@ -110,18 +110,18 @@ def _lane(name: str, samples: Samples, engine: _Remembering, settings: Settings)
 
     def on_event(event: commands.Command) -> None:
         reason: str | None = None
-        if isinstance(event, commands.Heard) and lane.reason:
+        if isinstance(event, commands.WordsSoFar) and lane.reason:
             lane.cut_off = True
         elif isinstance(event, commands.Ended) and event.reason != "asked":
             reason = event.reason
         elif isinstance(event, commands.Closed) and event.timed_out:
             reason = "timeout"
         if reason and not lane.reason:
-            lane.reason, lane.ended_s = reason, _seconds(conversation.machine.position)
+            lane.reason, lane.ended_s = reason, _seconds(conversation.floor.position)
 
     with _replaying(name, samples, engine, settings, rules) as (conversation, step):
         conversation.loop.subscribers.append(on_event)
-        endpointer = conversation.machine.endpointer
+        endpointer = conversation.floor.endpointer
         while not lane.cut_off and (
             conversation.is_hearing or endpointer.start is not None or endpointer.position <= len(samples)
         ):
@@ -150,12 +150,12 @@ def _pauses(samples: Samples, engine: _Remembering, settings: Settings) -> list[
     )
 
     def on_event(event: commands.Command) -> None:
-        if isinstance(event, commands.Heard):
+        if isinstance(event, commands.WordsSoFar):
             pauses.append(Pause(copy.copy(endpointer), dataclasses.replace(engine.latest, text=event.text)))
 
     with _replaying("a session", samples, engine, settings, endless) as (conversation, step):
         conversation.loop.subscribers.append(on_event)
-        endpointer = conversation.machine.endpointer
+        endpointer = conversation.floor.endpointer
         while endpointer.position <= len(samples) + count(1):
             step()
             if pauses and not pauses[-1].until and endpointer.speech_end > pauses[-1].endpointer.speech_end:

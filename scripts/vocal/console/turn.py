@@ -56,7 +56,7 @@ class _Page:
                 self.tell("listen")
             case commands.Started():
                 self.tell("hearing")
-            case commands.Heard(text):
+            case commands.WordsSoFar(text):
                 self.tell("heard", text=text)
 
     def play(self, pcm: bytes) -> None:

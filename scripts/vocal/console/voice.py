@@ -14,7 +14,7 @@ from vocal.console.draft import MAX_SAMPLE_CHARS, Call
 from vocal.console.loaded import engines
 from vocal.errors import UnavailableError
 from vocal.providers import registry
-from vocal.session import floor
+from vocal.session import room_lock
 from vocal.text.clauses import require_words
 from vocal.text.speakable import speakable
 
@@ -61,5 +61,5 @@ def synthesize(call: Call) -> Response:
 
 
 def hush(call: Call) -> dict[str, Any]:
-    floor.hush()
+    room_lock.hush()
     return {}

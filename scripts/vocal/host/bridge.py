@@ -65,7 +65,7 @@ class Bridge:
         self._host.put(message)
 
     def _on_command(self, command: c.Command) -> None:
-        if isinstance(command, c.View | c.Heard | c.Halt | c.Fetching):
+        if isinstance(command, c.View | c.WordsSoFar | c.Halt | c.Fetching):
             self._jobs.put(partial(self._window.news, command))
         elif isinstance(command, c.Exit):
             self._jobs.put(None)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from vocal.errors import VocalError
 from vocal.host import narration
-from vocal.session import client, floor
+from vocal.session import client, room_lock
 from vocal.text.clauses import has_words, sentence_end
 from vocal.text.speakable import speakable
 from vocal.vocabulary.repository import find_root
@@ -36,7 +36,7 @@ def words_for(payload: str, pronunciations: Mapping[str, str]) -> str:
         sentences += narration.shortened(
             _sentences(words[len(" ".join(sentences)) :]), "There is more on screen."
         )[0]
-        last = floor.last_said()
+        last = room_lock.last_said()
         if last and time.time() - last[1] < JUST_SAID_S:
             sentences = [sentence for sentence in sentences if not _is_within(sentence, last[0])]
         said = " ".join(sentences)

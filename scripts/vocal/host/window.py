@@ -184,7 +184,7 @@ class Window:
                 self.uses_converse, self._collecting = True, None
             case c.View():
                 self._view = command
-            case c.Heard(text):
+            case c.WordsSoFar(text):
                 words = f" · {text[-_MOST_SHOWN_CHARS:]}"
         view = self._view
         status = _STATES.get(view.state, view.state).format(name=view.name) + words

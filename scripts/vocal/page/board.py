@@ -45,7 +45,7 @@ class Board:
         match command:
             case c.View():
                 self._view = command
-            case c.Heard(text):
+            case c.WordsSoFar(text):
                 self._words_so_far = text
             case c.Dismissed() | c.Ended():
                 self._words_so_far = ""

@@ -9,7 +9,7 @@ from vocal.audio.samples import Samples
 from vocal.audio.speaker import DeviceSpeaker, Speaker, Tape
 from vocal.providers import registry
 from vocal.providers.base import Synthesizer, Transcriber
-from vocal.session import choices, floor
+from vocal.session import choices, room_lock
 from vocal.session.conversation import Conversation
 from vocal.session.device_sound import Devices, DeviceSound
 from vocal.session.links.file import FileLink, levelled
@@ -69,9 +69,9 @@ def take_turn(
     with ExitStack() as stack:
         plays, listens = synthesizer is not None and tape is None, recording is None
         if plays or listens:
-            stack.enter_context(floor.held(settings.queue_wait_s))
+            stack.enter_context(room_lock.held(settings.queue_wait_s))
             if reply:
-                stack.callback(floor.record_said, words)
+                stack.callback(room_lock.record_said, words)
         sound: Sound
         if recording is None:
             speaks = plays if plays or (settings.cues and not tape) else None

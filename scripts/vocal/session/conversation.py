@@ -13,7 +13,7 @@ from vocal.session.utterance import Recognizer
 from vocal.turn import requests as r
 from vocal.turn.commands import Command
 from vocal.turn.events import Opening
-from vocal.turn.machine import TurnMachine
+from vocal.turn.floor import Floor
 from vocal.turn.result import Turn, failure_of
 from vocal.turn.rules import Rules
 
@@ -58,9 +58,9 @@ class Conversation:
         self.loop.__exit__()
 
     @property
-    def machine(self) -> TurnMachine:
+    def floor(self) -> Floor:
         """To look at."""
-        return self.loop.core.turns.machine
+        return self.loop.core.turns.floor
 
     @property
     def is_hearing(self) -> bool:

@@ -18,7 +18,7 @@ from vocal.audio import defaults
 from vocal.audio.samples import Samples
 from vocal.audio.speaker import Speaker
 from vocal.errors import UnavailableError, VocalError
-from vocal.session.sound import Heard, Post
+from vocal.session.sound import Post, Sensed
 from vocal.turn import events as e
 from vocal.turn.result import failure_of
 
@@ -182,7 +182,7 @@ class DeviceSound:
         self._listen(e.Sound.OPEN)
         threading.Thread(target=self._watch, name="sound", daemon=True).start()
 
-    def read(self) -> list[Heard]:
+    def read(self) -> list[Sensed]:
         return []
 
     def order(self, method: str, *arguments: object) -> None:
@@ -201,7 +201,7 @@ class DeviceSound:
     def _tell(self, event: e.Event) -> None:
         self._post([(event, None)])
 
-    def _on_heard(self, frames: list[Heard], played: int, level: float) -> None:
+    def _on_heard(self, frames: list[Sensed], played: int, level: float) -> None:
         self._far.note(played)
         self.level = level
         self._post(frames)

@@ -19,9 +19,9 @@ from vocal.audio.speaker import LOWERED
 from vocal.audio.vad import SPEECH_OFF
 from vocal.errors import VocalError
 from vocal.providers.base import Synthesizer
-from vocal.session import floor
+from vocal.session import room_lock
 from vocal.session.matching import Matching
-from vocal.session.sound import Heard, Sound
+from vocal.session.sound import Sensed, Sound
 from vocal.session.speaking import Script, Speech
 from vocal.session.transcribing import Transcribing
 from vocal.session.utterance import Recognizer
@@ -77,8 +77,8 @@ class Loop:
         self.numbers = itertools.count(1)
         self.transcribing = Transcribing(self.post, setup.recognizer, sound, setup.matching)
         self._matching = setup.matching
-        self._queue: queue.SimpleQueue[e.Event | list[Heard]] = queue.SimpleQueue()
-        self._heard: deque[Heard] = deque()
+        self._queue: queue.SimpleQueue[e.Event | list[Sensed]] = queue.SimpleQueue()
+        self._heard: deque[Sensed] = deque()
         self._recorder, self._shares_room, self._setup = recorder, opening.shares_room, setup
         self._speech: Speech | None = None
         self._played = e.Played(0, 0)
@@ -145,7 +145,7 @@ class Loop:
             self._watch_speech()
         return has_event
 
-    def _add(self, found: e.Event | list[Heard] | None) -> None:
+    def _add(self, found: e.Event | list[Sensed] | None) -> None:
         self._heard += found if isinstance(found, list) else [(found, None)] if found else []
 
     def _tick(self) -> None:
@@ -155,13 +155,13 @@ class Loop:
             self.transcribing.check()
             self.handle(e.Tick(elapsed_s))
 
-    def _take(self, wait_s: float) -> e.Event | list[Heard] | None:
+    def _take(self, wait_s: float) -> e.Event | list[Sensed] | None:
         try:
             return self._queue.get(timeout=wait_s) if wait_s else self._queue.get_nowait()
         except queue.Empty:
             return None
 
-    def _next(self, reads: bool) -> e.Event | list[Heard] | None:
+    def _next(self, reads: bool) -> e.Event | list[Sensed] | None:
         sound = self.sound
         if sound.is_pushed or (self.core.is_waiting and not sound.live):
             return self._take(_TICK_S if reads or self.core.is_waiting else 0)
@@ -177,7 +177,7 @@ class Loop:
         if not self._shares_room or frame.probability < SPEECH_OFF:
             return frame
         if frame.at - self._looked_at > _ROOM_LOOK_S:
-            self._looked_at, self._is_elsewhere = frame.at, floor.is_elsewhere()
+            self._looked_at, self._is_elsewhere = frame.at, room_lock.is_elsewhere()
         return replace(frame, is_elsewhere=self._is_elsewhere)
 
     def handle(self, event: e.Event) -> None:
@@ -227,7 +227,7 @@ class Loop:
 
     def _speak(self, order: c.Speak) -> None:
         self._stop_speech()
-        self._played, self._text, self._is_hushed = e.Played(order.number, 0), "", floor.HushWatch()
+        self._played, self._text, self._is_hushed = e.Played(order.number, 0), "", room_lock.HushWatch()
         voice, speaker = self._setup.voice, self.sound.speaker
         if order.text is None:
             self._speech = self._setup.speech

@@ -38,7 +38,7 @@ def encoded(thing: object) -> Json:
 
 def _written(commands: Sequence[c.Command]) -> list[Json]:
     """Words count only once an utterance has ended, so the guesses at them are left out."""
-    return [encoded(command) for command in commands if not isinstance(command, c.Keep | c.Heard)]
+    return [encoded(command) for command in commands if not isinstance(command, c.Keep | c.WordsSoFar)]
 
 
 def _wordless(event: e.Event) -> e.Event:
@@ -73,7 +73,7 @@ class Recorder:
 
     def add(self, event: e.Event, at: float, commands: Sequence[c.Command]) -> None:
         verdict = next((one for one in commands if isinstance(one, c.Ended | c.Dismissed)), None)
-        is_heeded = any(isinstance(one, c.Heard) for one in commands)
+        is_heeded = any(isinstance(one, c.WordsSoFar) for one in commands)
         self._unsettled.append((event if is_heeded else _wordless(event), at, commands))
         if verdict or (len(self._unsettled) == 1 and not is_heeded):
             self._release(is_for_agent=isinstance(verdict, c.Ended))

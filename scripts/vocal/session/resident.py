@@ -14,7 +14,7 @@ from vocal.audio.samples import count, silence
 from vocal.errors import UsageError, VocalError
 from vocal.providers import registry
 from vocal.providers.base import Synthesizer, Transcriber
-from vocal.session import alone, choices, floor, inbox
+from vocal.session import alone, choices, inbox, room_lock
 from vocal.session.device_sound import DeviceSound
 from vocal.session.loop import Loop, Setup
 from vocal.session.owner import Owner
@@ -123,7 +123,7 @@ class Resident:
 
     def _take_room(self) -> None:
         with suppress(OSError):  # With a full disk there is no queue, and the session still has to speak.
-            self._room.enter_context(floor.held(float("inf")))
+            self._room.enter_context(room_lock.held(float("inf")))
         self.loop.post(e.RoomTaken())
 
     def _joined(self, call: Call) -> str:
@@ -156,7 +156,7 @@ class Resident:
         if not answer:
             raise VocalError("This agent has left the session.", "Run `vocal session start`.")
         if words:
-            self._disk.submit(floor.record_said, words)
+            self._disk.submit(room_lock.record_said, words)
         call.hand_over(answer)
 
     def configure(

@@ -12,9 +12,9 @@ from vocal.session.links import Link
 from vocal.turn import events as e
 from vocal.turn.result import failure_of
 
-Heard = tuple[e.Event, Samples | None]
+Sensed = tuple[e.Event, Samples | None]
 """An event, and the sound of one that is a frame."""
-Post = Callable[[list[Heard]], None]
+Post = Callable[[list[Sensed]], None]
 
 
 class Sound(Protocol):
@@ -34,7 +34,7 @@ class Sound(Protocol):
 
     def start(self, post: Post) -> None: ...
 
-    def read(self) -> list[Heard]: ...
+    def read(self) -> list[Sensed]: ...
 
     def order(self, method: str, *arguments: object) -> None:
         """Call a method of the `Detector`, wherever that is."""
@@ -75,7 +75,7 @@ class LinkSound:
         self._listens = is_open
         self._post([(e.MicrophoneSet(), None)])
 
-    def read(self) -> list[Heard]:
+    def read(self) -> list[Sensed]:
         try:
             block = self.link.read()
         except VocalError as error:
@@ -88,7 +88,7 @@ class LinkSound:
         """For a caller that reads the link itself."""
         self._post(self._measure(block))
 
-    def _measure(self, block: Block) -> list[Heard]:
+    def _measure(self, block: Block) -> list[Sensed]:
         events: list[e.Event] = []
         state = e.SoundChanged(e.Sound.AWAY if block.is_away else e.Sound.OPEN, None, self.speaker.latency_s)
         if state != self._state:

@@ -14,7 +14,7 @@ from vocal import priority
 from vocal.audio.samples import Audio, Resampler, Samples, resampled, silence
 from vocal.audio.speaker import DeviceSpeaker, Speaker
 from vocal.providers.base import Synthesizer
-from vocal.session import floor
+from vocal.session import room_lock
 from vocal.settings import Settings
 from vocal.text.clauses import clauses, has_words
 
@@ -190,12 +190,12 @@ def let_finish(speaker: Speaker) -> None:
 
 def played(chunks: Iterable[Audio], settings: Settings) -> Generator[Audio, None, None]:
     """Play `chunks` while passing them on, once the room is free. After a hush they pass in silence."""
-    hushed = floor.HushWatch()
+    hushed = room_lock.HushWatch()
     chunks = iter(chunks)
     # The first chunk comes before the device opens: loading an engine would starve its callback.
     if (first := next(chunks, None)) is None:
         return
-    with floor.held(settings.queue_wait_s), DeviceSpeaker(settings.output_device) as speaker:
+    with room_lock.held(settings.queue_wait_s), DeviceSpeaker(settings.output_device) as speaker:
         resampler = Resampler(first.rate_hz, speaker.rate_hz)
         for chunk in chain([first], chunks):
             if not hushed():
@@ -217,7 +217,7 @@ def _drain(speaker: Speaker, until_s: float, hushed: Callable[[], bool]) -> None
 
 def play(chunks: Iterable[Audio], settings: Settings) -> None:
     """Play `chunks` to the end, or until a hush."""
-    hushed = floor.HushWatch()
+    hushed = room_lock.HushWatch()
     with closing(played(chunks, settings)) as passing:
         for _ in passing:
             if hushed():

@@ -6,11 +6,9 @@ voice is known, a remote engine gets it only at a pause, once it has been matche
 
 import functools
 import logging
-import math
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from dataclasses import replace
 
 from vocal import priority
 from vocal.audio.frame import Frame
@@ -18,11 +16,10 @@ from vocal.audio.samples import Samples, count, join, peak, silence
 from vocal.audio.vad import FRAME
 from vocal.errors import UnavailableError
 from vocal.providers.base import Transcript
-from vocal.session import weighing
 from vocal.session.matching import Matching
 from vocal.session.sound import Sound
 from vocal.session.utterance import Opening, Recognizer, Utterance, phrases_of
-from vocal.turn import address, judge, meaning
+from vocal.turn import address, judge
 from vocal.turn import commands as c
 from vocal.turn import events as e
 from vocal.turn.speaker import Voice
@@ -110,13 +107,6 @@ class Transcribing:
         """The utterance so far, with its long pauses shortened."""
         return join(self._frames or [])
 
-    @property
-    def ended(self) -> tuple[Samples, Recognizer]:
-        """The utterance that has just ended, for as long as it may be continued, and what heard it."""
-        return (
-            (join(self._last.frames), self._last.recognizer) if self._last else (silence(0), self._recognizer)
-        )
-
     def obey(self, command: c.Command) -> None:
         match command:
             case c.Keep():
@@ -139,7 +129,7 @@ class Transcribing:
                 self._said_last["agent"] = reply
             case c.Withdrawn():
                 self._wanted = self._awaited = None
-            case c.Heard(text, True) if self._claimed:
+            case c.WordsSoFar(text, True) if self._claimed:
                 self._worker.submit(self._claimed.restored, text)
             case c.Ended() if utterance := self._claimed:
                 job = functools.partial(utterance.finish, len(utterance.frames), command.end_word)
@@ -248,14 +238,6 @@ class Transcribing:
                 heard = free = utterance.guess(len(frames), is_stale)
                 if not heard.text:  # A lone word that is heard with one hint may be missed with another.
                     heard = screened.get(len(frames), heard)
-            if len(frames) <= _SCREENED and not is_stale():
-                margins = weighing.margins(engine, join(frames), heard, order.listened)
-                text = meaning.resolved(heard.text, margins, name)
-                if utterance and not screens:
-                    utterance.rewordings = {free.text: text}
-                # A phrase that fits better than the transcript is that much surer, over a word and its stop.
-                lead = max(0.0, margins.get(text.rstrip(".?,…"), 0.0))
-                heard = replace(heard, text=text, confidence=min(1.0, heard.confidence * math.exp(lead / 2)))
             found = judge.read(heard, name, voice(), conversation, is_reworded=heard != free)
             # A stop that only weighing found may hold the agent, and must not be written in as an order.
             is_plain = heard.text == free.text or found.meaning.is_only_name

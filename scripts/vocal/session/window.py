@@ -7,7 +7,7 @@ from vocal.audio.samples import count, join, peak
 from vocal.errors import VocalError
 from vocal.providers import longform
 from vocal.providers.base import Transcriber
-from vocal.session import floor, rescue
+from vocal.session import rescue, room_lock
 from vocal.settings import Settings
 from vocal.turn import pace
 from vocal.turn.result import Turn, TurnError
@@ -19,7 +19,7 @@ def hear(
     """The words in the next `record_seconds`."""
     transcriber.load()
     blocks, failure = [], None
-    with floor.held(settings.queue_wait_s), Microphone(settings.input_device) as microphone:
+    with room_lock.held(settings.queue_wait_s), Microphone(settings.input_device) as microphone:
         blocks.append(microphone.read().samples)
         on_listening()
         left = count(settings.record_seconds)

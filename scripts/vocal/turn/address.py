@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from vocal.turn.pace import words
+from vocal.text.fillers import words
 
 _LEAD_INS = frozenset(["hey", "hi", "hello", "ok", "okay", "oh", "um", "uh", "er", "ah"])
 _BEFORE_PROJECT = frozenset(["in", "for", "to", "the", "project"])

@@ -88,7 +88,7 @@ class Withdrawn:
 
 
 @dataclass(frozen=True)
-class Heard:
+class WordsSoFar:
     """The words for the agent so far."""
 
     text: str
@@ -122,14 +122,6 @@ class Ended:
 @dataclass(frozen=True)
 class Settled:
     """The last utterance can no longer be continued. Forget its sound."""
-
-
-@dataclass(frozen=True)
-class Relisten:
-    """Have a larger model hear the utterance that has just gone out under this name."""
-
-    name: str
-    raw_text: str
 
 
 @dataclass(frozen=True)
@@ -322,7 +314,17 @@ class Exit:
 
 
 News = (
-    Heard | Dismissed | LeftOut | Listening | Interrupted | Said | Replying | Replied | Decided | View | Exit
+    WordsSoFar
+    | Dismissed
+    | LeftOut
+    | Listening
+    | Interrupted
+    | Said
+    | Replying
+    | Replied
+    | Decided
+    | View
+    | Exit
 )
 """What a subscriber in another process is sent."""
 Hearing = Keep | Started | Claimed | Transcribe | Withdrawn | Ended | Settled | Closed | Unmuted
@@ -330,7 +332,6 @@ Matching = Remember | CutOut
 Sounding = Speak | SpeakMore | StopSpeaking | Volume | Adjust | Echoing | Cue | SetMicrophone
 Command = (
     News
-    | Relisten
     | Learn
     | Halt
     | Fetching

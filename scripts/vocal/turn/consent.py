@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from enum import Enum
 
+from vocal.text.fillers import words
 from vocal.turn import phrases
-from vocal.turn.pace import words
 
 LEAST_CONFIDENCE = 0.35
 _AGREES = r"yes|yeah|yep|yup|sure|approved?|allow( (it|that))?|go ahead|do it|go for it"

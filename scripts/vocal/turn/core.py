@@ -17,12 +17,12 @@ from vocal.turn.agents import Agent, Hold
 from vocal.turn.asking import Asking
 from vocal.turn.commands import Command
 from vocal.turn.controls import Control
-from vocal.turn.corrections import Corrections
-from vocal.turn.machine import Phase
+from vocal.turn.floor import Phase
 from vocal.turn.result import Turn
 from vocal.turn.schedule import Call, Schedule
 from vocal.turn.turns import Turns
 from vocal.turn.waiting import LOST_NOTICE, Waiting
+from vocal.vocabulary import teaching
 
 MINUTE_S = 240.0
 """What "give me a minute" adds to a turn. With the longest answer it still fits a host's ten minutes."""
@@ -39,7 +39,6 @@ class Core:
         self.turns = Turns(opening, self._out)
         self.waiting = Waiting(opening.name, opening.waiting)
         self.schedule = Schedule(self.turns, self.waiting, self._out, shares_room=opening.shares_room)
-        self._corrections = Corrections(self.waiting, self._out, relistens=opening.relistens)
         self.agents: dict[str, Agent] = {}
         self.view = c.View()
         self._holds: list[Hold] = []
@@ -69,8 +68,6 @@ class Core:
                 turns.late.append(event)
             case e.Transcribed() | e.Previewed() | e.Finished():
                 turns.hear(event, at)
-            case e.Relistened():
-                self._corrections.take(event, at)
             case e.VoiceKnown():
                 turns.know_voice(event)
             case e.RoomTaken():
@@ -121,7 +118,7 @@ class Core:
             case r.Discard():
                 self.turns.discard()
             case r.Microphone(caller, is_open):
-                self._microphone_is_open, self.turns.machine.muted = is_open, self.schedule.is_ending
+                self._microphone_is_open, self.turns.floor.muted = is_open, self.schedule.is_ending
                 self._switching.append(caller)
                 return self._out.append(c.SetMicrophone(is_open))
             case r.Quit(_, forgets):
@@ -137,7 +134,7 @@ class Core:
                 self.turns.hurry()
             case r.BeforeTool() | r.BeforeRest():
                 agent.is_hooked = True
-                self._holds.append(Hold(request, agent, self._now, self.turns.machine.position))
+                self._holds.append(Hold(request, agent, self._now, self.turns.floor.position))
                 self.turns.hurry()
             case r.Wake(caller):
                 self._out += [c.Tell(agent.waker, {})] if agent.waker else []
@@ -184,19 +181,14 @@ class Core:
     def _advance(self) -> None:
         turns, schedule = self.turns, self.schedule
         while True:
-            schedule.is_muted = turns.machine.muted or not self._microphone_is_open
+            schedule.is_muted = turns.floor.muted or not self._microphone_is_open
             while turns.finished:
                 self._route(turns.finished.popleft())
             self._store()
-            if turns.is_hearing:
-                self._corrections.withdraw()
-            schedule.is_held = self._corrections.holds(self._now)
             schedule.advance(self._now)
             if not turns.finished:
                 break
-        for hold in [
-            hold for hold in self._holds if turns.is_clear(hold.at, hold.since) and not schedule.is_held
-        ]:
+        for hold in [hold for hold in self._holds if turns.is_clear(hold.at, hold.since)]:
             self._holds.remove(hold)
             message = hold.release(self._now, has_words=self.waiting.has(hold.agent.key))
             self._out.append(c.Tell(hold.request.caller, message))
@@ -251,10 +243,7 @@ class Core:
             self._out += [c.Halt(key)] * (turn.halts == "stop")
             if turn.halts == "doubted" and agent and agent.is_direct and self._is_working(agent):
                 self.turns.notices.append(_ONLY_HELD.format(name=address.proper(name)))
-            remark = self._corrections.add(
-                key, replace(turn, failure=None, notes=list(turn.notes)), self._now
-            )
-            self.turns.notices += [remark] * bool(remark)
+            self._pass_on(key, replace(turn, failure=None, notes=list(turn.notes)))
         else:
             self.waiting.add(key, replace(turn, failure=None, notes=list(turn.notes)))
         schedule.ended(turn)
@@ -263,6 +252,17 @@ class Core:
         elif isinstance(call, Call) and control is Control.MINUTE:
             call.rules = replace(call.rules, max_wait_s=max(MINUTE_S, call.rules.max_wait_s or 0))
         return None
+
+    def _pass_on(self, key: str | None, turn: Turn) -> None:
+        """A correction goes to the agent as it was said. vocal only learns the word from it."""
+        before = self.waiting.last.turn if self.waiting.last else Turn()
+        known_words = len(before.raw_text.split()) * (turn.arrived == "continuation")
+        said = " ".join(turn.raw_text.split()[known_words:])
+        if lesson := turn.is_user and teaching.teach(said, before.text):
+            self._out += [c.Learn(key, lesson.terms)] * bool(lesson.terms)
+            self.turns.notices += [lesson.acknowledgement] * bool(lesson.acknowledgement)
+        if not (lesson and lesson.is_only_for_vocal):
+            self.waiting.add(key, turn)
 
     def _addressee(self, turn: Turn) -> Agent | None:
         by_project = {agent.project: agent for agent in self.agents.values()}
@@ -293,7 +293,7 @@ class Core:
             case Control.MINUTE:
                 words = "Take your time."
             case Control.MUTE:
-                self.turns.machine.muted = True
+                self.turns.floor.muted = True
                 words = "Muted. Say unmute to come back."
             case Control.UNMUTE:
                 words = "I'm listening."
@@ -315,7 +315,7 @@ class Core:
 
     def _end(self, last_words: str) -> None:
         """Hear no more, say why, and exit."""
-        self.schedule.is_ending = self.turns.machine.muted = True
+        self.schedule.is_ending = self.turns.floor.muted = True
         self.turns.notices, self._exits_at = [last_words], self._now + _LAST_WORDS_S
 
     def _exit(self, *, forgets: bool = False) -> None:
@@ -352,7 +352,7 @@ class Core:
             latest = [one for one in turns.late if isinstance(one, Frame)][-_SLOW_AFTER // 5 :]
             if all(frame.probability < SPEECH_ON for frame in latest) and turns.mention(_SLOW):
                 self._told_slow_at = now
-        if turns.turn or turns.machine.claim:
+        if turns.turn or turns.floor.claim:
             self._sounded_at = now
         elif now - self._sounded_at > _TICK_EVERY_S:
             self._sounded_at = now
@@ -360,7 +360,7 @@ class Core:
                 self._out.append(c.Cue.WORKING)
 
     def _state(self) -> str:
-        turns, phase = self.turns, self.turns.machine.phase
+        turns, phase = self.turns, self.turns.floor.phase
         states = {
             "failed": turns.failure,
             "away": turns.sound is e.Sound.AWAY,
@@ -379,7 +379,7 @@ class Core:
             turns.between.name,
             tuple((agent.key, agent.project, agent.pid) for agent in self.agents.values()),
             self._microphone_is_open,
-            turns.machine.muted,
+            turns.floor.muted,
             turns.sound is e.Sound.AWAY,
             len(self.waiting.free),
             tuple(

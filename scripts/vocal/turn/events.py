@@ -25,8 +25,6 @@ class Opening:
     waiting: tuple[Entry, ...] = ()
     """What a killed session left."""
     were_words_lost: bool = False
-    relistens: bool = False
-    """Something answers `Relisten`."""
 
 
 @dataclass(frozen=True)
@@ -114,15 +112,6 @@ class MicrophoneSet:
 
 
 @dataclass(frozen=True)
-class Relistened:
-    """Answers `Relisten`, with no words where the first ones stand."""
-
-    name: str
-    raw_text: str = ""
-    text: str = ""
-
-
-@dataclass(frozen=True)
 class RoomTaken:
     """Answers `Room.TAKE`."""
 
@@ -135,15 +124,4 @@ class Tick:
 
 Timed = Frame | Played | SoundChanged | Cut | Button
 """These keep their order among themselves, also where the core has to wait for a transcript."""
-Event = (
-    Timed
-    | Transcribed
-    | Previewed
-    | Finished
-    | Relistened
-    | VoiceKnown
-    | MicrophoneSet
-    | RoomTaken
-    | Tick
-    | Request
-)
+Event = Timed | Transcribed | Previewed | Finished | VoiceKnown | MicrophoneSet | RoomTaken | Tick | Request

@@ -2,8 +2,8 @@
 
 import re
 
+from vocal.text.fillers import words
 from vocal.turn import address
-from vocal.turn.pace import words
 
 _STOP = re.compile(
     r"((ok|okay|please|thanks|thank you) )*"

@@ -9,7 +9,7 @@ from vocal.turn.agents import Agent
 from vocal.turn.asking import Asking, State
 from vocal.turn.commands import Command
 from vocal.turn.events import Sound
-from vocal.turn.machine import Phase
+from vocal.turn.floor import Phase
 from vocal.turn.result import Failure, Turn, busy
 from vocal.turn.rules import Rules
 from vocal.turn.turns import Turns
@@ -55,8 +55,6 @@ class Schedule:
         self.room: c.Room | bool = not shares_room
         """True while it is ours, and TAKE while we are in line for it."""
         self.is_ending = self.is_muted = False
-        self.is_held = False
-        """The last words may yet be corrected, so nothing is said."""
         self._turns, self._waiting, self._out, self._shares_room = turns, waiting, out, shares_room
         self._turn: Turn | None = None
         self._offers: dict[int, tuple[Call, Turn]] = {}
@@ -169,8 +167,8 @@ class Schedule:
         is_cut_short = was_cut or notices or bool(turn.text) or turn.interrupted
         if isinstance(job, Asking):
             job.ended(turn, is_cut_short=is_cut_short)
-            self._answered_at = self._turns.machine.position
-            return self._doze(job)
+            self._answered_at = self._turns.floor.position
+            return self._rest_if_unanswered(job)
         if not job:
             return self._vacate()
         job.rest = min(job.rest, turn.unspoken, key=len)
@@ -184,7 +182,7 @@ class Schedule:
         self._turns.abandon()
         self.ended(self._turn, was_cut=True)
 
-    def _doze(self, asking: Asking) -> None:
+    def _rest_if_unanswered(self, asking: Asking) -> None:
         if asking.state is State.DORMANT:
             self._vacate()
             self._out += [c.Cue.RESTING] * asking.request.rules.cues
@@ -203,7 +201,7 @@ class Schedule:
         if not self._turn:
             self._begin_next(now)
         job = self.current
-        if isinstance(job, Call) and turns.machine.phase is Phase.LISTENING and not job.has_listened:
+        if isinstance(job, Call) and turns.floor.phase is Phase.LISTENING and not job.has_listened:
             job.has_listened = True
             self._out.append(c.Tell(job.request.caller, {"event": "listening"}))
 
@@ -228,12 +226,12 @@ class Schedule:
                     self._waiting.add(key, replace(heard.turn, arrived="meanwhile"))
                 self.close(asking, answer)
             else:
-                self._doze(asking)
+                self._rest_if_unanswered(asking)
 
     def _watch(self) -> None:
         """Over the open turn."""
         turns, job = self._turns, self.current
-        phase = turns.machine.phase
+        phase = turns.floor.phase
         if not job or turns.is_hearing or phase not in (Phase.SPEAKING, Phase.LISTENING):
             return
         # Words that were already under way were meant for whoever had the room before.
@@ -242,7 +240,7 @@ class Schedule:
             self._cut()
             job.rules = replace(job.rules, cues_opening=False)
             self.current = None
-        elif phase is Phase.LISTENING and turns.notices and not turns.machine.claim:
+        elif phase is Phase.LISTENING and turns.notices and not turns.floor.claim:
             self._cut()
 
     def _in_line(self) -> list[Call]:
@@ -269,12 +267,7 @@ class Schedule:
             self._out.append(c.Room.TAKE)
         is_in_step = isinstance(job, Call) and isinstance(job.request, r.Converse) and job.request.is_in_step
         is_late = turns.is_stalled or not (is_in_step or turns.has_heard(now - _OLD_S))
-        if (
-            self.room is not True
-            or turns.sound is Sound.LOST
-            or is_late
-            or (self.is_held and self._speaks(job))
-        ):
+        if self.room is not True or turns.sound is Sound.LOST or is_late:
             return None
         if isinstance(job, Asking) and (not job.is_due or self._waiting.has(job.agent.key)):
             return None
@@ -282,16 +275,13 @@ class Schedule:
             return None
         return self._begin(job, now)
 
-    def _speaks(self, job: Call | Asking | None) -> bool:
-        return not isinstance(job, Call) or bool(job.rest)
-
     def _begin(self, job: Call | Asking | None, now: float) -> None:
         turns, self.current = self._turns, job
         notices, turns.notices = turns.notices, []
         if isinstance(job, Asking):
             self.addressee = job.agent
             rules = replace(job.request.rules, asks_permission=not job.request.question.options)
-            said = " ".join([*notices, job.begin(turns.machine.judge.room)])
+            said = " ".join([*notices, job.begin(turns.floor.judge.room)])
             self._turn = turns.begin(job.request.caller, rules, said)
         elif job:
             assert isinstance(job.request, r.Converse)

@@ -15,7 +15,7 @@ from vocal.turn import commands as c
 from vocal.turn import events as e
 from vocal.turn.commands import Command
 from vocal.turn.events import Sound
-from vocal.turn.machine import Phase, TurnMachine
+from vocal.turn.floor import Floor, Phase
 from vocal.turn.manner import Manner
 from vocal.turn.requests import Enter
 from vocal.turn.result import Failure, Turn
@@ -66,7 +66,7 @@ class _Ending:
 
 class Turns:
     def __init__(self, opening: e.Opening, out: list[Command]) -> None:
-        self.machine = TurnMachine(opening.rules)
+        self.floor = Floor(opening.rules)
         self.manner = Manner()
         self.between = opening.rules
         self.turn: Turn | None = None
@@ -92,15 +92,15 @@ class Turns:
     @property
     def is_hearing(self) -> bool:
         """Whether words for the agent are on their way."""
-        return self.machine.is_claimed or self._ending is not None
+        return self.floor.is_claimed or self._ending is not None
 
     @property
     def is_stalled(self) -> bool:
-        return self.machine.needs_answer or self._ending is not None
+        return self.floor.needs_answer or self._ending is not None
 
     @property
     def awaits_words(self) -> bool:
-        return self.machine.inquiry.is_open or self._ending is not None
+        return self.floor.inquiry.is_open or self._ending is not None
 
     def has_heard(self, at: float) -> bool:
         """Whether all sound up to that time has been judged."""
@@ -109,7 +109,7 @@ class Turns:
 
     def is_clear(self, at: float, since: int) -> bool:
         """Whether what has been wanted since that time and position may go ahead."""
-        return self.has_heard(at) and (self.sound is not Sound.OPEN or not self.machine.holds(since))
+        return self.has_heard(at) and (self.sound is not Sound.OPEN or not self.floor.holds(since))
 
     def hurry(self) -> None:
         """In a quiet room the sound comes in batches. Any order ends that."""
@@ -122,7 +122,7 @@ class Turns:
             self._use(0, self.between)
 
     def _use(self, caller: int, rules: Rules) -> None:
-        self.machine.endpointer.rules = rules
+        self.floor.endpointer.rules = rules
         self._out.append(c.Use(caller, rules.name))
 
     def begin(
@@ -133,9 +133,9 @@ class Turns:
         self._listens, self._answers_from = listens, 0
         self._use(caller, rules)
         if words != "":
-            self._reply, self.machine.is_at_question = _Reply(words or ""), False
+            self._reply, self.floor.is_at_question = _Reply(words or ""), False
             self._speak(words, is_whole=is_whole)
-        self._obey(self.machine.open(rules, speaks=words != "", listens=listens))
+        self._obey(self.floor.open(rules, speaks=words != "", listens=listens))
         return turn
 
     def add(self, words: str, *, is_last: bool, awaits_answer: bool) -> None:
@@ -146,7 +146,7 @@ class Turns:
 
     def _speak(self, words: str | None, *, is_whole: bool = True) -> None:
         self._replies += 1
-        rate_wpm = self.manner.rate_wpm(self.machine.rules.rate_wpm)
+        rate_wpm = self.manner.rate_wpm(self.floor.rules.rate_wpm)
         self._out.append(c.Speak(self._replies, words, self.manner.gain, rate_wpm, is_whole))
 
     def mention(self, words: str) -> bool:
@@ -159,7 +159,7 @@ class Turns:
     def abandon(self) -> None:
         """Nobody waits for the open turn any longer. Speech for the agent is still heard out."""
         self._stop_reply()
-        self.machine.close()
+        self.floor.close()
         if self._ending and self._ending.turn is self.turn:
             self._ending = replace(self._ending, turn=replace(self._ending.turn, notes=[]))
         self._leave()
@@ -170,25 +170,25 @@ class Turns:
         self._use(0, self.between)
 
     def settle(self) -> None:
-        self._obey(self.machine.settle())
+        self._obey(self.floor.settle())
 
     def discard(self) -> None:
-        self._obey(self.machine.discard())
+        self._obey(self.floor.discard())
 
     def hear(self, event: e.Transcribed | e.Previewed | e.Finished, at: float) -> None:
         match event:
             case e.Transcribed(ticket, evidence):
-                commands = self.machine.hear(ticket, evidence)
-                if evidence and any(isinstance(command, c.Heard) for command in commands):
+                commands = self.floor.hear(ticket, evidence)
+                if evidence and any(isinstance(command, c.WordsSoFar) for command in commands):
                     self._confidence = evidence.transcript.confidence
                 self._obey(commands)
-            case e.Previewed(text) if self.machine.is_claimed:
-                self._out.append(c.Heard(text, at_pause=False))
+            case e.Previewed(text) if self.floor.is_claimed:
+                self._out.append(c.WordsSoFar(text, at_pause=False))
             case e.Finished() if self._ending:
                 self._deliver(self._ending, event, at)
 
     def know_voice(self, known: e.VoiceKnown) -> None:
-        judge = self.machine.judge
+        judge = self.floor.judge
         if known.is_first or (known.is_failing and not judge.cannot_match):
             self._tell(_LEARNING if known.is_first else _CANNOT_MATCH)
         judge.knows_voice, judge.cannot_match = known.is_known, known.is_failing
@@ -203,12 +203,12 @@ class Turns:
 
     def _left_out(self, *, is_named: bool) -> None:
         """Never in silence. The way back in is said seldom, unless the voice has called the agent."""
-        self._has_left_out, since = True, self.machine.position - self._told_at
+        self._has_left_out, since = True, self.floor.position - self._told_at
         self._out.append(c.Cue.LEFT_OUT)
         if since >= (_TOLD_CALLER_EVERY if is_named else _TOLD_EVERY) and not (
             self._reply or self.is_hearing
         ):
-            self._told_at = self.machine.position
+            self._told_at = self.floor.position
             self._tell(_LEFT_OUT.format(name=self._calling))
 
     def step(self) -> bool:
@@ -219,20 +219,20 @@ class Turns:
             case Frame() as frame:
                 self.heard_at, self._is_half_duplex = frame.at, frame.is_half_duplex
                 self._has_signal = self._has_signal or frame.has_signal
-                self._obey(self.machine.feed(frame))
+                self._obey(self.floor.feed(frame))
             case e.Played() as played if self._reply and played.number == self._replies:
                 self._play(self._reply, played)
             case e.SoundChanged() as change:
                 self._change(change)
             case e.Cut():
-                self._is_cut = self.machine.is_claimed and not self.machine.endpointer.paused
+                self._is_cut = self.floor.is_claimed and not self.floor.endpointer.paused
             case e.Button(is_held):
-                was_held, self.machine.endpointer.is_held = self.machine.endpointer.is_held, is_held
-                if was_held and not is_held and self.machine.is_claimed:
+                was_held, self.floor.endpointer.is_held = self.floor.endpointer.is_held, is_held
+                if was_held and not is_held and self.floor.is_claimed:
                     self._finish()
             case Enter() if self.turn:
                 self._end_reply() if self._reply else self._finish()
-        if self._reply and self._reply.is_over and self.machine.phase is Phase.SPEAKING:
+        if self._reply and self._reply.is_over and self.floor.phase is Phase.SPEAKING:
             self._end_reply()
         return True
 
@@ -240,7 +240,7 @@ class Turns:
         assert self.turn
         reply.text = max(played.text or "", reply.text, key=len)
         reply.reached, reply.is_over, self.turn.sounded_at = played.reached, played.is_over, played.sounded_at
-        self.machine.is_at_question = following.awaits_answer(
+        self.floor.is_at_question = following.awaits_answer(
             reply.text[: reply.reached][-200:], reply.text[reply.reached :][:200]
         )
         if played.is_slow and played.is_over and not self._was_slow:
@@ -254,26 +254,26 @@ class Turns:
         self.sound = Sound.OPEN if change.sound is Sound.NEW else change.sound
         if self.sound is Sound.OPEN:
             # The cue is ordered early, so that it sounds as the turn ends and adds nothing to the wait.
-            self.machine.cue_lead = count(change.latency_s + GOT_IT_S)
+            self.floor.cue_lead = count(change.latency_s + GOT_IT_S)
         if change.sound is Sound.NEW:
-            self.machine.voices.forget()
-            self.machine.judge.forget_strangers()
+            self.floor.voices.forget()
+            self.floor.judge.forget_strangers()
         elif change.sound is Sound.ENDED:
             self._finish(change.failure)
         elif change.sound is Sound.LOST and not was_lost:
             self.notices.append("The sound was lost for a moment. I'm listening again.")
-            self.notices += ["I may have missed some of your words."] * bool(self.machine.claim)
-            self._is_cut = self.machine.is_claimed
+            self.notices += ["I may have missed some of your words."] * bool(self.floor.claim)
+            self._is_cut = self.floor.is_claimed
             self._finish()
 
     def _end_reply(self) -> None:
         is_progress, turn = self._reply and not self._reply.awaits_answer, self.turn
         self._stop_reply()
         if is_progress and turn:
-            self.machine.close()
+            self.floor.close()
             return self._hand_over(turn)
-        self._answers_from = self.machine.position
-        return self._obey(self.machine.played())
+        self._answers_from = self.floor.position
+        return self._obey(self.floor.played())
 
     def _stop_reply(self, *, where_user_began: bool = False) -> None:
         if (reply := self._reply) and self.turn:
@@ -287,9 +287,9 @@ class Turns:
         if turn := self.turn:
             turn.failure = turn.failure or failure
         self._stop_reply()
-        self._obey(self.machine.finish())
+        self._obey(self.floor.finish())
         if turn and self.turn is turn and not self._listens:  # An utterance has ended beside it.
-            self._obey(self.machine.finish())
+            self._obey(self.floor.finish())
 
     def _obey(self, commands: list[Command]) -> None:
         for command in commands:
@@ -312,7 +312,7 @@ class Turns:
                     self._hand_over(self.turn)
                 case c.Ended():
                     turn = self.turn if self.turn and self._listens else Turn(arrived="meanwhile")
-                    behind_s = (self.machine.position - command.at) / SPEECH_RATE_HZ
+                    behind_s = (self.floor.position - command.at) / SPEECH_RATE_HZ
                     self._ending = _Ending(command, self._claimed, turn, self.heard_at - behind_s)
                 case c.LeftOut(is_named):
                     self._left_out(is_named=is_named)
@@ -320,7 +320,7 @@ class Turns:
                     self._tell(_LET_IN)
                 case c.Unmuted():
                     self.notices.append("I'm listening.")
-        adjusted = c.Adjust(self.machine.yields, not self.machine.rules.barge_in)
+        adjusted = c.Adjust(self.floor.yields, not self.floor.rules.barge_in)
         if adjusted != self._adjusted and (self.turn or adjusted.yields != self._adjusted.yields):
             self._adjusted = adjusted if self.turn else replace(self._adjusted, yields=False)
             self.hurry()
@@ -342,7 +342,7 @@ class Turns:
             turn.raw_text, turn.text = text, found.text
             turn.trust, turn.is_user, turn.halts = finding.trust, finding.is_user, finding.halts
             turn.notes += [*found.notes, *[CUT_NOTE] * self._is_cut]
-            is_stop = phrases.is_stop(text, self.machine.rules.name)
+            is_stop = phrases.is_stop(text, self.floor.rules.name)
             turn.outcome = "truncated" if ended.reason == "limit" else "stop" if is_stop else "speech"
             turn.arrived = (
                 "continuation" if before else "meanwhile" if ending.claimed.remark else turn.arrived
@@ -353,6 +353,6 @@ class Turns:
             turn.speech_ended_at, turn.endpointing_s = ending.speech_ended_at, ended.waited / SPEECH_RATE_HZ
             turn.stt_s = max(0.0, at - ending.speech_ended_at - turn.endpointing_s)
         turn.failure = found.failure or turn.failure
-        self.machine.answered_late(FRAME * sum(isinstance(event, Frame) for event in self.late))
+        self.floor.answered_late(FRAME * sum(isinstance(event, Frame) for event in self.late))
         self._before, self._ending, self._is_cut = text or before, None, False
         self._hand_over(turn)

@@ -25,13 +25,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--turns", type=whole_number(1, 100_000), default=500, metavar="N", help="at least (default: 500)")
     add("--seed", type=whole_number(0, 2**32), default=0, metavar="N", help="who says what, and when")
     add("--tuning", action="store_true", help="hear the speakers that vocal was tuned on, not the others")
-    add("--listen-once", action="store_true", help="leave the second listen out, which is quicker")
 
 
 def measure(args: argparse.Namespace, evidence: Evidence) -> None:
     room = Room(speech.folder(args), evidence)
     settings = Settings(agent_name=NAME, local_repeatable=True)
-    settings = settings.replace(larger_stt_model="off") if args.listen_once else settings
     whisper, voice = registry.transcriber(settings), Recorded(registry.synthesizer(settings))
     encoder.load()
     evidence.candidate("vocal", settings, stt=whisper.model_id, tts=voice.model_id)

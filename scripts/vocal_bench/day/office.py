@@ -1,7 +1,6 @@
 """An office in software: the real loop, models and window, with a room and a host that take no time."""
 
 import re
-import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -16,10 +15,10 @@ from vocal.host.window import REPLACES_NOTE, Window
 from vocal.providers.base import Synthesizer, Transcriber
 from vocal.session import alone
 from vocal.session.conversation import KEY
+from vocal.session.learning import Learning
 from vocal.session.loop import Loop, Setup
 from vocal.session.matching import Matching
 from vocal.session.resident import rules_for
-from vocal.session.review import Review
 from vocal.session.sound import LinkSound
 from vocal.session.utterance import Expected, Recognizer
 from vocal.session.wire import Json
@@ -47,13 +46,13 @@ class SimulatedOffice(ExitStack):
         self._seat, self._slept_s = 0, 0.0
         self._setup = Setup(Recognizer(whisper, alone.names(settings, repo=folder)), lambda rate: voice)
         loop = Loop(
-            e.Opening(self.rules, failure_of(muted()), relistens=True),
+            e.Opening(self.rules, failure_of(muted())),
             LinkSound(self._room),
             replace(self._setup, matching=Matching(lambda: f"seat {self._seat}")),
             uptime_s=lambda: self.now_s + self._slept_s,
         )
         self.loop = self.enter_context(loop)
-        self.enter_context(Review(loop, settings, {KEY: folder}))
+        Learning(loop, {KEY: folder})
         self._jobs: deque[Callable[[], None]] = deque()
         self._given: list[Message] = []
         self._queued: list[Message] = []
@@ -83,15 +82,13 @@ class SimulatedOffice(ExitStack):
         return self.loop.caller(lambda *answer: self._jobs.append(partial(then, *answer)))
 
     def _pass_on(self, command: c.Command) -> None:
-        if isinstance(command, c.View | c.Heard | c.Halt):
+        if isinstance(command, c.View | c.WordsSoFar | c.Halt):
             self._jobs.append(partial(self._window.news, command))
 
     def wait(self, seconds: float) -> None:
         until_s = self.now_s + seconds
         while self.now_s < until_s:
-            # The room stands still for the second listen, as it does for the first.
-            if not self.loop.step(reads=not self.loop.core.schedule.is_held):
-                time.sleep(0.002)
+            self.loop.step()
             while self._jobs:
                 self._jobs.popleft()()
 

@@ -12,7 +12,7 @@ from vocal.hearing.voice.profile import Profile
 from vocal.host import dialogs
 from vocal.host.tools import Request
 from vocal.providers.base import Transcriber
-from vocal.turn.pace import words
+from vocal.text.fillers import words
 from vocal.turn.rules import Rules
 from vocal_bench.evidence import Evidence
 from vocal_bench.simulated_room import SimulatedRoom

@@ -13,7 +13,7 @@ from vocal.errors import VocalError
 from vocal.hearing.voice import encoder, store
 from vocal.hearing.voice.profile import Profile
 from vocal.providers import models, voice_encoder
-from vocal.session import floor, matching
+from vocal.session import matching, room_lock
 from vocal.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _record(settings: Settings) -> Samples:
     blocks, heard = [], 0
-    with floor.held(settings.queue_wait_s), Microphone(settings.input_device) as microphone:
+    with room_lock.held(settings.queue_wait_s), Microphone(settings.input_device) as microphone:
         log.info("Talk about anything for %d seconds, alone and in your usual voice.", _LEARN_S)
         with progress.task("Listening", _LEARN_S, "seconds") as update:
             while heard < count(_LEARN_S):

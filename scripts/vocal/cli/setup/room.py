@@ -9,7 +9,7 @@ from vocal.audio.microphone import muted
 from vocal.audio.samples import Samples, count, join, resampled
 from vocal.errors import UnavailableError
 from vocal.service import client
-from vocal.session import floor
+from vocal.session import room_lock
 from vocal.session.links.device import DeviceLink
 from vocal.settings import Settings
 
@@ -42,7 +42,10 @@ def _listen(link: DeviceLink, seconds: float) -> tuple[Samples, Samples]:
 
 def _record(settings: Settings) -> Recordings:
     chunks = list(client.synthesizer(settings).stream(_SAMPLE))
-    with floor.held(settings.queue_wait_s), DeviceLink(settings.input_device, settings.output_device) as link:
+    with (
+        room_lock.held(settings.queue_wait_s),
+        DeviceLink(settings.input_device, settings.output_device) as link,
+    ):
         link.open_speaker()
         link.open_microphone()
         log.info("Keep quiet until the voice has finished.")

@@ -85,7 +85,7 @@ def _turn(args: argparse.Namespace, settings: Settings, reply: str, words: str) 
 
 def _alone(args: argparse.Namespace, reply: str) -> int:
     from vocal.service import client
-    from vocal.session import floor, speaking
+    from vocal.session import room_lock, speaking
 
     settings = _settings(args)
     words = speaking.spoken_form(reply, settings)
@@ -93,7 +93,7 @@ def _alone(args: argparse.Namespace, reply: str) -> int:
         log.warning("There is nothing to say in that text, so vocal only listens.")
     if args.no_listen:
         speaking.play(client.synthesizer(settings).stream(words), settings)
-        floor.record_said(words)
+        room_lock.record_said(words)
         return 0
     notes = []
     if not (args.input or args.output):

@@ -2,7 +2,7 @@
 
 import argparse
 
-from vocal.session import floor
+from vocal.session import room_lock
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -10,4 +10,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    floor.hush()
+    room_lock.hush()

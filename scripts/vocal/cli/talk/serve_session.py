@@ -16,13 +16,13 @@ from vocal.page.server import PageServer
 from vocal.service.cache import EngineCache
 from vocal.session import alone, choices, inbox, server
 from vocal.session.device_sound import Devices, DeviceSound
+from vocal.session.learning import Learning
 from vocal.session.links.browser import BrowserLink
 from vocal.session.loop import Loop
 from vocal.session.matching import Matching, microphone
 from vocal.session.owner import Owner
 from vocal.session.recording import Recorder
 from vocal.session.resident import Resident, rules_for, setup_for
-from vocal.session.review import Review
 from vocal.session.sound import LinkSound, Sound
 from vocal.session.speaking import spoken_form
 from vocal.session.wire import Json
@@ -58,7 +58,6 @@ def _open(stack: ExitStack, orders: Json) -> Resident:
         f"{time.time_ns():020}",
         inbox.inherit(),
         inbox.were_words_lost(),
-        relistens=True,
     )
     recorder = stack.enter_context(Recorder(Path(orders["record"]), opening)) if orders["record"] else None
     matching = Matching(
@@ -68,7 +67,7 @@ def _open(stack: ExitStack, orders: Json) -> Resident:
     residents: list[Resident] = []
     loop = stack.enter_context(Loop(opening, sound, replace(setup, matching=matching), recorder))
     resident = Resident(loop, engines, Owner(orders["owner"]), orders["choices"], orders["vocab"])
-    stack.enter_context(Review(loop, settings, resident.folders))
+    Learning(loop, resident.folders)
     residents.append(resident)
     page = stack.enter_context(PageServer(Board(loop, link)))
     if link:

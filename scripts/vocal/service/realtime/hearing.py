@@ -110,7 +110,7 @@ class Hearing:
     def _run(self) -> None:
         while not self._closed:
             # Some clients stop sending in a pause. The clock then finishes what the samples began.
-            remaining = self._conversation.machine.endpointer.remaining if self._conversation else None
+            remaining = self._conversation.floor.endpointer.remaining if self._conversation else None
             try:
                 entry = self._jobs.get(timeout=remaining and remaining / SPEECH_RATE_HZ + _NETWORK_SLACK_S)
             except queue.Empty:
@@ -175,14 +175,14 @@ class Hearing:
         self._sound.take(block)
         for turn in conversation.drain():
             self._commit_turn(turn, detected=True)
-        if conversation.machine.endpointer.voiced >= _ANNOUNCED_AFTER:
+        if conversation.floor.endpointer.voiced >= _ANNOUNCED_AFTER:
             self._start_speech()
 
     def _on_event(self, event: commands.Command) -> None:
         assert self._conversation
         if isinstance(event, commands.Started):
             self._speech_began = self._heard_from + event.at
-        elif isinstance(event, commands.Heard):
+        elif isinstance(event, commands.WordsSoFar):
             self._start_speech()
         elif isinstance(event, commands.Dismissed):
             self._stop_speech()

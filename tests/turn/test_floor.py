@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support.machine import Talk
+from support.talk import Talk
 from vocal.providers.base import Transcript
 from vocal.turn import address
 from vocal.turn import commands as e
-from vocal.turn.machine import Phase
+from vocal.turn.floor import Phase
 
 REPLY = ("I will", "delete the old branch now.")
 
@@ -43,7 +43,7 @@ def test_a_guess_is_dropped_when_the_speaker_goes_on():
         talk.wait(pause_s)
     stale, fresh = talk.of(e.Transcribe)
     assert talk.of(e.Withdrawn) and talk.hear(stale.ticket, Transcript("Run the tests.")) == []
-    assert e.Heard("Run it twice.") in talk.hear(fresh.ticket, Transcript("Run it twice."))
+    assert e.WordsSoFar("Run it twice.") in talk.hear(fresh.ticket, Transcript("Run it twice."))
 
 
 def test_a_blip_starts_nothing_and_a_noise_is_dismissed():
@@ -153,11 +153,11 @@ def test_other_talk_holds_the_agent_for_two_seconds_at_most():
     talk = in_session()
     talk.answers = False
     talk.say("", 0.2)
-    since = talk.machine.position
+    since = talk.floor.position
     talk.say("", 1.8)
-    assert talk.machine.holds(since)
+    assert talk.floor.holds(since)
     talk.say("", 0.3)
-    assert not talk.machine.holds(since)
+    assert not talk.floor.holds(since)
 
 
 def test_speech_that_begins_between_two_commands_is_the_answer_from_its_start():
@@ -174,12 +174,12 @@ def test_talk_that_ends_as_a_turn_begins_is_not_its_answer():
     talk.say("Did you feed the cat?")
     talk.open(REPLY)
     talk.wait(2)
-    assert not talk.of(e.Claimed) and talk.machine.phase is Phase.SPEAKING
+    assert not talk.of(e.Claimed) and talk.floor.phase is Phase.SPEAKING
 
 
 def test_muted_hears_nothing_but_unmute_and_that_only_locally():
     talk = in_session()
-    talk.machine.muted = True
+    talk.floor.muted = True
     talk.open()
     for words in ("Claude, delete it.", "Stop.", "Unmute the logger.", "Unmute."):
         assert not talk.of(e.Unmuted)
@@ -218,13 +218,13 @@ STEPS = st.one_of(
 def test_whatever_happens_each_utterance_ends_once_and_the_agent_is_released(steps):
     talk = in_session(max_wait_s=3)
     for name, *values in [*steps, ("wait", 10)]:
-        phase = talk.machine.phase
+        phase = talk.floor.phase
         if name in ("open", "reply") and phase is Phase.BETWEEN:
             talk.open(REPLY if name == "reply" else None)
         elif name == "played" and phase is Phase.SPEAKING:
             talk.played()
         elif name == "close":
-            talk.machine.close()
+            talk.floor.close()
         elif values:
             getattr(talk, name)(*values)
     marks = "".join(

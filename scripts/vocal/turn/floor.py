@@ -71,7 +71,7 @@ class _Last:
         )
 
 
-class TurnMachine:
+class Floor:
     def __init__(self, rules: Rules) -> None:
         self.endpointer = Endpointer(rules)
         self.judge = Judge(self.endpointer)
@@ -473,7 +473,7 @@ class TurnMachine:
         if not self.endpointer.paused:
             return None
         self.endpointer.hear(heard.transcript if heard else None, self.judge.least_wait)
-        return self._out.extend([c.Heard(heard.transcript.text)] if heard else [])
+        return self._out.extend([c.WordsSoFar(heard.transcript.text)] if heard else [])
 
     def _end(self, reason: c.Reason) -> None:
         endpointer = self.endpointer

@@ -6,7 +6,7 @@ from vocal.audio.vad import FRAME
 from vocal.providers.base import Transcript
 from vocal.turn import commands as e
 from vocal.turn import following, judge
-from vocal.turn.machine import TurnMachine
+from vocal.turn.floor import Floor
 from vocal.turn.rules import Rules
 
 
@@ -15,7 +15,7 @@ class Talk:
         self.rules = Rules(**rules)
         self.is_echo = False
         self.answers = True
-        self.machine = TurnMachine(self.rules)
+        self.floor = Floor(self.rules)
         self.events = []
         self._words = Transcript("")
 
@@ -26,15 +26,15 @@ class Talk:
                 self._take(self.hear(event.ticket, self._words))
 
     def hear(self, ticket, words):
-        return self.machine.hear(ticket, judge.read(words, self.rules.name))
+        return self.floor.hear(ticket, judge.read(words, self.rules.name))
 
     def open(self, reply=None, **options):
         """`reply` is the words that have been played, and those that have not."""
-        self.machine.is_at_question = bool(reply) and following.awaits_answer(*reply)
-        self._take(self.machine.open(self.rules, speaks=bool(reply), **options))
+        self.floor.is_at_question = bool(reply) and following.awaits_answer(*reply)
+        self._take(self.floor.open(self.rules, speaks=bool(reply), **options))
 
     def played(self):
-        self._take(self.machine.played())
+        self._take(self.floor.played())
 
     def say(self, words, seconds=1.0, level_db=-20):
         self._words = words if isinstance(words, Transcript) else Transcript(words)
@@ -45,7 +45,7 @@ class Talk:
 
     def _feed(self, probability, seconds, level_db):
         for _ in range(count(seconds) // FRAME):
-            self._take(self.machine.feed(Frame(0, probability, level_db, 0 if self.is_echo else NO_ECHO)))
+            self._take(self.floor.feed(Frame(0, probability, level_db, 0 if self.is_echo else NO_ECHO)))
 
     def of(self, kind):
         return [event for event in self.events if isinstance(event, kind)]
@@ -56,4 +56,4 @@ class Talk:
 
     @property
     def holds(self):
-        return self.machine.holds(self.machine.position)
+        return self.floor.holds(self.floor.position)

@@ -4,13 +4,13 @@ import sys
 import pytest
 
 from vocal import paths
-from vocal.session import floor
+from vocal.session import room_lock
 
 WAITER = """
 import logging, sys, time
-from vocal.session import floor
+from vocal.session import room_lock
 logging.basicConfig(level="INFO", stream=sys.stdout)
-with floor.held(60):
+with room_lock.held(60):
     print(time.time(), flush=True)
     sys.stdin.read()
 """
@@ -41,18 +41,18 @@ def test_turns_go_in_order_and_the_lock_dies_with_its_owner():
         with process:
             times.append(float(process.stdout.read()))
     assert times == sorted(times)
-    with floor.held(0):
+    with room_lock.held(0):
         assert len(list(paths.runtime_dir().glob("queue/*.ticket"))) == 1
 
 
 def test_the_wait_is_bounded():
-    with floor.held(0), pytest.raises(floor.BusyError, match="has held"), floor.held(0.1):
+    with room_lock.held(0), pytest.raises(room_lock.BusyError, match="has held"), room_lock.held(0.1):
         pass
 
 
 def test_only_a_later_hush_counts():
-    floor.hush()
-    hushed = floor.HushWatch()
+    room_lock.hush()
+    hushed = room_lock.HushWatch()
     assert not hushed()
-    floor.hush()
+    room_lock.hush()
     assert hushed()
