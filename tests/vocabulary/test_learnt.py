@@ -50,3 +50,28 @@ def test_the_command_edits_entry_by_entry(tmp_path):
     assert edit("remove", "Traefik", "nginx").returncode == 1 and edit("add").returncode == 2
     assert json.loads(edit("remove", "zitadel", "Helstone").stdout)["learnt"] == []
     assert settings.load(None).vocabulary == ("Traefik", "Light roast")
+
+
+@pytest.mark.parametrize(
+    "given", [["Grafana\r\nTraefik\n\nlight roast\n"], ["Grafana,", "Traefik,", "light roast"]]
+)
+def test_commas_and_lines_part_the_terms(given):
+    listed = json.loads(vocal("vocabulary", "add", *given, "--json").stdout)
+    assert listed["saved"] == ["Grafana", "Traefik", "light roast"]
+
+
+@pytest.mark.parametrize(
+    ("name", "fixture", "fix"),
+    [("vocabulary.json", "vocabulary", "move it away"), ("me.json", "me", "vocal me forget")],
+)
+def test_doctor_names_a_truncated_file_and_its_fix(name, fixture, fix):
+    def faults():
+        checks = json.loads(vocal("doctor", "--json", "--stt=openai", "--tts=openai").stdout)["checks"]
+        return [check["fix"] for check in checks if not check["ok"] and name in check["detail"]]
+
+    whole = (paths.SKILL_DIR / "tests/fixtures" / fixture / "version-1.json").read_text()
+    paths.data_dir().mkdir(parents=True, exist_ok=True)
+    (paths.data_dir() / name).write_text(whole)
+    assert not faults()
+    (paths.data_dir() / name).write_text(whole[: len(whole) // 2])
+    assert fix in faults()[0]

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from vocal.vocabulary import grammar
-from vocal.vocabulary.spelling import Edit
+from vocal.vocabulary.heard import Edit
 
 SAID_AS_WORDS = ("ann dot lee at acme dot com", "https colon slash slash acme dot org slash help")
 """Hints that make Whisper write an address word for word."""

@@ -10,6 +10,8 @@ from vocal.text import names
 from vocal.text.tables import table
 from vocal.vocabulary.repository import is_compound
 
+Edit = tuple[int, int, str]
+"""A span of the text, and what to write in its place."""
 _LONGEST_WORDS = 12
 _LONGEST_CHARS = 120
 _WORD = re.compile(r"(?:(?<![\w.])\.)?\w+(?:[.-]\w+|['’](?!s\b)\w+|(?<=\bl[e]t)['’]s|(?<=\bLet)['’]s)*")

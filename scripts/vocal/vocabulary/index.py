@@ -20,7 +20,7 @@ from vocal.text import names
 from vocal.text.secrets import redact
 from vocal.vocabulary import project, repository, sounds
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 """Part of the file's name, so that another version builds its own."""
 _SMALL_FILES = 1000
 _SMALL_WAIT_S = 2.0

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from vocal.vocabulary import grammar
-from vocal.vocabulary.spelling import Edit
+from vocal.vocabulary.heard import Edit
 
 _PAREN = r"paren(?:s|thesis|theses)?"
 _MARKS = {

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from vocal.text import names
 from vocal.text.tables import table
 from vocal.vocabulary import addresses, grammar, punctuation, shell, sounds, spelling
-from vocal.vocabulary.heard import SIGNS, Phrase, Transcript
+from vocal.vocabulary.heard import SIGNS, Edit, Phrase, Transcript
 from vocal.vocabulary.index import Name
 from vocal.vocabulary.lexicon import Lexicon
 from vocal.vocabulary.repository import is_compound
@@ -42,7 +42,7 @@ def restore(text: str, lexicon: Lexicon) -> str:
     unused = (code for code in _PRIVATE_USE if code not in used)
     held: dict[int, str] = {}
 
-    def hold(text: str, edits: Iterable[spelling.Edit]) -> str:
+    def hold(text: str, edits: Iterable[Edit]) -> str:
         pieces, done = [], 0
         for (start, end, written), code in zip(sorted(edits), unused, strict=False):
             if start >= done:
@@ -61,7 +61,7 @@ def restore(text: str, lexicon: Lexicon) -> str:
     return _with_names(hold(text, punctuation.edits(text)), lexicon).translate(held)
 
 
-def _commands(text: str, lexicon: Lexicon) -> Iterator[spelling.Edit]:
+def _commands(text: str, lexicon: Lexicon) -> Iterator[Edit]:
     for command, *_ in shell.find(text, lexicon):
         # The sentence's full stop would read as part of "git add .", and a bare command has none.
         drops_stop = text[command.end :] == "." and (command.start == 0 or command.typed[-1] in "./*~")

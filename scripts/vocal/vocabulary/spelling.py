@@ -1,80 +1,46 @@
-"""Words that are spelt out, by letters or the NATO alphabet, and names whose case is dictated."""
+"""Words that are spelt out, by letters or the NATO alphabet, and names whose case is dictated.
+
+The words around them stay, "spelled" and "camel case" too: they tell the reader how sure the spelling is.
+"""
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from vocal.text import names
 from vocal.vocabulary import grammar, sounds
+from vocal.vocabulary.heard import Edit
 from vocal.vocabulary.lexicon import Lexicon
-from vocal.vocabulary.shell import tools
 
-Edit = tuple[int, int, str]
-"""A span of the text, and what to write in its place."""
 _NATO = (
     "alpha|alfa|bravo|charlie|delta|echo|foxtrot|golf|hotel|india|juliett?e?|kilo|lima|"
     "mike|november|oscar|papa|quebec|romeo|sierra|tango|uniform|victor|whiske?y|x-?ray|yankee|zulu"
 )
 _LEAST_NATO_LIKENESS = 0.4
+_LEAST_LIKENESS = 0.45
+"""Of a spelt word to what was heard for it."""
+_LEAST_LIKENESS_BESIDE = 0.2
+"""The same for the word just before. People spell the names that are not written as they sound."""
 _SIGNS = {"underscore": "_", "dash": "-", "hyphen": "-", "dot": "."}
 _LETTER = rf"(?:(?:capital|double) )?(?:(?:{_NATO})|[a-z](?: (?:as in|for) (?:{_NATO}))?)(?![\w'’])"
 _ITEM = rf"(?:{_LETTER}|(?:{'|'.join(_SIGNS)}|\d+|(?-i:[A-Z]{{2,}}))\b)"
 _BETWEEN = r"(?:[,.]? |[-.,])"
 _RUN = re.compile(rf"(?<![\w'’-]){_ITEM}(?:{_BETWEEN}{_ITEM}){{0,60}}", re.IGNORECASE)
-CUE = r"(?:(?:(?:that|it)['’]s |(?:that|it|which) is )?spel(?:led|t)(?: as)?|that['’]s|that is|that says)"
-_CUED = re.compile(rf"[,.;:]? ?\(?\b({CUE})[,:]? $", re.IGNORECASE)
-_STYLE = re.compile(
-    r"\b(?:(camel|snake|pascal|kebab|constant)[ -]?case|all[ -]?(caps))(?:[,:]? |-|(?-i:(?=[A-Z])))",
-    re.IGNORECASE,
+CUE = r"(?:(?:(?:that|it)['’]s |(?:that|it|which) is )?spel(?:led|t)(?: as)?|that['’]s|that is)"
+_SAYS_SPELT = re.compile(r"\bspel(?:l|led|t)(?: it| as| that)?\W+$", re.IGNORECASE)
+_NAMING = r"\b(?:called|named|(?:call|name) it|rename \S+(?: \S+){0,4} to)"
+_CASE = r"(?:(?P<case>camel|snake|pascal|kebab|constant)[ -]?case|all[ -]?caps)"
+_CASE_FIRST = re.compile(
+    rf"(?:{_NAMING} |^\W*(?:add )?){_CASE},? (?P<name>\w+(?: \w+){{0,6}})", re.IGNORECASE
 )
-_ABOUT_STYLE = frozenset(
-    [
-        "the",
-        "a",
-        "use",
-        "uses",
-        "using",
-        "prefer",
-        "in",
-        "is",
-        "are",
-        "be",
-        "not",
-        "or",
-        "than",
-        "of",
-        "from",
-        "like",
-    ]
-)
-_NOT_A_NAME = frozenset(
-    [
-        "names",
-        "naming",
-        "everywhere",
-        "throughout",
-        "convention",
-        "style",
-        "variables",
-        "keys",
-        "identifiers",
-        "here",
-        "version",
-        "text",
-        "letters",
-    ]
-)
-_BEFORE_PEOPLE = frozenset(["add", "ask", "tell", "ping", "thank", "credit", "invite", "assign", "by"])
-_COINED = re.compile(
-    r"\b(?:called|named|call it|name it|rename \S+(?: \S+){0,4} to) ((?:\w+ ){0,4}\w+)"
-    r",? in (?:(camel|snake|pascal|kebab|constant)[ -]?case|all[ -]?(caps))\b",
-    re.IGNORECASE,
-)
+_CASE_LAST = re.compile(rf"{_NAMING} (?P<name>(?:\w+ ){{0,4}}\w+),? in {_CASE}\b", re.IGNORECASE)
+_AFTER_NAME = (grammar.SMALL_WORDS | grammar.FINITE | {"which", "equal", "equals"}) - {"by", "of"}
 
 
-def _letters(run: str) -> str:
+def _letters(items: list[re.Match[str]]) -> str:
     spelt = ""
-    for item in re.findall(_ITEM, run, re.IGNORECASE):
-        first, *rest = item.lower().split()
+    for item in items:
+        first, *rest = item[0].lower().split()
         if first in ("capital", "double"):
             spelt += rest[0][0].upper() if first == "capital" else rest[0][0] * 2
         else:
@@ -82,61 +48,56 @@ def _letters(run: str) -> str:
     return spelt
 
 
-def _spelt_word(before: str, spelt: str, least: float) -> re.Match[str] | None:
-    """The last words of `before`, as many as sound most like what was spelt."""
-    tails = (re.search(rf"(?<![\w'’-])[\w'’-]+(?: [\w'’-]+){{{more}}}$", before[-200:]) for more in range(4))
-    rated = [(sounds.likeness(sounds.key(tail[0]), sounds.key(spelt)), tail) for tail in tails if tail]
-    # A longer tail must be clearly closer, since what it takes is lost.
-    likeness, tail = max(rated, key=lambda pair: pair[0] - 0.1 * pair[1][0].count(" "), default=(0, None))
-    return tail if tail and likeness >= (0.5 if " " in tail[0] else least) else None
+def spelt_words(text: str) -> Iterator[Edit]:
+    """Each run of three letters or more, whether or not it is a word."""
+    for run in _RUN.finditer(text):
+        items = list(re.compile(_ITEM, re.IGNORECASE).finditer(text, *run.span()))
+        # A word in capitals that is about to be spelt is not part of its own spelling.
+        if len(items) > 3 and items[0][0].isupper() and len(items[0][0]) > 2 and len(items[1][0]) == 1:
+            del items[0]
+        # Nor is the "I" of "I think".
+        following = re.match(r" ([a-z]+)", text[run.end() : run.end() + 30])
+        if items[-1][0] in ("I", "a") and following and following[1] not in grammar.JOINING:
+            del items[-1]
+        spelt = _letters(items)
+        singles = sum(bool(re.fullmatch(_LETTER, item[0], re.IGNORECASE)) for item in items)
+        is_cued = singles and _SAYS_SPELT.search(text[max(0, run.start() - 30) : run.start()])
+        if (singles >= 3 or is_cued) and re.fullmatch(r"_*[A-Za-z].+[A-Za-z\d]", spelt):
+            yield items[0].start(), items[-1].end(), spelt
 
 
-def _is_someone(heard: str, spelt: str, lead: str, lexicon: Lexicon) -> bool:
-    """A recogniser that does not know a person's name may write it in lower case."""
-    earlier = lead.removesuffix(heard).lower().split()
-    is_code = (
-        lexicon.spelled(sounds.key(spelt)) or spelt in tools.names() or grammar.CUES.intersection(earlier)
+def heard_as(term: str, text: str, least: float = _LEAST_LIKENESS) -> str:
+    """The words of `text` that sound most like `term`, if any do."""
+    found = list(re.finditer(r"\w+(?:['’.-]\w+)*", text))
+    spans = (
+        text[first.start() : last.end()] for at, first in enumerate(found) for last in found[at : at + 3]
     )
-    return heard != spelt and not is_code and not _BEFORE_PEOPLE.isdisjoint(earlier[-1:])
+    likeness, heard = max(((sounds.likeness(span, term), span) for span in spans), default=(0, ""))
+    return heard if likeness >= least else ""
 
 
-def _run_edit(text: str, run: re.Match[str], lexicon: Lexicon) -> Edit | None:
-    items = re.findall(_ITEM, run[0], re.IGNORECASE)
-    spelt, before = _letters(run[0]), text[: run.start()][-300:]
-    cue = _CUED.search(before)
-    says_spelt = bool(cue and "spel" in cue[1].lower())
-    singles = sum(bool(re.fullmatch(_LETTER, item, re.IGNORECASE)) for item in items)
-    if (
-        len(spelt) < 3
-        or not spelt[-1].isalnum()
-        or (singles < 2 and not cue)
-        or not spelt.strip("_")[:1].isalpha()
-    ):
-        return None
-    lead = before[: cue.start()] if cue else before.rstrip(",:( ")
-    if cue and cue[1].endswith("says") and re.search(r"\b[Ss]\w+$", lead) and spelt[0] != "s":
-        spelt = "s" + spelt  # "That's S" sounds just like "that says".
-    least = 0.2 if says_spelt and singles > 1 else 0.3 if cue and singles > 3 else 0.55
-    if (word := _spelt_word(lead, spelt, least)) and word[0].lower() not in grammar.SMALL_WORDS:
-        start = run.start() - len(before) + len(lead) - len(word[0])
-        if word[0].isupper() and len(word[0]) > 1 and singles < 2:
-            return None
-        is_proper = word[0][0].isupper() or _is_someone(word[0], spelt, lead, lexicon)
-        return (
-            start,
-            run.end(),
-            spelt.capitalize() if is_proper and spelt.isalpha() and spelt.islower() else spelt,
-        )
-    known = [name.text for name in lexicon.spelled(sounds.key(spelt)) if name.kind != "word"]
-    is_nato = len(re.findall(rf"\b(?:{_NATO})\b", run[0], re.IGNORECASE)) >= 3
-    # "Options A, B, C" is no word.
-    if singles > 1 and (says_spelt or is_nato or "_" in spelt or (known and singles > 3)):
-        return (
-            run.start(),
-            run.end(),
-            known[0] if known and spelt not in known and spelt.islower() and "_" not in spelt else spelt,
-        )
-    return None
+def cased(spelt: str, heard: str) -> str:
+    """Letters are said without their case, so the word that they spell lends its own."""
+    return spelt.capitalize() if spelt.islower() and spelt.isalpha() and heard[:1].isupper() else spelt
+
+
+def is_announced(before: str) -> bool:
+    return bool(_SAYS_SPELT.search(before[-30:]))
+
+
+def _words_spelt(text: str, lexicon: Lexicon) -> Iterator[Edit]:
+    """ "Options A, B, C" is no word, and "Mike, Oscar, Victor" are people."""
+    for start, end, spelt in spelt_words(text):
+        before = text[max(0, start - 60) : start]
+        cue = re.search(rf"(?i)\W*\b{CUE}\W+$", before)
+        beside = "".join(before[: cue.start()].split()[-1:]) if cue else ""
+        heard = heard_as(spelt, beside, _LEAST_LIKENESS_BESIDE)
+        known = [name.text for name in lexicon.spelled(sounds.key(spelt))]
+        is_word = len(spelt) > 3 and (known or names.is_pronounceable(spelt.lower()))
+        is_named = re.search(rf"(?i){_NAMING} $", before) and "," not in text[start:end]
+        if is_word or is_named or heard or is_announced(before) or "_" in spelt:
+            own = [name for name in known if name in lexicon.own and name.lower() == spelt]
+            yield start, end, own[0] if own else cased(spelt, heard)
 
 
 def _styled(style: str, words: list[str]) -> str:
@@ -148,53 +109,28 @@ def _styled(style: str, words: list[str]) -> str:
     return joined.upper() if style in ("caps", "constant") else joined
 
 
-def _style_edit(text: str, found: re.Match[str]) -> Edit | None:
-    previous = re.search(r"(\w+) $", text[: found.start()][-40:])
-    following = re.match(r"[\w-]+(?: [\w-]+){0,6}", text[found.end() :])
-    if not following or (previous and previous[1].lower() in _ABOUT_STYLE):
-        return None
-    words: list[str] = []
-    for word in following[0].split():
-        is_inside = word.lower() in (("is", "has") if not words else ("by", "of"))
-        if (
-            word.lower() in grammar.SMALL_WORDS | grammar.FINITE | {"which", "equal", "equals", "set"}
-            and not is_inside
-            and (words or word.lower() != "set")
-        ):
-            break
-        words.append(word)
-    while words and words[-1].lower() in grammar.SMALL_WORDS:
-        words.pop()
-    style = (found[1] or found[2]).lower()
-    is_remark = bool(words) and words[0].lower() in ("is", "has") and not previous
-    if (
-        len(names.parts(" ".join(words))) < (1 if style == "caps" else 2)
-        or words[0].lower() in _NOT_A_NAME
-        or is_remark
-    ):
-        return None
-    return found.start(), found.end() + len(" ".join(words)), _styled(style, words)
+def _names_styled(text: str) -> Iterator[Edit]:
+    for found in (*_CASE_FIRST.finditer(text), *_CASE_LAST.finditer(text)):
+        words = found["name"].split()
+        if found.re is _CASE_FIRST:
+            is_named = re.match(rf"(?i){_NAMING}", found[0])
+            opening = words[:1] if is_named and words[0].lower() in ("is", "has") else []
+            words = [
+                *opening,
+                *takewhile(lambda word: word.lower() not in _AFTER_NAME, words[len(opening) :]),
+            ]
+            # "Snake case names are better" speaks of the style.
+            if not is_named and grammar.FINITE.intersection(found["name"].split()):
+                continue
+        if words and words[-1].lower() not in grammar.SMALL_WORDS:
+            start, style = found.start("name"), (found["case"] or "caps").lower()
+            if styled := _styled(style, words):
+                yield start, start + len(" ".join(words)), styled
 
 
 def edits(text: str, lexicon: Lexicon) -> Iterator[Edit]:
-    for found in _COINED.finditer(text):
-        yield found.start(1), found.end(), _styled((found[2] or found[3]).lower(), found[1].split())
-    yield from filter(None, (_style_edit(text, found) for found in _STYLE.finditer(text)))
-    yield from filter(None, (_run_edit(text, run, lexicon) for run in _RUN.finditer(text)))
-
-
-def spelt_words(text: str) -> Iterator[Edit]:
-    """Each run of three letters or more, whether or not it mends a word."""
-    for run in _RUN.finditer(text):
-        start, items = run.start(), list(re.finditer(_ITEM, run[0], re.IGNORECASE))
-        # A word in capitals that is about to be spelt is not part of its own spelling.
-        if len(items) > 3 and items[0][0].isupper() and len(items[0][0]) > 2 and len(items[1][0]) == 1:
-            start, items = start + items[1].start(), items[1:]
-        singles = sum(bool(re.fullmatch(_LETTER, item[0], re.IGNORECASE)) for item in items)
-        spelt = _letters(text[start : run.end()])
-        is_cued = re.search(r"(?i)\bspel(led|t)\W+$", text[:start][-20:])
-        if (singles >= 3 or is_cued) and len(spelt) >= 3 and spelt[0].isalpha() and spelt[-1].isalnum():
-            yield start, run.end(), spelt
+    yield from _names_styled(text)
+    yield from _words_spelt(text, lexicon)
 
 
 def with_alphabet_mended(text: str) -> str:

@@ -8,16 +8,17 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from vocal.vocabulary import english, sounds, spelling
+from vocal.text import fillers
+from vocal.vocabulary import english, spelling
 from vocal.vocabulary.repository import is_compound
 
 _LONGEST_CHARS = 600
 _LONGEST_TERM_CHARS = 80
 _MOST_WORDS = 4
 """Of a term."""
-_LEAST_LIKENESS = 0.5
 _WORD = re.compile(r"\w+(?:['’.-]\w+)*")
-_LEAD = r"(?:(?:no|nope|not that|sorry|okay|ok|oh|wait|actually|please|and|now|can you|could you|uh|um)\W+)*"
+_OPENERS = "no|nope|not that|sorry|okay|ok|oh|wait|actually|please|and|now|can you|could you"
+_LEAD = rf"(?:(?:{_OPENERS}|{'|'.join(sorted(fillers.HESITATIONS))})\W+)*"
 _I_SAID = re.compile(
     rf"{_LEAD}(?:what )?I (?:said|was saying)(?: was)?\W+(?P<right>.+?)(?:\W+not\W+.+?)?\W*", re.IGNORECASE
 )
@@ -45,16 +46,6 @@ def _lesson(terms: Iterable[str], *, is_only_for_vocal: bool = False) -> Lesson 
     return Lesson(kept, f"Learnt {' and '.join(kept)}.", is_only_for_vocal) if kept else None
 
 
-def _heard_as(term: str, text: str) -> str:
-    """The words of `text` that sound most like `term`, if any do."""
-    found, key = list(_WORD.finditer(text)), sounds.key(term)
-    spans = (
-        text[first.start() : last.end()] for at, first in enumerate(found) for last in found[at : at + 3]
-    )
-    likeness, heard = max(((sounds.likeness(sounds.key(span), key), span) for span in spans), default=(0, ""))
-    return heard if likeness >= _LEAST_LIKENESS else ""
-
-
 def _is_rare(word: str, *, is_name: bool) -> bool:
     """An ordinary word is not learnt, since expecting it would spoil the words that sound like it."""
     parts = re.findall(r"[^\W\d_]+(?:['’]\w+)?", word)
@@ -72,10 +63,9 @@ def _rare_words(text: str, start: int = 0, end: int = _LONGEST_CHARS) -> Iterato
 def _spelt(utterance: str, before: str) -> Iterator[str]:
     """Letters that spell no word that was said are an answer, such as a booking's code."""
     for start, _, spelt in spelling.spelt_words(utterance):
-        heard = _heard_as(spelt, utterance[:start]) or _heard_as(spelt, before)
-        term = spelt.capitalize() if spelt.islower() and spelt.isalpha() and heard[:1].isupper() else spelt
-        is_cued = re.search(r"(?i)\bspel(l|led|t)\b", utterance[:start][-30:])
-        if (heard or is_cued) and _is_rare(term, is_name=term != spelt):
+        heard = spelling.heard_as(spelt, utterance[:start]) or spelling.heard_as(spelt, before)
+        term = spelling.cased(spelt, heard)
+        if (heard or spelling.is_announced(utterance[:start])) and _is_rare(term, is_name=term != spelt):
             yield term
 
 
@@ -83,7 +73,7 @@ def _corrected(utterance: str, before: str) -> Iterator[str]:
     """A word that was heard the first time is said again for the agent's sake, and teaches nothing."""
     if found := _I_SAID.fullmatch(utterance):
         for word in _rare_words(utterance, *found.span("right")):
-            if _heard_as(word, before).lower() not in ("", word.lower()):
+            if spelling.heard_as(word, before).lower() not in ("", word.lower()):
                 yield word
 
 

@@ -124,6 +124,19 @@ def _runtime_folder() -> str:
     return str(folder)
 
 
+def _learnt_words() -> str:
+    from vocal.vocabulary import learnt
+
+    count = sum(map(len, learnt.by_project().values()))
+    return f"{count} in {learnt.path()}" if count else "none yet"
+
+
+def _own_voice() -> str:
+    from vocal.hearing.voice import store
+
+    return f"known on {', '.join(microphones)}" if (microphones := store.read()) else "not learnt yet"
+
+
 def _turn_checks(settings: Settings, *, may_be_gated: bool = False) -> dict[str, Callable[[], str]]:
     """The chosen providers, and no others."""
     from vocal.service import client
@@ -179,7 +192,7 @@ def run(args: argparse.Namespace) -> int:
         from vocal.cli.setup import room
 
         return _report(room.checks(settings), args.json)
-    checks |= checks_for(settings)
+    checks |= checks_for(settings) | {"learnt words": _learnt_words, "your voice": _own_voice}
     checks["voice speed"] = lambda: _voice_speed(settings)
     checks["recognition speed"] = lambda: timing.recognition(settings)
     return _report(checks, args.json)

@@ -17,7 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "action", nargs="?", choices=("list", "add", "remove"), default="list", help="default: list"
     )
-    parser.add_argument("terms", nargs="*", metavar="TERM", help="a word, or a phrase in quotes")
+    parser.add_argument(
+        "terms", nargs="*", metavar="TERM", help="a word or phrase; commas and lines part terms"
+    )
     parser.add_argument("--repo", type=Path, metavar="DIR", help="the project whose learnt words are meant")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
@@ -46,7 +48,7 @@ def run(args: argparse.Namespace) -> None:
     from vocal.vocabulary import learnt
 
     try:
-        terms = values.terms(args.terms)
+        terms = values.terms("\n".join(args.terms))
     except ValueError as error:
         raise UsageError(f"The terms must be {error}.", "Give fewer, or shorter ones.") from error
     if bool(terms) == (args.action == "list"):
