@@ -1,102 +1,123 @@
-"""What guesses agree on is not heard again, and what is stale is given up."""
+"""An utterance is heard once, as it is spoken, into timed words."""
 
+import itertools
 from concurrent.futures import CancelledError
 
 import numpy as np
 import pytest
 
 from support.voice import script
-from vocal.audio import files
 from vocal.audio.samples import count, join, silence
 from vocal.hearing import dictation
-from vocal.providers.base import Transcript
+from vocal.providers.base import Transcript, Word
 from vocal.service import client
 from vocal.settings import Settings
 from vocal.text.fillers import words
 
-WORD = count(0.5)
+WORD = count(0.4)
+LONG = (
+    "Please open the second window, and then run the tests again, and show me the results "
+    "before you push anything to the main branch."
+)
 
 
 def saying(first, stop):
-    """Each half second holds its own number."""
+    """Each word's sound holds its own number."""
     return np.repeat(np.arange(first, stop, dtype=np.float32), WORD)
 
 
-class Billed:
+class Counting:
     def __init__(self):
-        self.calls = []
+        self.lengths_s = []
 
-    def transcribe(self, samples, *, terms=(), timestamps=False, before=""):
-        self.calls.append((len(samples) // WORD, before))
-        return Transcript(" ".join(f"w{number:.0f}" for number in samples[::WORD]))
-
-
-class Local(Billed):
-    def resume(self, samples, before, *, terms=()):
-        return self.transcribe(samples, before=before)
+    def follow(self, samples, *, before, from_s, terms, name):
+        self.lengths_s.append(len(samples) / 16000)
+        starts = np.flatnonzero(np.diff(samples, prepend=-1))
+        found = [Word(f"w{samples[at]:.0f}", at / 16000, at / 16000 + 0.4) for at in starts.tolist()]
+        return Transcript("").with_words([word for word in found if word.start_s > from_s - 0.01])
 
 
-def test_the_last_guess_costs_the_same_however_long_the_turn():
-    listening = dictation.begin(engine := Local(), ())
-    for first in range(0, 200, 4):
-        listening.feed(saying(first, first + 4))
-        listening.guess()
-    assert listening.finish().split() == [f"w{number}" for number in range(200)]
-    assert max(length for length, _ in engine.calls) == 8 and len(engine.calls) == 50
-    assert engine.calls[-1][1].endswith("w191")
+class Scripted:
+    def __init__(self, *passes):
+        self._passes = iter(passes)
+
+    def follow(self, samples, **_):
+        return Transcript("").with_words([Word(*word) for word in next(self._passes)])
 
 
-def test_a_guess_that_the_next_one_contradicts_is_not_kept():
-    engine = Local()
-    listening = dictation.begin(engine, ())
-    listening.feed(saying(0, 4))
-    engine.transcribe = lambda *_, **__: Transcript("w0 w1 with it.")
+def dictated(engine, samples, terms=(), name=""):
+    listening = dictation.begin(engine, terms, name)
+    for start in range(0, len(samples), count(1)):
+        if start:
+            listening.partial()
+        listening.feed(samples[start : start + count(1)])
+    return listening.guess()
+
+
+def test_the_last_pass_costs_the_same_after_five_minutes():
+    heard = dictated(engine := Counting(), saying(0, 750))
+    assert heard.text.split() == [f"w{number}" for number in range(750)]
+    assert [word.start_s for word in heard.words] == pytest.approx([0.4 * at for at in range(750)])
+    assert engine.lengths_s[-1] < 3.6 and max(engine.lengths_s) < 6
+
+
+def test_minutes_that_were_fed_at_once_are_heard_whole_and_only_once():
+    listening = dictation.begin(engine := Counting(), ())
+    listening.feed(saying(0, 300))
+    assert listening.guess().text.split() == [f"w{number}" for number in range(300)]
+    passes = len(engine.lengths_s)
+    assert listening.finish() == listening.guess() and len(engine.lengths_s) == passes
+    assert max(engine.lengths_s) <= 30
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "right"),
+    [
+        ("No.", [("Now", 0.5, 0.8)], "No. run"),
+        ("No.", [("No,", 0.5, 0.8)], "No, run"),
+        ("Claude.", [], "Claude. run"),
+        ("Claude.", [("Court,", 0.5, 0.8)], "Claude. run"),
+        ("Five.", [], "Five. run"),
+        ("Right.", [("Write", 0.5, 0.8)], "Write run"),
+        ("No.", [("Nobody", 0.5, 1.3)], "Nobody run"),
+    ],
+)
+def test_an_opening_is_not_lost_in_a_later_pass(first, later, right):
+    listening = dictation.begin(Scripted([(first, 0.5, 0.8)], [*later, ("run", 1.6, 1.9)]), (), "Claude")
+    listening.feed(silence(count(0.9)))
     listening.guess()
-    del engine.transcribe
-    for first in (4, 8):
-        listening.feed(saying(first, first + 4))
-        text = listening.guess().text
-    assert text.split() == [f"w{number}" for number in range(12)] and engine.calls[-1] == (12, "")
+    listening.feed(silence(count(1.1)))
+    assert listening.finish().text == right
 
 
-@pytest.mark.parametrize(("engine", "so_far"), [(Local, "w0 w1 w2"), (Billed, None)])
-def test_words_in_mid_speech_come_only_for_free(engine, so_far):
-    listening = dictation.begin(engine(), ())
-    listening.feed(saying(0, 3))
-    assert listening.partial() == so_far
+def test_a_long_sentence_is_heard_whole_through_the_service(warm, parakeet):
+    served = client.transcriber(Settings(use_service=True, local_stt_model="parakeet"))
+    heard = dictated(served, samples := script(0.5, LONG, 0.1))
+    assert words(heard.text) == words(LONG) and not served._is_loaded_here
+    assert heard.text == " ".join(word.text for word in heard.words)
+    assert all(one.end_s <= later.start_s for one, later in itertools.pairwise(heard.words))
+    assert 0.3 < heard.words[0].start_s < 0.8 and len(samples) / 16000 - heard.words[-1].end_s < 0.6
 
 
-@pytest.mark.parametrize("checks", [0, 1, 2])
-def test_a_stale_guess_stops_at_its_next_step_and_loses_nothing(whisper, checks):
-    listening = dictation.begin(whisper, ())
-    listening.feed(script(0.3 + checks / 10, "Show me the results."))
-    answers = iter([False] * checks)
+def test_a_stale_pass_is_given_up_through_the_service_and_loses_nothing(warm, parakeet):
+    served = client.transcriber(Settings(use_service=True, local_stt_model="parakeet"))
+    listening = dictation.begin(served, ())
+    listening.feed(script(0.5, LONG, 0.1))
+    answers = iter([False] * 4)
     with pytest.raises(CancelledError):
-        listening.guess(is_stale=lambda: next(answers, True))
-    assert listening.finish() == "Show me the results."
+        listening.partial(lambda: next(answers, True))
+    assert words(listening.finish().text) == words(LONG) and not served._is_loaded_here
 
 
-def test_a_sentence_is_taken_up_in_its_middle_through_the_service(warm):
-    listening = dictation.begin(client.transcriber(Settings(use_service=True)), ())
-    parts = ("Please open the second window,", "and then run the tests again,", "and show me the results.")
-    for part in parts:
-        listening.feed(script(0.15, part, 0.1))
-        text = listening.guess().text
-    assert words(text) == words(" ".join(parts)) and "and show me" in text
+def test_words_get_times_from_an_engine_that_gives_none():
+    class Untimed:
+        def transcribe(self, samples, *, terms=()):
+            return Transcript("one two" if len(samples) < count(2) else "one two  three", confidence=0.5)
 
-
-def test_a_lone_yes_comes_once_and_in_one_pass(whisper, speech_dir, monkeypatch):
-    windows, encode = [], whisper._loaded.encode
-    monkeypatch.setattr(whisper._loaded, "encode", lambda *given: windows.append(given[1]) or encode(*given))
-    for path in (paths := sorted((speech_dir / "answers").glob("yes-*"))[:12]):
-        assert len(words(whisper.transcribe(join([silence(count(0.3)), files.read(path)])).text)) == 1
-    assert len(windows) == len(paths) and max(windows) < 30
-
-
-def test_a_lone_opening_word_is_kept(whisper, speech_dir):
-    listening = dictation.begin(whisper, ["over"])
-    word = files.read(min((speech_dir / "words").glob("five-*")))
-    listening.feed(join([silence(count(0.5)), word, silence(count(0.1))]))
+    listening, sound = dictation.begin(Untimed(), ()), np.ones(count(1), np.float32)
+    listening.feed(join([silence(count(0.5)), sound, silence(count(0.1))]))
     listening.guess()
-    listening.feed(script(0.8, "Please run the tests."))
-    assert words(listening.finish()) == words("Five. Please run the tests.")
+    listening.feed(join([silence(count(0.7)), sound / 50]))
+    heard = listening.finish()
+    assert heard.text == "one two three"
+    assert heard.words == (Word("one", 0.5, 1, 0.5), Word("two", 1, 1.5, 0.5), Word("three", 2.3, 3.3, 0.5))

@@ -111,4 +111,4 @@ def test_a_transcriber_listens_along_through_a_pause(transcriber, spoken):
         listening.feed(spoken(SENTENCE))
         assert words(listening.guess().text) == words(SENTENCE)
         listening.feed(join([silence(count(0.5)), spoken("Then close the door.")]))
-        assert words(listening.finish()) == words(f"{SENTENCE} Then close the door.")
+        assert words(listening.finish().text) == words(f"{SENTENCE} Then close the door.")

@@ -1,159 +1,134 @@
-"""Transcribes an utterance as it is spoken, with an engine that only takes whole recordings.
+"""Hears an utterance once, as it is spoken, into timed words.
 
-A guess covers only the audio that is not yet settled, so the last one costs the same however long the
-turn. The audio up to a pause is settled once a later guess, which has heard what follows, agrees on
-the words that it ends in. Those words are then shown to the engine, and their audio is dropped.
+Each pass settles the words that it has heard with enough sound on both sides. The next takes up after them,
+so the pass at a pause covers only the last few seconds, however long the turn.
 """
 
-import re
-import time
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
 
-from vocal.audio.samples import Samples, count, join, peak
-from vocal.providers import longform
+from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join
+from vocal.hearing.by_pauses import ByPauses
+from vocal.hearing.timing import Timed
 from vocal.providers.base import (
+    UNCLEAR,
+    Follower,
     IsStale,
     LiveTranscriber,
     LiveTranscription,
-    Resumer,
     Transcriber,
     Transcript,
+    Word,
     never,
     until_stale,
 )
 from vocal.text import fillers
 
-_LEAST_SETTLED = count(1.5)
-"""Less is not worth a cut."""
-_LEAST_REST = count(1.2)
-_AGREED_WORDS = 2
-_SETTLE_SENTENCE = count(6)
-_SETTLE_ANYWHERE = count(14)
-_LONGEST = count(26)
-_SENTENCE_END = re.compile(r"(?<!\.)[.!?。！？][\"”’)]?$")
-_LONG_PAUSE = count(0.6)
+_AHEAD_S = 1.0
+"""A word is settled once this much has been heard after it."""
+_AHEAD_OF_DOUBT_S = 2.0
 _SURE = 0.7
+_BEHIND_S = 1.0
+_WINDOW_S, _PARTIAL_WINDOW_S = 3.2, 5.0
+"""A pass that has less to hear fills up with the sound before. Nobody waits for one in mid-speech."""
+_LONGEST = count(24)
 _LEAST_NEW = count(0.5)
-_SLOWEST_PARTIAL_S = 0.5
-"""The user may stop at any time, and the guess must then wait for the partial that is under way."""
+_WORDS_BEFORE = 8
+_PAUSE_S = 0.15
+_OPENINGS = ("no", "stop")
 
 
-class _Pause(NamedTuple):
-    at: int
-    text: str
-    """What was guessed there."""
-
-
-def _agreed(earlier: str, later: list[str]) -> int | None:
-    """How many of the `later` words stand for the `earlier` text, if its ending is found there just once."""
-    said, again = ([fillers.words(word) for word in text] for text in (earlier.split(), later))
-    ending = said[-_AGREED_WORDS:]
-    near = range(max(len(said) - 2, _AGREED_WORDS), min(len(said) + 3, len(again)))
-    found = [end for end in near if again[end - _AGREED_WORDS : end] == ending]
-    return found[0] if len(found) == 1 else None
+def _seconds(samples: int) -> float:
+    return samples / SPEECH_RATE_HZ
 
 
 class Dictation:
-    def __init__(self, transcriber: Transcriber, terms: Sequence[str]) -> None:
-        self._transcriber = transcriber
-        self._resumer = transcriber if isinstance(transcriber, Resumer) else None
-        self._terms = terms
-        self._settled = ""
+    def __init__(self, engine: Follower, terms: Sequence[str], name: str) -> None:
+        self._engine, self._terms, self._name = engine, terms, name
         self._blocks: list[Samples] = []
-        self._length = 0
-        self._pauses: list[_Pause] = []
+        self._dropped = self._fed = self._covered = 0
+        """The samples that are no longer kept, those fed, and those that the words stand for."""
+        self._settled: list[Word] = []
+        self._from_s = 0.0
+        """Where the sound of the words that are not settled begins."""
         self._open = Transcript("")
-        """The words after the settled ones."""
-        self._covered = 0
-        """The samples that those stand for."""
-        self._took_s = 0.0
 
     def feed(self, samples: Samples) -> None:
         self._blocks.append(samples)
-        self._length += len(samples)
-        if self._length > _LONGEST:
-            self._settle_without_pause()
+        self._fed += len(samples)
 
     def guess(self, is_stale: IsStale = never) -> Transcript:
-        with until_stale(is_stale):
-            self._catch_up()
-        ends_sentence = _SENTENCE_END.search(self._open.text)
-        if self._length >= (_SETTLE_SENTENCE if ends_sentence else _SETTLE_ANYWHERE):
-            self._settle(self._length, self._open.text, "")
-        elif self._resumer and self._length >= _LEAST_SETTLED:
-            self._pauses.append(_Pause(self._length, self._open.text))
-        return replace(self._open, text=self._text)
+        return self._caught_up(is_stale, _WINDOW_S)
 
-    def partial(self, is_stale: IsStale = never) -> str | None:
-        if not self._resumer or self._length - self._covered < _LEAST_NEW:
-            return None
-        if self._took_s > _SLOWEST_PARTIAL_S:
-            return None
-        with until_stale(is_stale):
-            self._catch_up()
-        return self._text
+    def partial(self, is_stale: IsStale = never) -> Transcript | None:
+        return (
+            self._caught_up(is_stale, _PARTIAL_WINDOW_S) if self._fed - self._covered >= _LEAST_NEW else None
+        )
 
-    def finish(self) -> str:
-        return self.guess().text
+    def finish(self) -> Transcript:
+        return self.guess()
 
     def close(self) -> None:
         self._blocks = []
 
-    @property
-    def _text(self) -> str:
-        return f"{self._settled} {self._open.text}".strip()
+    def _caught_up(self, is_stale: IsStale, window_s: float) -> Transcript:
+        with until_stale(is_stale):
+            while self._covered < self._fed:
+                self._hear(min(self._fed, count(self._from_s) + _LONGEST), window_s)
+                self._settle()
+        return self._open.with_words([*self._settled, *self._open.words])
 
-    def _transcribe(self, samples: Samples) -> Transcript:
-        if self._resumer and self._settled:
-            heard = self._resumer.resume(samples, self._settled, terms=self._terms)
-        else:
-            heard = self._transcriber.transcribe(samples, terms=self._terms)
-        return replace(heard, text="") if self._settled and fillers.is_noise(heard.text) else heard
-
-    def _catch_up(self) -> None:
-        while self._length > _LONGEST:
-            self._settle_without_pause()
-        if self._covered == self._length:
-            return
-        if self._opens_with_lone_word():
-            self._settle(self._covered, self._open.text, "")
-        started_s = time.monotonic()
-        self._open, self._covered = self._transcribe(join(self._blocks)), self._length
-        self._took_s = time.monotonic() - started_s
-        said = self._open.text.split()
-        for pause in reversed(self._pauses):
-            if self._length - pause.at >= _LEAST_REST and (agreed := _agreed(pause.text, said)):
-                self._settle(pause.at, " ".join(said[:agreed]), " ".join(said[agreed:]))
-                break
-
-    def _opens_with_lone_word(self) -> bool:
-        """A clear word before a long pause stands alone. Heard with what follows, "No" becomes "Now"."""
-        heard, at = self._open, self._covered
-        if not self._resumer or self._settled or len(heard.text.split()) != 1 or fillers.is_noise(heard.text):
-            return False
-        samples = join(self._blocks)
-        is_paused = self._length > at + _LONG_PAUSE and (
-            peak(samples[at : at + _LONG_PAUSE]) < 0.1 * peak(samples[:at])
+    def _hear(self, end: int, window_s: float) -> None:
+        start = max(self._dropped, min(count(self._from_s - _BEHIND_S), end - count(window_s)))
+        if start < count(_BEHIND_S / 2):
+            start = self._dropped
+        self._blocks = [join(self._blocks)]
+        heard = self._engine.follow(
+            self._blocks[0][start - self._dropped : end - self._dropped],
+            before=" ".join(word.text for word in self._settled[-_WORDS_BEFORE:]),
+            from_s=self._from_s - _seconds(start),
+            terms=self._terms,
+            name=self._name,
         )
-        return is_paused and heard.confidence >= _SURE
+        words = self._keeping_earlier([word.later(_seconds(start)) for word in heard.words])
+        self._open, self._covered = heard.with_words(words), end
 
-    def _settle(self, cut: int, text: str, rest: str) -> None:
-        self._settled = f"{self._settled} {text}".strip()
-        self._open = replace(self._open, text=rest)
-        self._blocks, self._length = [join(self._blocks)[cut:]], self._length - cut
-        self._covered = max(0, self._covered - cut)
-        self._pauses = []
+    def _keeping_earlier(self, words: list[Word]) -> list[Word]:
+        """Heard with what follows, a word before a pause may be skipped, and "No" may become "Now"."""
+        earlier, paused_s = list(self._open.words), _seconds(self._covered)
+        rivals = [word for word in words if word.start_s < paused_s + _PAUSE_S]
+        if not earlier or UNCLEAR in self._open.text:
+            return words
+        said = fillers.words(self._open.text)
+        is_opening = not self._settled and " ".join(said) in (*_OPENINGS, *fillers.words(self._name)[:1])
+        if is_opening and len(rivals) <= 1 and all(word.end_s < paused_s + _PAUSE_S for word in rivals):
+            is_lost = fillers.words(" ".join(word.text for word in rivals)) != said
+        else:
+            is_lost = not rivals and self._open.confidence >= _SURE
+        return [*earlier, *words[len(rivals) :]] if is_lost else words
 
-    def _settle_without_pause(self) -> None:
-        samples = join(self._blocks)
-        cut = longform.quietest(samples[:_LONGEST])
-        self._settle(cut, self._transcribe(samples[:cut]).text, "")
-        self._covered = 0
+    def _settle(self) -> None:
+        words, heard_s = self._open.words, _seconds(self._covered)
+        ripe = 0
+        # The last word stays open, as what follows decides its mark.
+        while ripe < len(words) - 1 and heard_s - words[ripe].end_s >= (
+            _AHEAD_S if words[ripe].confidence >= _SURE else _AHEAD_OF_DOUBT_S
+        ):
+            ripe += 1
+        if ripe:
+            self._from_s = max(words[ripe - 1].end_s, words[ripe].start_s - _PAUSE_S)
+        if heard_s - (words[-1].end_s if words else self._from_s) > _WINDOW_S:
+            ripe, self._from_s = len(words), heard_s - _AHEAD_OF_DOUBT_S
+        self._settled += words[:ripe]
+        self._open = self._open.with_words(words[ripe:])
+        if (unused := count(self._from_s - _PARTIAL_WINDOW_S) - self._dropped) > 0:
+            self._blocks, self._dropped = [join(self._blocks)[unused:]], self._dropped + unused
 
 
-def begin(transcriber: Transcriber, terms: Sequence[str]) -> LiveTranscription:
-    return (
-        transcriber.live(terms) if isinstance(transcriber, LiveTranscriber) else Dictation(transcriber, terms)
-    )
+def begin(transcriber: Transcriber, terms: Sequence[str], name: str = "") -> LiveTranscription:
+    """Its transcripts have `words`, timed from the first sample fed. `name` is expected above all."""
+    if isinstance(transcriber, Follower):
+        return Dictation(transcriber, terms, name)
+    terms = (name, *terms) if name else terms
+    if isinstance(transcriber, LiveTranscriber):
+        return Timed(transcriber.live(terms))
+    return Timed(ByPauses(transcriber, terms, name))

@@ -5,10 +5,11 @@ Constructors are cheap and import nothing heavy: the work starts in `load` or on
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
@@ -22,6 +23,7 @@ FOREIGN = "[another language]"
 """Marks that stand in a transcript for speech that gave no words. Being text, they travel every path."""
 IsStale = Callable[[], bool]
 """Whether the answer to a call is no longer wanted."""
+STALE_POLL_S = 0.01
 
 
 def never() -> bool:
@@ -94,6 +96,9 @@ class Word:
     end_s: float
     confidence: float = 1.0
 
+    def later(self, by_s: float) -> Word:
+        return replace(self, start_s=round(self.start_s + by_s, 3), end_s=round(self.end_s + by_s, 3))
+
 
 @dataclass(frozen=True)
 class Transcript:
@@ -102,10 +107,22 @@ class Transcript:
     """Present where timestamps were asked for, and where a stretch is marked: each mark is a segment."""
     language: str | None = None
     confidence: float = 1.0
-    """The geometric mean of its tokens' probabilities, or 1 from an engine that does not say."""
+    """The geometric mean of its words' or tokens' probabilities, or 1 from an engine that does not say."""
     last_word_confidence: float = 1.0
     words: tuple[Word, ...] = ()
     """Those of `text`, in order, from an engine that can time them."""
+
+    def with_words(self, words: Sequence[Word]) -> Transcript:
+        """With the text and the confidences that follow from `words`, and no segments."""
+        logprob = sum(math.log(max(word.confidence, 1e-6)) for word in words) / max(1, len(words))
+        return replace(
+            self,
+            text=" ".join(word.text for word in words),
+            segments=(),
+            confidence=math.exp(logprob),
+            last_word_confidence=words[-1].confidence if words else 1.0,
+            words=tuple(words),
+        )
 
 
 class Engine(Protocol):
@@ -150,6 +167,22 @@ class Resumer(Protocol):
         """Transcribe audio that follows the words `before`, which are not in it nor in the result."""
 
 
+@runtime_checkable
+class Follower(Protocol):
+    """A transcriber that costs nothing to ask, times its words, and can start between any two of them."""
+
+    def follow(
+        self,
+        samples: Samples,
+        *,
+        before: str = "",
+        from_s: float = 0.0,
+        terms: Sequence[str] = (),
+        name: str = "",
+    ) -> Transcript:
+        """The words from `from_s` on, which follow the words `before`. `name` is expected above all."""
+
+
 @dataclass(frozen=True)
 class Weights:
     key: str
@@ -181,10 +214,10 @@ class LiveTranscription(Protocol):
     def guess(self, is_stale: IsStale = never) -> Transcript:
         """The words so far. The speaker has paused and may go on. CancelledError if it goes stale."""
 
-    def partial(self, is_stale: IsStale = never) -> str | None:
+    def partial(self, is_stale: IsStale = never) -> Transcript | None:
         """The words so far, in mid-speech, or None where they would cost money or hold up a guess."""
 
-    def finish(self) -> str:
+    def finish(self) -> Transcript:
         """The final words of everything fed. More may still be fed, if the speaker goes on after all."""
 
     def close(self) -> None: ...

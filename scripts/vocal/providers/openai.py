@@ -215,12 +215,9 @@ def _voice(entry: Any) -> Voice:
 
 
 class OpenAITranscriber:
-    def __init__(self, settings: Settings, server: Server | None = None) -> None:
+    def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._is_ours = server is not None
-        self._server = server or configured_server(
-            settings, settings.openai_stt_base_url or settings.openai_base_url
-        )
+        self._server = configured_server(settings, settings.openai_stt_base_url or settings.openai_base_url)
 
     @property
     def model_id(self) -> str:
@@ -235,23 +232,19 @@ class OpenAITranscriber:
         return f"{self._server.base_url} transcribes with {self.model_id}"
 
     def transcribe(
-        self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False, before: str = ""
+        self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False
     ) -> Transcript:
-        """Only vocal's own service takes the words `before` the audio."""
         give_up_if_stale()
         # The successor gives no timestamps, so subtitles keep the old model for as long as it lasts.
         model = self._settings.openai_stt_model if timestamps else self.model_id
         fields = [("model", model), ("response_format", "verbose_json" if timestamps else "json")]
         language = None if self._settings.language == "auto" else self._settings.language
         if language:
-            fields.append(
-                ("languages[]" if model == _SUCCESSOR and not self._is_ours else "language", language)
-            )
+            fields.append(("languages[]" if model == _SUCCESSOR else "language", language))
         if prompt := ", ".join(terms):
-            if len(prompt) > _MAX_PROMPT_CHARS and not self._is_ours:
+            if len(prompt) > _MAX_PROMPT_CHARS:
                 prompt = prompt[: _MAX_PROMPT_CHARS + 2].rpartition(", ")[0]
             fields.append(("prompt", prompt))
-        fields += [("before", before)] * bool(before and self._is_ours)
         content_type, body = remote.form(fields, files.wav_bytes(Audio(samples, SPEECH_RATE_HZ)))
         with self._server.request("/audio/transcriptions", content_type, body) as response:
             reply = self._server.reply(response)
@@ -263,9 +256,8 @@ class OpenAITranscriber:
             ]
         except (AttributeError, KeyError, TypeError, ValueError):
             raise self._server.unexpected("a transcript", reply) from None
-        confidences = reply.get("confidences", ()) if self._is_ours else ()
         language = language or reply.get("language")
-        return Transcript(text, tuple(part for part in segments if part.text), language, *confidences)
+        return Transcript(text, tuple(part for part in segments if part.text), language)
 
 
 def _words(text: str) -> str:

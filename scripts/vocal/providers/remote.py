@@ -10,10 +10,11 @@ import ssl
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import quote, urlsplit
 
 from vocal.errors import RemoteError, VocalError
+from vocal.providers.base import STALE_POLL_S, give_up_if_stale
 
 T = TypeVar("T")
 CONNECT_TIMEOUT_S = 5.0
@@ -165,6 +166,17 @@ def body(response: http.client.HTTPResponse) -> Iterator[bytes]:
         raise http.client.IncompleteRead(b"", response.length)
 
 
+def _await_answer(socket: Any, timeout_s: float, is_working: Callable[[], bool]) -> None:
+    """Giving up closes the connection, at which vocal's own service gives up too."""
+    due = time.monotonic() + timeout_s
+    while not select.select([socket], [], [], STALE_POLL_S)[0]:
+        give_up_if_stale()
+        if time.monotonic() > due:
+            if not is_working():
+                raise TimeoutError
+            due = time.monotonic() + timeout_s
+
+
 @contextmanager
 def request(
     method: str,
@@ -191,9 +203,8 @@ def request(
         connection.sock.settimeout(timeout_s)
         target = quote(parts.path, safe="/%:@") + (f"?{parts.query}" if parts.query else "")
         connection.request(method, target, body, dict(headers))
-        while is_working and not select.select([connection.sock], [], [], timeout_s)[0]:
-            if not is_working():
-                raise TimeoutError
+        if is_working:
+            _await_answer(connection.sock, timeout_s, is_working)
         with connection.getresponse() as response:
             yield response
     except TimeoutError as error:

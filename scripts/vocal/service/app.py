@@ -1,8 +1,11 @@
 """OpenAI's speech routes."""
 
+import asyncio
 import json
 import logging
 from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
+from dataclasses import asdict
 from itertools import chain
 from typing import Any
 from urllib.parse import quote
@@ -21,10 +24,11 @@ from vocal.audio.samples import Audio, resampled, to_pcm16
 from vocal.errors import RemoteError, UnavailableError, VocalError
 from vocal.files import NO_ROOM
 from vocal.providers import longform, subtitles
-from vocal.providers.base import MAX_UTTERANCE_S, Judge, Resumer, Transcript
+from vocal.providers.base import MAX_UTTERANCE_S, Judge, Transcript, until_stale
 from vocal.providers.openai import NOTICE_HEADER, PCM_RATE_HZ
 from vocal.service.access import refusal
 from vocal.service.pool import Pool, UnknownError
+from vocal.service.utterances import Call
 from vocal.text.clauses import require_words
 from vocal.web.guard import TooLargeError
 
@@ -32,6 +36,7 @@ log = logging.getLogger(__name__)
 MAX_INPUT_CHARS = 4096
 MAX_UPLOAD_S = 2 * 3600
 _MAX_WEIGHED = 8
+_HUNG_UP = 499
 _MAX_JSON_BYTES = 100_000
 _MEDIA_TYPES = {
     "pcm": "audio/pcm",
@@ -142,19 +147,22 @@ async def transcriptions(request: Request) -> Response:
                     if not isinstance(transcriber, Judge) or len(texts) > _MAX_WEIGHED:
                         raise _invalid("weigh[]", f"at most {_MAX_WEIGHED} texts, and a local model")
                     return JSONResponse({"logprobs": transcriber.weigh(samples, texts, terms=terms)})
-                if (before := _text(form, "before", "")) and isinstance(transcriber, Resumer):
-                    heard = transcriber.resume(samples, before, terms=terms)
-                else:
-                    heard = transcriber.transcribe(samples, terms=terms, timestamps=timestamps)
-                if timestamps:
-                    return _transcript_response(heard, None, kind)
-                confidences = (heard.confidence, heard.last_word_confidence)
-                return JSONResponse({"text": heard.text, "confidences": confidences})
+                call = Call.read(_text(form, "call", "{}"))
+                try:
+                    with until_stale(hung_up.done):
+                        return JSONResponse(asdict(call.on(transcriber, samples)))
+                except CancelledError:
+                    return Response(status_code=_HUNG_UP)
             with files.Recording(upload.file, limit_s=MAX_UPLOAD_S) as recording:
                 transcript = longform.transcribe(recording, transcriber, terms, timestamps=timestamps)
             return _transcript_response(transcript, recording.duration_s, kind)
 
-        return await run_in_threadpool(work)
+        # The body has been read, so all that can still come is word that the client has gone.
+        hung_up = asyncio.ensure_future(request.receive())
+        try:
+            return await run_in_threadpool(work)
+        finally:
+            hung_up.cancel()
 
 
 def list_models(request: Request) -> Response:

@@ -14,19 +14,20 @@ from vocal.errors import RemoteError
 from vocal.providers import local, registry, remote
 from vocal.providers.base import (
     Engine,
+    Follower,
     Judge,
     LocalModel,
-    Resumer,
     Style,
     Synthesizer,
     Transcriber,
     Transcript,
     Voice,
 )
-from vocal.providers.openai import PCM_RATE_HZ, OpenAISynthesizer, OpenAITranscriber
+from vocal.providers.openai import PCM_RATE_HZ, OpenAISynthesizer
 from vocal.providers.pacing import Paced
 from vocal.service import control, record
 from vocal.service.caller import Caller, ProviderError
+from vocal.service.utterances import Call
 from vocal.settings import Settings
 from vocal.text.clauses import clauses
 
@@ -135,28 +136,40 @@ class _ServedTranscriber(_Served[Transcriber]):
     _prefix = "/turn"
 
     def transcribe(
-        self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False, before: str = ""
+        self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False
     ) -> Transcript:
+        return self._ask(samples, Call(list(terms), timestamps))
+
+    def _ask(self, samples: Samples, call: Call) -> Transcript:
         self._install()
         if server := self._caller.available(self._prefix):
             model = self._name_in_request(self._settings.local_stt_model)
-            client = OpenAITranscriber(dataclasses.replace(self._settings, openai_stt_model=model), server)
             try:
-                heard = client.transcribe(samples, terms=terms, timestamps=timestamps, before=before)
+                heard = call.through(server, model, self._settings.language, samples)
             except RemoteError as error:
                 self._caller.failed(error)
             else:
                 self._service_worked()
                 return heard
-        engine = self._here()
-        if before and isinstance(engine, Resumer):
-            return engine.resume(samples, before, terms=terms)
-        return engine.transcribe(samples, terms=terms, timestamps=timestamps)
+        return call.on(self._here(), samples)
+
+
+class _ServedFollower(_ServedTranscriber):
+    def follow(
+        self,
+        samples: Samples,
+        *,
+        before: str = "",
+        from_s: float = 0.0,
+        terms: Sequence[str] = (),
+        name: str = "",
+    ) -> Transcript:
+        return self._ask(samples, Call(list(terms), before=before, from_s=float(from_s), name=name))
 
 
 class _ServedJudge(_ServedTranscriber):
     def resume(self, samples: Samples, before: str, *, terms: Sequence[str] = ()) -> Transcript:
-        return self.transcribe(samples, terms=terms, before=before)
+        return self._ask(samples, Call(list(terms), before=before))
 
     def weigh(self, samples: Samples, texts: Sequence[str], *, terms: Sequence[str] = ()) -> list[float]:
         if server := self._caller.available(self._prefix):
@@ -197,4 +210,6 @@ def transcriber(settings: Settings) -> Transcriber:
     engine = registry.transcriber(settings)
     if not _is_served("stt", settings, engine):
         return engine
+    if isinstance(engine, Follower):
+        return _ServedFollower(registry.transcriber, settings)
     return (_ServedJudge if isinstance(engine, Judge) else _ServedTranscriber)(registry.transcriber, settings)

@@ -110,7 +110,8 @@ class Utterance:
         return replace(heard, text=self._whole(heard.text))
 
     def partial(self, until: int, is_stale: IsStale) -> str | None:
-        return (text := self.send(until).partial(is_stale)) and self._whole(text)
+        heard = self.send(until).partial(is_stale)
+        return heard.text and self._whole(heard.text) if heard else None
 
     def _whole(self, text: str) -> str:
         return f"{self._before} {'' if pace.is_noise(text) else text}".strip() if self._before else text
@@ -120,7 +121,7 @@ class Utterance:
         return "".join(self._restore(sentence) for sentence in sentences(text) if sentence)
 
     def finish(self, until: int, end_word: str | None) -> e.Finished:
-        text = self._whole(self.send(until).finish())
+        text = self._whole(self.send(until).finish().text)
         text = self.rewordings.get(text, text)
         if end_word and (before := phrases.before_end_word(text, end_word)) is not None:
             text = before

@@ -23,7 +23,7 @@ def listen_along():
     session = registry.transcriber(chosen()).live(["vocal"])
     try:
         session.feed(tone(0.09))  # Too little to send before the end.
-        return session.finish()
+        return session.finish().text
     finally:
         session.close()
 

@@ -61,7 +61,7 @@ def test_audio_under_the_services_minimum_is_padded(server):
     assert engine().transcribe(tone(0.08)).text == "Heard 0.1 seconds."
     with closing(engine().live([])) as session:
         session.feed(tone(0.08))
-        assert session.finish() == "Heard 0.1 seconds."
+        assert session.finish().text == "Heard 0.1 seconds."
 
 
 def test_words_become_phrases_and_a_stray_sound_tag_is_dropped(server):
@@ -94,7 +94,7 @@ def test_the_words_are_ready_when_the_turn_ends(server):
         feed(session, tone(1))
         assert session.guess().text == "Heard 1.0 seconds."
         feed(session, tone(2))
-        assert session.guess().text == session.finish() == "Heard 1.0 seconds. Heard 2.0 seconds."
+        assert session.guess().text == session.finish().text == "Heard 1.0 seconds. Heard 2.0 seconds."
     (request,) = server.seen("realtime")
     assert (request["model_id"], request["commits_s"]) == ("scribe_v2_realtime", [1, 2])
 
@@ -106,7 +106,7 @@ def test_a_breath_between_words_is_not_committed(server):
             speaks_again = iter([False] * 3)
             with pytest.raises(CancelledError):
                 session.guess(lambda answers=speaks_again: next(answers, True))
-        assert session.partial() is None and session.finish() == "Heard 3.0 seconds."
+        assert session.partial() is None and session.finish().text == "Heard 3.0 seconds."
     assert server.seen("realtime")[0]["commits_s"] == [3]
 
 
@@ -123,7 +123,7 @@ def test_a_sentence_broken_by_a_pause_is_joined(server, monkeypatch):
 def test_dictation_is_committed_at_pauses_before_the_service_would_cut_it(server):
     with closing(engine().live([])) as session:
         session.feed(join([tone(23), silence(count(0.2)), tone(45)]))
-        assert session.finish() == "Heard 23.0 seconds. Heard 30.0 seconds. Heard 15.0 seconds."
+        assert session.finish().text == "Heard 23.0 seconds. Heard 30.0 seconds. Heard 15.0 seconds."
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_a_lost_session_is_replaced_and_no_audio_is_lost(server, fault):
     server.fail("realtime", fault)
     with closing(engine().live([])) as session:
         feed(session, tone(3))
-        assert session.finish() == "Heard 3.0 seconds."
+        assert session.finish().text == "Heard 3.0 seconds."
     assert len(server.seen("realtime")) == 2
 
 
@@ -165,7 +165,7 @@ def test_an_outage_in_mid_dictation_loses_nothing_and_is_not_retried_for_every_f
     with closing(engine().live([])) as session:
         feed(session, tone(40))
         assert len(server.seen("realtime")) == 3
-        assert session.finish() == "Heard 30.0 seconds. Heard 10.0 seconds."
+        assert session.finish().text == "Heard 30.0 seconds. Heard 10.0 seconds."
 
 
 def test_a_wrong_key_is_named_although_the_server_hangs_up_at_once(server, monkeypatch):
@@ -196,6 +196,6 @@ def test_the_sdks_realtime_client_and_ours_hold_the_same_conversation(server):
 
     with closing(engine().live(["a b", "c&d"])) as session:
         session.feed(tone(1))
-        assert session.finish() == asyncio.run(with_sdk()) == "Heard 1.0 seconds."
+        assert session.finish().text == asyncio.run(with_sdk()) == "Heard 1.0 seconds."
     ours, theirs = server.seen("realtime")
     assert ours | {"include_timestamps": "false"} == theirs

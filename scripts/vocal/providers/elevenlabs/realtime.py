@@ -98,19 +98,18 @@ class Session:
             for _ in range(_PAUSE_STEPS if self._segments[-1] else 0):
                 time.sleep(_PAUSE_STEP_S)
                 give_up_if_stale()
-            return Transcript(self.finish())
+            return self.finish()
 
-    def partial(self, is_stale: IsStale = never) -> str | None:
+    def partial(self, is_stale: IsStale = never) -> Transcript | None:
         return None
 
-    def finish(self) -> str:
+    def finish(self) -> Transcript:
         if self._segments[-1]:
             self._end_segment()
         self._catch_up()
         # A pause in mid-sentence comes back as a sentence that breaks off.
-        return " ".join(
-            [*(_BROKEN_OFF.sub("", text) for text in self._texts[:-1]), *self._texts[-1:]]
-        ).strip()
+        texts = [*(_BROKEN_OFF.sub("", text) for text in self._texts[:-1]), *self._texts[-1:]]
+        return Transcript(" ".join(texts).strip())
 
     def close(self) -> None:
         self._socket, self._sent_bytes = None, 0

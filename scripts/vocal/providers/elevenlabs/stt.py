@@ -75,7 +75,7 @@ class ElevenLabsTranscriber:
         if _is_live_model(self._model):
             with closing(self._session(terms)) as session:
                 session.feed(samples)
-                return Transcript(session.finish(), language=self._language)
+                return Transcript(session.finish().text, language=self._language)
         pcm = to_pcm16(join([samples, silence(max(0, count(_SHORTEST_S) - len(samples)))]))
         hints: dict[str, Any] = {
             "language_code": self._language,

@@ -34,15 +34,21 @@ class Ear:
     def plainly(self, samples: Samples) -> list[Word]:
         return self._pass(samples, 0, "", "en")
 
-    def hear(self, samples: Samples, language: str) -> list[Word]:
+    def hear(self, samples: Samples, language: str, before: str, from_s: float) -> list[Word]:
         if len(samples) < FRAME:
             return []
-        if len(samples) < _SHORT and language == "en":
+        if len(samples) < _SHORT and language == "en" and not before and not from_s:
             lead = known_clip() * np.float32(peak(samples) / peak(known_clip()))
             heard = self._pass(join([lead, samples]), len(lead) // FRAME, KNOWN_WORDS, language)
         else:
-            heard = self._pass(samples, 0, "", language)
-        return [replace(word, end_s=min(word.end_s, len(samples) / SPEECH_RATE_HZ)) for word in heard]
+            heard = [
+                word.later(round(from_s / FRAME_S) * FRAME_S)
+                for word in self._pass(samples, round(from_s / FRAME_S), before, language)
+            ]
+        ends_s = [*(word.start_s for word in heard[1:]), len(samples) / SPEECH_RATE_HZ]
+        return [
+            replace(word, end_s=min(word.end_s, end_s)) for word, end_s in zip(heard, ends_s, strict=False)
+        ]
 
     def _pass(self, samples: Samples, first: int, before: str, language: str) -> list[Word]:
         tokens = self._tokens

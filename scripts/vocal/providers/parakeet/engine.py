@@ -100,6 +100,21 @@ class Parakeet:
     def transcribe(
         self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False
     ) -> Transcript:
+        heard = self.follow(samples, terms=terms)
+        is_marked = any(word.text in words.MARKS for word in heard.words)
+        return (
+            replace(heard, segments=tuple(words.segments(heard.words))) if timestamps or is_marked else heard
+        )
+
+    def follow(
+        self,
+        samples: Samples,
+        *,
+        before: str = "",
+        from_s: float = 0.0,
+        terms: Sequence[str] = (),
+        name: str = "",
+    ) -> Transcript:
         self.load()
         assert self._ear
         heard: list[Word] = []
@@ -109,9 +124,8 @@ class Parakeet:
             if start + len(window) < len(samples):
                 window = window[: longform.quietest(window[: -count(2)])]
             offset_s = start / SPEECH_RATE_HZ
-            heard += [
-                replace(word, start_s=word.start_s + offset_s, end_s=word.end_s + offset_s)
-                for word in self._ear.hear(window, self.language)
-            ]
+            found = self._ear.hear(window, self.language, "" if heard else before, max(0, from_s - offset_s))
+            heard += [word.later(offset_s) for word in found]
             start += len(window)
-        return words.transcript(heard, self.language, timestamps=timestamps)
+        # The model does not say which language it heard.
+        return Transcript("", language=None if self.language == "auto" else self.language).with_words(heard)

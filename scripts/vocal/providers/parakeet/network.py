@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples
-from vocal.providers.base import give_up_if_stale, never, staleness
+from vocal.providers.base import STALE_POLL_S, give_up_if_stale, never, staleness
 
 FRAME = 1280
 """Samples in one frame of the encoder."""
@@ -19,7 +19,6 @@ FRAME_S = FRAME / SPEECH_RATE_HZ
 STATE_WIDTH = 4 * 640
 _BANDS, _HOP, _WINDOW, _FFT = 128, 160, 400, 512
 _MOST_THREADS = 4
-_STALE_POLL_S = 0.01
 
 
 @functools.cache
@@ -69,7 +68,7 @@ def _ending_when_stale() -> Iterator[Any]:
     options, is_stale, over = onnxruntime.RunOptions(), staleness(), threading.Event()
 
     def watch() -> None:
-        while not options.terminate and not over.wait(_STALE_POLL_S):
+        while not options.terminate and not over.wait(STALE_POLL_S):
             options.terminate = is_stale()
 
     if is_stale is not never:
