@@ -115,7 +115,7 @@ class Dictation:
         ):
             ripe += 1
         if ripe:
-            self._from_s = max(words[ripe - 1].end_s, words[ripe].start_s - _PAUSE_S)
+            self._from_s = words[ripe - 1].end_s
         if heard_s - (words[-1].end_s if words else self._from_s) > _WINDOW_S:
             ripe, self._from_s = len(words), heard_s - _AHEAD_OF_DOUBT_S
         self._settled += words[:ripe]

@@ -102,6 +102,8 @@ class Pool:
             "piper",
             *[KOKORO] * bool(_kokoro_voices()),
             *cached,
+            *["parakeet"]
+            * models.is_installed(local.transcriber(Settings(local_stt_model="parakeet")).cache_name),
         ]
 
     def voices(self) -> list[Voice]:

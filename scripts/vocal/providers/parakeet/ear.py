@@ -26,6 +26,14 @@ def known_clip() -> Samples:
     return np.pad(samples, (0, -len(samples) % FRAME))
 
 
+def _fitted(word: Word, latest_s: float, samples: Samples) -> Word:
+    """After silence, the model writes a word's first token before the word begins."""
+    end_s = min(word.end_s, latest_s)
+    levels = np.abs(samples[count(word.start_s) : count(end_s)])
+    quiet = int(np.argmax(levels >= 0.05 * levels.max())) if len(levels) else 0
+    return replace(word, start_s=word.start_s + quiet / SPEECH_RATE_HZ, end_s=end_s)
+
+
 class Ear:
     def __init__(self, folder: Path) -> None:
         self._network = Network(folder)
@@ -46,9 +54,7 @@ class Ear:
                 for word in self._pass(samples, round(from_s / FRAME_S), before, language)
             ]
         ends_s = [*(word.start_s for word in heard[1:]), len(samples) / SPEECH_RATE_HZ]
-        return [
-            replace(word, end_s=min(word.end_s, end_s)) for word, end_s in zip(heard, ends_s, strict=False)
-        ]
+        return [_fitted(word, end_s, samples) for word, end_s in zip(heard, ends_s, strict=False)]
 
     def _pass(self, samples: Samples, first: int, before: str, language: str) -> list[Word]:
         tokens = self._tokens
