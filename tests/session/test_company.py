@@ -26,7 +26,7 @@ from vocal_bench.sitting import Recorded, Sitting
 from vocal_bench.who.room import Room
 
 VOICE = Recorded(Reader())
-QUESTION = dialogs.permission(Request("run the tests."), "Claude")
+QUESTION = dialogs.permission(Request("run the tests."))
 RULES = Rules(agent_name="Claude", max_wait_s=12, cues=True)
 TURNS = ("Please run the tests and tell me what fails.", "Then open the parser and show me the last change.")
 

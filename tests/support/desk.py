@@ -104,6 +104,7 @@ class Desk:
         self.subscribers, self._text, self._is_whole = [], "", True
         self.words, self.speak, self.is_sounding = "", None, False
         self.hooks, self.engines, self.loop = Hooks(self, {}), self, self
+        self.folders = {}
         self._events, self._late, self._is_handling = deque(), deque(), False
         self._played_s, self._frames, self._kept, self._voiced = 0.0, 0, 0, deque()
         self._speech, self._utterance, self._last = [], None, []

@@ -12,13 +12,19 @@ from vocal.turn.requests import Question
 _MOST_OPTION_CHARS = 300
 
 
-def permission(request: Request, who: str) -> Question:
-    """No question ends on words that would approve, since its end is what a late echo brings back."""
+def permission(request: Request, who: str = "") -> Question:
+    """No question ends on words that would approve, since its end is what a late echo brings back.
+
+    `who` is said only where it is not the agent that the user talks with.
+    """
+    words = f"{who} asks: {request.words}" if who else request.words[:1].upper() + request.words[1:]
     if request.caution:
-        words = f"{who} wants to {request.words} {request.caution} {CONFIRM}"
-        return Question(words, CONFIRM, needs_phrase=True, tail=CONFIRM)
+        words = f"{words} {request.caution} {CONFIRM}"
+        return Question(words, CONFIRM, needs_phrase=True, tail=CONFIRM, details=request.details)
     again = "I need a yes or a no, with nothing else. Which is it?"
-    return Question(f"{who} wants to {request.words} May it?", again, is_edit=request.is_edit, tail="May it?")
+    return Question(
+        f"{words} May it?", again, is_edit=request.is_edit, tail="May it?", details=request.details
+    )
 
 
 def choice(asked: Mapping[str, Any], settings: Settings) -> Question:

@@ -180,8 +180,9 @@ class Hooks:
             threading.Thread(target=watch_keyboard, args=(pid,), daemon=True).start()
         who = "A subagent" if event.get("agent_id") else address.proper(settings.agent_name)
         who = f"In {project}, {who}" if len(self._resident.view.agents) > 1 else who
-        folder = event.get("cwd") or ""
-        question = dialogs.permission(tools.request(name, given, folder, settings.pronunciations), who)
+        root = str(self._resident.folders.get(key, ""))
+        request = tools.request(name, given, event.get("cwd") or "", settings.pronunciations, root)
+        question = dialogs.permission(request, "" if who == address.proper(settings.agent_name) else who)
         written = f"{who} wants to use {tools.in_full(name, given)}"
         match self._ask(key, event, call, dataclasses.replace(question, written=written)):
             case {"consent": True, "all_edits": True}:

@@ -7,18 +7,20 @@ word and gap must be of a known form, and anything else makes the whole command 
 import functools
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 _GROUPS = ("program", "list", "pipeline", "subshell", "negated_command")
+_PIECES = ("command", "declaration_command", "unset_command", "file_redirect")
 _JOINTS = ("&&", "||", "|", "|&", ";", "&", "(", ")", "!", "comment")
 _BARE = re.compile(r"(?!=.)[\w@%+=:,./~^*?\[\]-]+")
 _QUOTED = re.compile(r'"((?:[^"\\$`]|\\[^\n]|\$[?|]|\$(?="))*)"')
-# How agents write a commit's message. Without these signs, no shell can find an earlier end in it.
-_MESSAGE = re.compile(r'''"\$\(cat <<'(\w+)'\n((?:(?!\1)[^"`$\\()])*)\n\1\n *\)"''')
+# How agents write a commit's message. The bash of macOS ends it at any bracket that closes no pair.
+_PAIR = r"""(?<!\\)\((?:[^()'"`\\\n#]|(?<=\S)#)*\)"""
+_MESSAGE = re.compile(rf"""\"\$\(cat <<'(\w+)'\n((?:(?!\1)[^()]|(?![^\n]*\1){_PAIR})*)\n\1\n *\)\"""")
 
 
 class UnknownError(Exception):
@@ -39,6 +41,10 @@ class Step:
     """The names of those that are set for it."""
     files: tuple[tuple[str, Word], ...] = ()
     """Each redirection: "<", ">" or ">>", and its file."""
+    fed: str = ""
+    """A here-document for the step before it."""
+    text: str = field(default="", compare=False)
+    """As it was written."""
 
 
 @functools.cache
@@ -54,11 +60,24 @@ def steps(command: str) -> list[Step]:
     root = Parser(_language()).parse(source).root_node
     if root.has_error or (source[: root.start_byte] + source[root.end_byte :]).strip():
         raise UnknownError
-    return list(_steps(root, source))
+    try:
+        return list(_steps(root, source))
+    except RecursionError:
+        raise UnknownError from None
+
+
+def pieces(command: str) -> list[str]:
+    """The text of each program's call and each redirection, however odd the whole. It proves nothing."""
+    found, nodes = [], [Parser(_language()).parse(f"{command}\n".encode(errors="replace")).root_node]
+    while nodes:
+        node = nodes.pop()
+        found += [_text(node)] * (node.type in _PIECES)
+        nodes += reversed(node.children)
+    return found
 
 
 def _text(node: Node) -> str:
-    return (node.text or b"").decode()
+    return (node.text or b"").decode(errors="replace")
 
 
 def _parts(node: Node, source: bytes, gap: bytes) -> list[Node]:
@@ -76,10 +95,14 @@ def _steps(node: Node, source: bytes) -> Iterator[Step]:
             if part.type not in _JOINTS:
                 yield from _steps(part, source)
     elif node.type == "redirected_statement":
-        for part in _parts(node, source, rb"[ \t]*"):
-            yield from _redirection(part, source) if part.type == "file_redirect" else _steps(part, source)
+        for part in _parts(node, source, rb"[ \t]*| - "):  # The parser loses the dash of `-F - <<`.
+            yield from _steps(part, source)
+    elif node.type == "file_redirect":
+        yield from _redirection(node, source)
+    elif node.type == "heredoc_redirect":
+        yield from _here_document(node, source)
     elif node.type == "command":
-        step = Step()
+        step = Step(text=_text(node))
         for part in _parts(node, source, rb"[ \t]+"):
             if part.type == "variable_assignment":
                 name, _, *value = part.children
@@ -98,9 +121,26 @@ def _redirection(node: Node, source: bytes) -> Iterator[Step]:
         case [sign, target] if sign.type == ">&" and _text(target) in ("1", "2"):
             pass
         case [sign, target] if sign.type in ("<", ">", ">>", "&>", "&>>"):
-            yield Step(files=((sign.type.lstrip("&"), _word(target)),))
+            yield Step(files=((sign.type.lstrip("&"), _word(target)),), text=_text(node))
         case _:
             raise UnknownError
+
+
+def _here_document(node: Node, source: bytes) -> Iterator[Step]:
+    """Only one in quotes, in which nothing expands. Its end is found here as a shell would find it."""
+    found = re.match(rb"<< ?(['\"])(\w+)\1(.*)\n((?:.*\n)*?)\2(?=\n)", source[node.start_byte :])
+    if not found or node.start_byte + found.end() != node.end_byte:
+        raise UnknownError
+    yield Step(fed=found[4].decode())
+    at, line_end = (node.start_byte + edge for edge in found.span(3))
+    for part in node.children[2:]:  # The parser puts the rest of the first line in here too.
+        if part.start_byte < line_end:
+            if source[at : part.start_byte].strip() or part.end_byte > line_end:
+                raise UnknownError
+            yield from () if part.type in _JOINTS else _steps(part, source)
+            at = part.end_byte
+    if source[at:line_end].strip():
+        raise UnknownError
 
 
 def _word(node: Node) -> Word:

@@ -1,57 +1,83 @@
 """A tool call in words: what it would do, and whether a plain yes is enough for it."""
 
+import difflib
 import json
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from vocal import files
 from vocal.errors import VocalError
-from vocal.host import edits, harmless
+from vocal.host import commands, edits, harmless, places
 from vocal.host.events import opening
 from vocal.text import exact
+from vocal.text.secrets import redact
 from vocal.text.speakable import speakable
 
 MOST_READ_CHARS = 200
-"""Of a command or of other input. Read exactly, that is about half a minute."""
-_PLAN_CHARS = 1200
+_INPUT_CHARS, _PLAN_CHARS = 60, 240
+_MOST_DETAIL_CHARS, _MOST_DIFF_LINES = 100_000, 2000
 _MOST_FILE_BYTES = 1_000_000
-_ONLY_LOOK = ("Glob", "Grep", "LS", "WebSearch")
+_ONLY_LOOK = ("Glob", "Grep", "LS")
 _FILE_TOOLS = {"Read": "read", "Edit": "edit", "MultiEdit": "edit", "NotebookEdit": "edit", "Write": "write"}
 
 
 @dataclass(frozen=True)
 class Request:
     words: str
-    """They follow "Claude wants to"."""
+    """What it would do, as an order: "run the tests, with pytest."."""
     caution: str = ""
     """Why a plain yes is not enough, if it is not."""
     is_edit: bool = False
     """Its dialog offers to allow every edit for the rest of the conversation."""
+    details: str = ""
+    """The exact thing, as Markdown."""
 
 
 def _text(given: Mapping[str, Any], *keys: str) -> str:
     return next((value for key in keys if isinstance(value := given.get(key), str) and value), "")
 
 
-def _exactly(verb: str, text: str, caution: str) -> Request:
-    if len(text) > MOST_READ_CHARS:
-        start = exact.command(text[: MOST_READ_CHARS // 3].rpartition(" ")[0])
-        return Request(
-            f"{verb} something too long to read out. It starts: {start}.", "The rest is on screen."
-        )
-    hidden = "Part of it is only on screen." if exact.hides_something(text) else ""
-    return Request(f"{verb}: {exact.command(text)}.", caution or hidden)
+def _fenced(kind: str, text: str) -> str:
+    text = text[:_MOST_DETAIL_CHARS].rstrip("\n")
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{kind}\n{text}\n{fence}"
 
 
-def _command_request(name: str, command: str, given: Mapping[str, Any], cwd: str) -> Request:
+def _diff(path: Path, pairs: list[tuple[str, str]]) -> str:
+    lines = [f"--- a/{path.name}", f"+++ b/{path.name}"]
+    for pair in pairs:
+        old, new = (text.splitlines()[:_MOST_DIFF_LINES] for text in pair)
+        lines += list(difflib.unified_diff(old, new, n=0, lineterm=""))[2:]
+    return _fenced("diff", "\n".join(lines))
+
+
+def _command_request(
+    name: str, given: Mapping[str, Any], cwd: Path, project: Path, pronunciations: Mapping[str, str]
+) -> Request:
+    command = _text(given, "command")
+    found = harmless.findings(command, project, cwd)
+    if name != "Bash":  # Another shell reads the same words in another way.
+        found = [replace(one, reason=harmless.UNKNOWN) for one in found]
+    caution = places.first(one.reason for one in found)
     if given.get("dangerouslyDisableSandbox"):
-        return _exactly("run, outside the sandbox", command, harmless.UNKNOWN)
-    is_parsed = name == "Bash" and len(command) <= MOST_READ_CHARS
-    return _exactly("run", command, harmless.running(command, Path(cwd)) if is_parsed else harmless.UNKNOWN)
+        caution = f"That is outside the sandbox. {caution}".strip()
+    elif not caution and any(redact(one.step.text) != one.step.text for one in found):
+        caution = places.SECRET
+    words = commands.describe(found, _text(given, "description"), pronunciations)
+    return Request(words, caution, details=_fenced("sh", command))
+
+
+def _plan_request(plan: str, pronunciations: Mapping[str, str]) -> Request:
+    """A plain yes is for a plan that has been heard to its end. Any other may hold anything."""
+    words = speakable(plan[: 20 * _PLAN_CHARS], pronunciations)
+    is_whole = 0 < len(plan) <= _PLAN_CHARS and not re.search(r"```|~~~|\||<|^ {4}|^\t", plan, re.MULTILINE)
+    start = words if is_whole else " ".join(opening(words, _PLAN_CHARS // 2))
+    caution = "" if is_whole else 'Say "read it" for the rest.'
+    return Request(f"start on this plan. {start}", caution, details=plan[:_MOST_DETAIL_CHARS])
 
 
 def _content(path: Path) -> str | None:
@@ -62,14 +88,15 @@ def _content(path: Path) -> str | None:
         return None
 
 
-def _file_request(name: str, given: Mapping[str, Any], cwd: str) -> Request:
-    path = Path(cwd, _text(given, "file_path", "notebook_path", "path").replace("\0", ""))
+def _file_request(name: str, given: Mapping[str, Any], cwd: Path, project: Path) -> Request:
+    path = cwd / _text(given, "file_path", "notebook_path", "path").replace("\0", "")
     is_within = path.is_relative_to(cwd) and ".." not in path.parts
     whole = exact.path(str(path.relative_to(cwd) if is_within else path)[-2 * MOST_READ_CHARS :])
     if name == "Read":
-        return Request(f"read {whole}.", harmless.reading(path))
-    caution = harmless.editing(path, Path(cwd))
+        return Request(f"read {whole}.", places.reading(path, project), details=_fenced("sh", str(path)))
+    caution = places.editing(path, project)
     place, old, new = whole if caution else edits.name(path.name), _content(path), _text(given, "content")
+    pairs = [(old or "", new)] if name == "Write" else [("", _text(given, "new_source"))]
     if name == "NotebookEdit":
         verb = {"insert": "add", "delete": "remove"}.get(_text(given, "edit_mode"), "rewrite")
         words = f"{verb} a cell in {place}."
@@ -86,35 +113,54 @@ def _file_request(name: str, given: Mapping[str, Any], cwd: str) -> Request:
         words = f"{edits.describe([(old, new)], old)}, in {place}."
     else:
         words = f"overwrite {place} with {edits.lines(len(new.splitlines()))}."
-        caution = caution or harmless.REPLACES
-    return Request(words, caution, is_edit=not caution)
+        caution = caution or places.REPLACES
+    return Request(words, caution, is_edit=not caution, details=_diff(path, pairs))
 
 
 def _tool_name(name: str) -> str:
     return edits.name(" ".join(re.findall(r"[A-Za-z0-9]+", name.removeprefix("mcp__"))))
 
 
-def request(name: str, given: Mapping[str, Any], cwd: str, pronunciations: Mapping[str, str]) -> Request:
-    if command := _text(given, "command") if name in ("Bash", "PowerShell") else "":
-        return _command_request(name, command, given, cwd)
-    if name in _FILE_TOOLS:
-        return _file_request(name, given, cwd)
-    if name == "ExitPlanMode":
-        plan = speakable(_text(given, "plan")[: 20 * _PLAN_CHARS], pronunciations)
-        start = " ".join(opening(plan, _PLAN_CHARS))
-        rest = " The rest is on screen." if len(plan) > _PLAN_CHARS or not plan else ""
-        return Request(f"start on this plan. {start}{rest}")
-    if name == "WebFetch":
-        return _exactly("fetch", _text(given, "url"), "")
-    details = " ".join(
+def _search_caution(name: str, given: Mapping[str, Any], cwd: Path, project: Path) -> str:
+    folder = cwd / Path(os.path.expanduser(_text(given, "path").replace("\0", "")))  # noqa: PTH111
+    if name == "Glob":
+        folder /= re.sub(r"[^/]*[*?\[{].*|\0", "", _text(given, "pattern"))
+    return places.reading(folder, project) or (places.searching(folder, project) if name == "Grep" else "")
+
+
+def _other_request(name: str, given: Mapping[str, Any], caution: str) -> Request:
+    """Its input is said if that is short."""
+    whole = " ".join(
         f"{key}={value if isinstance(value, str) else json.dumps(value)}" for key, value in given.items()
     )
+    is_said = 0 < len(whole) <= _INPUT_CHARS and not exact.hides_something(whole)
+    words = f"use {_tool_name(name)}" + (f" with: {exact.command(whole)}." if is_said else ".")
+    return Request(words, caution, details=_fenced("sh", whole or name))
+
+
+def request(
+    name: str, given: Mapping[str, Any], cwd: str, pronunciations: Mapping[str, str], project: str = ""
+) -> Request:
+    """The agent may have gone from `project` into a folder of it."""
+    folder, root = Path(cwd), Path(project or cwd)
+    if name in ("Bash", "PowerShell") and _text(given, "command"):
+        return _command_request(name, given, folder, root, pronunciations)
+    if name in _FILE_TOOLS:
+        return _file_request(name, given, folder, root)
+    if name == "ExitPlanMode":
+        return _plan_request(_text(given, "plan"), pronunciations)
+    if name == "WebFetch" and (site := re.match(r"https?://([\w.:-]{1,80})(?:[/?#]|$)", _text(given, "url"))):
+        url = _text(given, "url")
+        caution = places.SECRET if exact.hides_something(url) else ""
+        return Request(f"fetch a page from {exact.command(site[1])}.", caution, details=_fenced("sh", url))
+    if name == "WebSearch" and (query := commands.brief(_text(given, "query"), _INPUT_CHARS, pronunciations)):
+        return Request(f"search the web for {query}.", details=_fenced("sh", _text(given, "query")))
+    if name in ("Agent", "Task") and (job := commands.brief(_text(given, "description"), _INPUT_CHARS, {})):
+        # Each of its own tools is judged in its turn.
+        return Request(f"start a subagent: {job}.", details=_text(given, "prompt")[:_MOST_DETAIL_CHARS])
     # A server's tool may do anything, whatever it is called.
-    looked_at = Path(cwd, _text(given, "path").replace("\0", ""))
-    caution = harmless.reading(looked_at) if name in _ONLY_LOOK else harmless.UNKNOWN
-    if not details:
-        return Request(f"use {_tool_name(name)}.", caution)
-    return _exactly(f"use {_tool_name(name)} with", details, caution)
+    caution = _search_caution(name, given, folder, root) if name in _ONLY_LOOK else harmless.UNKNOWN
+    return _other_request(name, given, caution)
 
 
 def in_full(name: str, given: Mapping[str, Any]) -> str:

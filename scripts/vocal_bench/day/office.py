@@ -168,7 +168,7 @@ class SimulatedOffice(ExitStack):
 
     def _ask_user(self, command: Command) -> None:
         request = tools.request("Bash", {"command": command}, str(self._folder), {})
-        question = dialogs.permission(request, self.rules.name)
+        question = dialogs.permission(request)
         recognizer = replace(self._setup.recognizer, names=lambda: Expected(dialogs.terms(question)))
         self._call_hook(
             lambda hook: r.Ask(hook, KEY, question, self.rules),

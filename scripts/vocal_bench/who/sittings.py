@@ -19,7 +19,7 @@ from vocal_bench.simulated_room import SimulatedRoom
 from vocal_bench.sitting import Recorded, Sitting
 from vocal_bench.who.room import Recording, Room, utterances
 
-_QUESTION = dialogs.permission(Request("run the tests."), "Claude")
+_QUESTION = dialogs.permission(Request("run the tests."))
 _RULES = Rules(agent_name="Claude", max_wait_s=9, cues=True)
 _FIRST_TURNS, _ROUNDS = 3, 5
 _LONGEST = count(7)
