@@ -6,6 +6,8 @@
 
 const ON = "Vocal mode is on already, with messages. Run no vocal command to start it.";
 const OFF = "Vocal mode has ended. The user no longer hears your replies.";
+const GOES_ON = ["tool_use", "pause_turn", "compaction"];
+const DIALOG_MS = 300;
 const STARTS_SESSION = /vocal"? session start\b/;
 
 /** @type {Child | undefined} */
@@ -14,6 +16,8 @@ let bridge;
 let turnId;
 let isInteractive = false;
 let isOn = false;
+let isWaiting = false;
+let permissionsAsked = 0;
 /** @type {{command: string, task_id: string}[]} */
 const leftRunning = [];
 /** @type {Set<Promise<unknown>>} */
@@ -68,6 +72,28 @@ async function kill($) {
 }
 
 /**
+ * The host takes only a prompt of its user's for the place to go back to, and vocal's notes look the same.
+ * @param {Engine} $
+ */
+async function rewind($) {
+  const id = await $.session.id();
+  const rows = await $.session.messages({ id });
+  if ("deny" in rows) return false;
+  for (let at = rows.length - 1; at > 0; at--) {
+    if (rows[at]?.role !== "user" || rows[at]?.toolResults?.length) continue;
+    const loaded = await $.session.load({ id, messages: rows.slice(0, at) }).catch(() => undefined);
+    if (loaded) return loaded.skip === undefined;
+  }
+  return false;
+}
+
+/** @param {Engine} $ */
+async function listCommands($) {
+  const listed = Object.fromEntries((await $.command.list()).map(({ name, source }) => [name, source]));
+  tell($, { event: "commands", listed });
+}
+
+/**
  * @param {Engine} $
  * @param {any} order
  */
@@ -86,8 +112,10 @@ async function obey($, order) {
     void submit($, order.text, order.waits);
   }
   if (order.event === "run") {
-    $.command.run({ command: order.command, args: order.args }).then(
-      () => tell($, { event: "ran", ok: true }),
+    // The host's own /rewind opens a list that needs keys.
+    const { command, args } = order;
+    (command === "rewind" ? rewind($) : $.command.run({ command, args }).then(() => true)).then(
+      (ok) => tell($, { event: "ran", ok }),
       () => tell($, { event: "ran", ok: false }),
     );
   }
@@ -100,15 +128,23 @@ async function obey($, order) {
  */
 async function follow($, token, settle) {
   let unread = "";
+  let complaints = "";
   try {
     for (let piece = await $.process.read({ token }); !("exit" in piece); piece = await $.process.read({ token })) {
-      if (piece.stream !== "stdout" || !("text" in piece)) continue;
+      if (!("text" in piece)) continue;
+      if (piece.stream !== "stdout") {
+        // A first start installs packages and downloads models, which takes minutes.
+        complaints = (complaints + piece.text).slice(-2000);
+        if (!isOn) $.ui.status(`starting: ${complaints.trim().split("\n").pop()}`);
+        continue;
+      }
       const lines = (unread + piece.text).split("\n");
       unread = lines.pop() ?? "";
       for (const order of lines.filter(Boolean).map((line) => JSON.parse(line))) {
         if (order.event === "ready") {
           isOn = true;
           if (turnId) tell($, { event: "turn" });
+          listCommands($).catch(() => {});
           settle(true);
         }
         await obey($, order);
@@ -122,6 +158,7 @@ async function follow($, token, settle) {
     $.process.close({ token }).catch(() => {});
     $.ui.status(undefined);
     if (wasOn) await note($, OFF);
+    else if (/^error/im.test(complaints)) $.ui.log(complaints.slice(complaints.search(/^error/im)).trim());
   }
 }
 
@@ -134,14 +171,17 @@ async function follow($, token, settle) {
 async function connect($, typed) {
   if (bridge || !isInteractive) return isOn;
   try {
-    const argv = [`${$.plugin.root}/bin/vocal`, "session", "bridge", "--quiet"];
+    $.ui.status("starting: the first time takes a few minutes");
+    const argv = [`${$.plugin.root}/bin/vocal`, "session", "bridge"];
     const { token } = await $.process.open({ argv, env: await $.process.hookEnv() });
     bridge = token;
     tell($, { typed });
-    const ready = new Promise((settle) => void follow($, token, settle).catch(() => {}));
-    await Promise.race([ready, $.clock.sleep(20000)]);
-  } catch {
+    // A handler has ten seconds. The wait for a child's output is not counted, as a sleep would be.
+    await new Promise((settle) => void follow($, token, settle).catch(() => {}));
+  } catch (error) {
     bridge = undefined;
+    $.ui.status(undefined);
+    $.ui.log(`vocal's messages could not start: ${error}`);
   }
   return isOn;
 }
@@ -177,7 +217,7 @@ export function register(on) {
     for await (const chunk of stream) {
       if (chunk.kind === "text") tell($, { event: "text", text: chunk.text });
       if (chunk.kind === "tool") tell($, { event: "step", is_final: false });
-      if (chunk.kind === "stop") tell($, { event: "step", is_final: chunk.stopReason !== "tool_use" });
+      if (chunk.kind === "stop") tell($, { event: "step", is_final: !GOES_ON.includes(chunk.stopReason ?? "") });
       yield chunk;
     }
     return await stream.result;
@@ -187,6 +227,24 @@ export function register(on) {
     if (e.agentId === undefined && e.turnId === turnId) {
       turnId = undefined;
       tell($, { event: "complete", reason: e.reason });
+      if (isOn) listCommands($).catch(() => {});
+    }
+    return next(e);
+  });
+
+  on("classic.PermissionRequest", async (_$, e, next) => {
+    permissionsAsked++;
+    return next(e).finally(() => permissionsAsked--);
+  });
+
+  // A dialog that does not come as a permission can't be answered by voice. One that the user opened is no news.
+  on("session.state", ($, e, next) => {
+    isWaiting = e.status === "waiting" && (turnId !== undefined || e.waitingFor !== "dialog open");
+    if (isOn && !isWaiting) tell($, { event: "dialog", is_open: false });
+    if (isOn && isWaiting) {
+      $.clock.after(DIALOG_MS, () => {
+        if (isWaiting && !permissionsAsked) tell($, { event: "dialog" });
+      });
     }
     return next(e);
   });

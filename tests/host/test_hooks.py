@@ -163,7 +163,8 @@ def test_after_an_answer_by_keyboard_a_yes_approves_nothing(desk):
 def test_it_can_be_turned_off(desk):
     job = desk.hook("permission", command="ls")
     desk.say("Claude, yes.", 5)
-    assert not desk.said and not job.done() and not desk.view.questions[0].is_aloud
+    assert desk.said == ["Claude needs an answer. Only a key will do."]
+    assert not job.done() and not desk.view.questions[0].is_aloud
     desk.hook("after-tool", command="ls")
     assert desk.result(job) is None and not desk.view.questions
 

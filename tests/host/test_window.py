@@ -1,5 +1,7 @@
 """A window in vocal mode, over the real core. The test plays the mod."""
 
+from pathlib import Path
+
 import pytest
 
 from support.desk import Job
@@ -9,6 +11,8 @@ from vocal.turn import commands as c
 from vocal.turn import requests as r
 
 LONG = [f"This is sentence number {number} of a very long reply." for number in range(30)]
+LISTED = dict.fromkeys(["precheck", "fix", "fix-issue", "tools:sync", "vocal:vocal"], "user")
+LISTED |= dict.fromkeys(["code-review", "logout"], "builtin")
 
 
 class Mod:
@@ -16,7 +20,7 @@ class Mod:
         self.desk, self.rules, self.post, self.orders = desk, desk.rules, desk.post, []
         desk.agent()
         desk.subscribers.append(lambda command: self.window.news(command))
-        self.window = Window("main", self, self.orders.append)
+        self.window = Window("main", self, self.orders.append, Path(desk.folder))
         desk.post(r.Report(0, "main", "direct"))
 
     def caller(self, is_guarded=False):
@@ -163,10 +167,22 @@ def test_clearing_needs_a_yes(mod, desk, answer, commands):
         ("Compact the log format.", None),
         ("Clear the cache.", None),
         ("Switch to main.", None),
+        ("Slash precheck.", ("precheck", "")),
+        ("Claude, run slash pre-check.", ("precheck", "")),
+        ("/precheck", ("precheck", "")),
+        ("Slash fix issue 42, quickly.", ("fix-issue", "42, quickly")),
+        ("Slash sink.", ("tools:sync", "")),
+        ("Slash code review.", ("code-review", "")),
+        ("Rewind.", ("rewind", "")),
+        ("Slash logout.", ("", "")),
+        ("Switch to auto mode.", ("", "")),
+        ("Slash vocal.", None),
+        ("Slash dev slash null is fine.", None),
+        ("Add a slash precheck command.", None),
     ],
 )
 def test_only_a_whole_utterance_is_for_the_host(words, command):
-    found = asks.slash_command(words, "Claude")
+    found = asks.slash_command(words, "Claude", LISTED)
     assert (found and (found.name, found.arguments)) == command
 
 
@@ -183,3 +199,48 @@ def test_words_go_to_a_command_that_the_model_has_chosen_to_run(mod, desk):
 
 def test_nothing_is_hinted_at_where_nothing_is_left_out():
     assert narration.shortened(["Be careful.", "Go on?"], "More.") == (["Be careful.", "Go on?"], [])
+
+
+def test_the_projects_own_command_is_run_and_the_model_answers_for_it(mod, desk):
+    mod.host("commands", listed=LISTED)
+    desk.say("Claude, slash precheck.", 3)
+    mod.host("ran", ok=True)
+    assert mod.of("run") == [{"event": "run", "command": "precheck", "args": ""}]
+    assert not mod.of("submit") and mod.spoken == "Slash precheck."
+
+
+def test_what_the_host_lets_no_plugin_do_is_said(mod, desk):
+    desk.say("Claude, switch to auto mode.")
+    desk.until_said("shift tab")
+    assert not mod.of("run") and not mod.of("submit")
+
+
+def test_a_file_after_at_sign_is_context_if_it_exists(mod, desk):
+    (desk.folder / "types.py").touch()
+    mod.hear("Claude, look at at sign types.py, and put an at sign there.")
+    (sent,) = mod.of("submit")
+    assert sent["text"] == "Claude, look at @types.py, and put an at sign there."
+    assert sent["note"].endswith("read it first: types.py")
+
+
+def test_a_dialog_that_needs_a_key_is_announced_once_and_again_when_the_user_is_back(mod, desk):
+    mod.host("dialog")
+    mod.host("dialog", what="Auto mode needs your choice")
+    desk.wait(60)
+    assert mod.spoken.count("Only a key will do") == 1
+    mod.hear("Claude, how is it going?")
+    desk.wait(10)
+    mod.host("dialog", is_open=False)
+    mod.hear("Claude, go on.")
+    desk.wait(10)
+    assert mod.spoken.count("Only a key will do") == 2
+
+
+def test_vocals_own_progress_follows_the_models_and_only_the_newest_is_said(mod, desk):
+    mod.hear("Claude, mend it.")
+    desk.wait(5)
+    mod.write("I see the fault.", is_final=False)
+    for words in ("Next, the first edit.", "Next, the second edit."):
+        mod.host("progress", words=words)
+    desk.wait(8)
+    assert mod.spoken == "I see the fault. Next, the second edit."

@@ -55,9 +55,7 @@ class LiveOffice(ExitStack):
     @property
     def is_asked(self):
         while self._cli.is_asking():
-            if self._is_open:  # The host has dropped that request.
-                self._cli.reply("Dropped.")
-            self._cli.asked()
+            self._cli.asked()  # If another was open, the host has dropped that one.
             self._is_open = True
             self._read(self._cli.request)
         return self._is_open

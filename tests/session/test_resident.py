@@ -58,6 +58,15 @@ def test_the_stop_phrase_ends_it(live):
     assert not list(wire.path("socket").parent.glob("*.said"))
 
 
+def test_an_old_host_is_named_and_uninstalling_closes_the_microphone(live):
+    old, new = ({"AI_AGENT": f"claude-code_2-1-{number}_agent"} for number in (99, 345))
+    assert "2.1.99 is too old" in live.vocal("session", "start", env=old).stdout
+    assert "too old" not in live.vocal("session", "start", env=new).stdout
+    assert "End the session" in live.vocal("uninstall", "--dry-run").stdout and wire.running()
+    live.vocal("uninstall")
+    assert not wire.running()
+
+
 def test_it_ends_with_its_owner(live):
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as owner:
         live.start("--owner", owner.pid)

@@ -5,6 +5,7 @@ for a model's turn is passed out to the test, which plays the model.
 """
 
 import fcntl
+import itertools
 import json
 import os
 import pty
@@ -106,17 +107,21 @@ class Host:
                     "word_s": word_s,
                 }
             )
-        self._send(blocks=blocks)
+        self._answer(blocks)
 
-    def bash(self, command, *, word_s=0.0):
-        self.call(("Bash", {"command": command, "timeout": 600_000}), word_s=word_s)
+    def _answer(self, blocks):
+        self._send(blocks=blocks, number=self.request["number"])
+
+    def bash(self, command, description="", *, word_s=0.0):
+        described = {"description": description} if description else {}
+        self.call(("Bash", {"command": command, "timeout": 600_000, **described}), word_s=word_s)
 
     def reply(self, text, *, word_s=0.0):
         """With `word_s` it is streamed a word at a time."""
-        self._send(blocks=[{"type": "text", "text": text, "word_s": word_s}])
+        self._answer([{"type": "text", "text": text, "word_s": word_s}])
 
     def fail(self, status):
-        self._send(blocks=status)
+        self._answer(status)
 
     def press(self, keys):
         self._send(keys=keys)
@@ -161,6 +166,8 @@ def _tell(**message):
 
 
 def _serve(answers):
+    numbers = itertools.count()
+
     class Messages(BaseHTTPRequestHandler):
         def handle(self):
             with suppress(ConnectionError):  # The turn was aborted.
@@ -176,8 +183,10 @@ def _serve(answers):
                 return
             blocks = [{"type": "text", "text": "A title"}]
             if any(tool["name"] == "Bash" for tool in request.get("tools", [])):
-                _tell(messages=request["messages"], at=time.monotonic())
-                blocks = answers.get()
+                # A subagent's turn may be open beside the main agent's.
+                answers[number := next(numbers)] = queue.Queue()
+                _tell(messages=request["messages"], at=time.monotonic(), number=number)
+                blocks = answers[number].get()
             if isinstance(blocks, int):
                 self.send_response(blocks)
                 self.send_header("x-should-retry", "false")
@@ -207,7 +216,7 @@ def _pass_on(descriptor):
 
 
 def main():
-    plan, answers = json.loads(sys.stdin.readline()), queue.Queue()
+    plan, answers = json.loads(sys.stdin.readline()), {}
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     variables = plan["variables"] | {
         "ANTHROPIC_BASE_URL": _serve(answers),
@@ -225,9 +234,10 @@ def main():
         os.close(theirs)
         threading.Thread(target=_pass_on, args=(ours,), daemon=True).start()
         for message in map(json.loads, sys.stdin):
-            answers.put(message["blocks"]) if "blocks" in message else os.write(
-                ours, message["keys"].encode()
-            )
+            if "blocks" in message:
+                answers[message["number"]].put(message["blocks"])
+            else:
+                os.write(ours, message["keys"].encode())
         cli.send_signal(signal.SIGKILL)
 
 

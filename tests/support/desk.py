@@ -283,6 +283,8 @@ class Desk:
         self.say(answer)
         return self.result(job)
 
-    def hook(self, name, tool="Bash", key="main", agent_id=None, **given):
+    def hook(self, name, tool="Bash", key="main", agent_id=None, more=(), **given):
+        """`more` has other fields of the event."""
         event = {"session_id": key, "cwd": str(self.folder), "tool_name": tool, "tool_input": given}
+        event.update(more)
         return HookJob(self, {"hook": name, "event": event | ({"agent_id": agent_id} if agent_id else {})})

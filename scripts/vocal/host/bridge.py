@@ -34,7 +34,7 @@ class Bridge:
         self._callers: set[int] = set()
         self._pending: Json | None = None
         self._written = ""
-        self._window = Window(key, self, call.tell)
+        self._window = Window(key, self, call.tell, self._folder)
 
     @property
     def rules(self) -> Rules:
@@ -62,7 +62,10 @@ class Bridge:
 
     def take(self, message: Json) -> None:
         """From the host, on any thread. An empty message is the end."""
-        self._host.put(message)
+        if message.get("event") in ("dialog", "progress", "commands"):  # These must not end a reply's text.
+            self._jobs.put(partial(self._window.host, message))
+        else:
+            self._host.put(message)
 
     def _on_command(self, command: c.Command) -> None:
         if isinstance(command, c.View | c.WordsSoFar | c.Halt | c.Fetching):

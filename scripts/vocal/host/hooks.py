@@ -11,7 +11,7 @@ import threading
 from collections.abc import Callable, Mapping
 
 from vocal import paths
-from vocal.host import asks, dialogs, own_command, running, tools
+from vocal.host import asks, commands, dialogs, modes, own_command, running, tools
 from vocal.host.bridge import Bridge
 from vocal.session import choices
 from vocal.session.resident import Resident, rules_for, setup_for
@@ -25,7 +25,7 @@ _TURN = f'"{paths.SKILL_DIR}/bin/vocal" converse'
 _FETCH = f"Run {_TURN} to hear them, before anything else."
 _READ = "They come as the next message. Read that before anything else."
 _HAND_BACK = "Start no more tools. End now, and tell the main agent that the user's words are waiting."
-_SHOWN_CHARS, _MOST_REPLY_CHARS = 500, 9000
+_SHOWN_CHARS, _MOST_REPLY_CHARS, _MESSAGE_CHARS = 500, 9000, 100
 
 
 def _decision(event: str, **fields: object) -> Json:
@@ -52,6 +52,7 @@ class Hooks:
         self._resident, self._bridges = resident, bridges
         self._cleared: dict[object, str] = {}
         """By their host's process, the agents whose conversation is about to get a new id."""
+        self._modes: dict[str, str] = {}
         self._handlers: dict[str, Callable[[str, Json, Call], Json | None]] = {
             "before-tool": self._before_tool,
             "after-tool": self._after_tool,
@@ -65,6 +66,8 @@ class Hooks:
             "end": self._end,
             "fresh": self._fresh,
             "failed": self._failed,
+            "denied": self._denied,
+            "dialog": self._dialog,
         }
 
     def answer(self, call: Call) -> Json:
@@ -72,8 +75,33 @@ class Hooks:
         if event.get("source") == "clear" and (key := self._cleared.pop(call.request.get("pid"), None)):
             self._resident.aliases[event["session_id"]] = key
         agent = self._resident.agent(event.get("session_id"))
+        if agent and (mode := event.get("permission_mode")) and not event.get("agent_id"):
+            before, self._modes[agent[0]] = self._modes.get(agent[0], ""), mode
+            self._announce(agent[0], modes.change(before, mode))
         output = agent and self._handlers[call.request["hook"]](agent[0], event, call)
         return {"output": output or None}
+
+    def _announce(self, key: str, words: str) -> None:
+        if words:
+            self._resident.loop.post(r.Announce(0, words))
+
+    def _request(self, key: str, event: Json) -> tools.Request:
+        resident, folder = self._resident, event.get("cwd") or ""
+        root, known = str(resident.folders.get(key, "")), resident.settings.pronunciations
+        return tools.request(event["tool_name"], event["tool_input"], folder, known, root)
+
+    def _denied(self, key: str, event: Json, call: Call) -> None:
+        self._announce(key, modes.refusal(self._request(key, event)))
+
+    def _dialog(self, key: str, event: Json, call: Call) -> None:
+        """The host says that it waits. A dialog that has come as a permission is being asked already."""
+        if event.get("notification_type") == "permission_prompt" and self._resident.view.questions:
+            return
+        what = commands.brief(str(event.get("message", "")), _MESSAGE_CHARS, {})
+        if bridge := self._bridges.get(key):
+            bridge.take({"event": "dialog", "what": what})
+        else:
+            self._announce(key, modes.needs_key(what))
 
     def _what_now(self, key: str, event: Json) -> str:
         if event.get("agent_id"):
@@ -133,6 +161,10 @@ class Hooks:
         call.answer({"output": None})  # Putting the call into words takes time, and the tool need not wait.
         doing = tools.activity(name, given, self._resident.settings.pronunciations)
         call.send(r.Report(call.number, key, "doing", doing))
+        is_unasked = event.get("permission_mode") in modes.UNASKED and name in tools.CHANGING
+        if is_unasked and (words := modes.step(self._request(key, event))):
+            bridge = self._bridges.get(key)
+            bridge.take({"event": "progress", "words": words}) if bridge else self._announce(key, words)
         return None
 
     def _after_tool(self, key: str, event: Json, call: Call) -> None:
@@ -159,8 +191,10 @@ class Hooks:
         )
         rules = dataclasses.replace(rules_for(settings), end_word=None, fixed_wait_s=None)
         setup = setup_for(self._resident.engines, settings, lambda: Expected(dialogs.terms(question)))
-        if question.is_subagents and not question.is_aloud:
-            return {}  # A subagent's dialog waits for this hook.
+        if not question.is_aloud:
+            self._announce(key, modes.needs_key("Claude needs an answer"))
+            if question.is_subagents:
+                return {}  # A subagent's dialog waits for this hook.
         return call.ask(r.Ask(call.number, key, question, rules), setup)
 
     def _permission(self, key: str, event: Json, call: Call) -> Json | None:
@@ -180,8 +214,7 @@ class Hooks:
             threading.Thread(target=watch_keyboard, args=(pid,), daemon=True).start()
         who = "A subagent" if event.get("agent_id") else address.proper(settings.agent_name)
         who = f"In {project}, {who}" if len(self._resident.view.agents) > 1 else who
-        root = str(self._resident.folders.get(key, ""))
-        request = tools.request(name, given, event.get("cwd") or "", settings.pronunciations, root)
+        request = self._request(key, event)
         question = dialogs.permission(request, "" if who == address.proper(settings.agent_name) else who)
         written = f"{who} wants to use {tools.in_full(name, given)}"
         match self._ask(key, event, call, dataclasses.replace(question, written=written)):

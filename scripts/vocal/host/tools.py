@@ -23,6 +23,7 @@ _MOST_DETAIL_CHARS, _MOST_DIFF_LINES = 100_000, 2000
 _MOST_FILE_BYTES = 1_000_000
 _ONLY_LOOK = ("Glob", "Grep", "LS")
 _FILE_TOOLS = {"Read": "read", "Edit": "edit", "MultiEdit": "edit", "NotebookEdit": "edit", "Write": "write"}
+CHANGING = ("Bash", "PowerShell", "Edit", "MultiEdit", "NotebookEdit", "Write")
 
 
 @dataclass(frozen=True)

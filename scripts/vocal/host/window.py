@@ -1,15 +1,17 @@
 """A Claude Code window in vocal mode: the user's words become messages, and its text is spoken.
 
 It is a client of the core, which says when words are ready and when the voice may sound. It has no
-thread or clock. From hooks/mod.js it gets `turn`, `text`, `step`, `complete`, `submitted`, `ran`, `killed`
-and `halted`, and from a hook `failed`. It sends it `submit`, `abort`, `run`, `log` and `status`.
+thread or clock. From hooks/mod.js it gets `turn`, `text`, `step`, `complete`, `submitted`, `ran`, `killed`,
+`halted`, `commands` and `dialog`, and from the hooks `failed`, `dialog` and `progress`. It sends the mod
+`submit`, `abort`, `run`, `log` and `status`.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
-from vocal.host import asks
+from vocal.host import asks, mentions, modes
 from vocal.host.asks import SlashCommand
 from vocal.host.narration import Narration
 from vocal.session.wire import Json
@@ -49,14 +51,18 @@ class _Reply:
 
 
 class Window:
-    def __init__(self, key: str, session: Session, tell: Callable[[Json], None]) -> None:
-        self._key, self._session, self._tell = key, session, tell
+    def __init__(self, key: str, session: Session, tell: Callable[[Json], None], folder: Path) -> None:
+        self._key, self._session, self._tell, self._folder = key, session, tell, folder
         self._view, self._status = c.View(), ""
         self._is_running = self._has_acted = self.uses_converse = False
         """A turn of the host is under way, it has called a tool, and it fetches words by command."""
         self._collecting: int | None = None
         self._submitting: int | None = None
         self._speaking: int | None = None
+        self._noting: int | None = None
+        self._listed: dict[str, str] = {}
+        self._dialog = ""
+        """The words for an open dialog that only a key can answer."""
         self._confirming: int | None = None
         self._command: SlashCommand | None = None
         self._reply: _Reply | None = None
@@ -82,7 +88,15 @@ class Window:
 
     def _silence(self) -> None:
         self._hang_up(self._speaking)
-        self._speaking = None
+        self._hang_up(self._noting)
+        self._speaking = self._noting = None
+
+    def _note(self, words: str) -> None:
+        """Progress in vocal's own words. It follows the model's, and gives way to any that is newer."""
+        self._hang_up(self._noting)
+        self._noting = caller = self._session.caller()
+        rules = self._session.rules
+        self._session.post(r.Converse(caller, self._key, rules, words, words, listens=False, is_written=True))
 
     def _say(self, words: str, written: str = "", *, is_whole: bool = True) -> int:
         """Whatever it was still saying is stale."""
@@ -161,7 +175,17 @@ class Window:
                 self._stopped = []
             case {"event": "ran", "ok": ok} if command := self._command:
                 self._command = None
-                self._say(command.done if ok else "Claude Code would not do that.")
+                if command.done or not ok:
+                    self._say(command.done if ok else "Claude Code would not do that.")
+            case {"event": "commands", "listed": dict(listed)}:
+                self._listed = listed
+            case {"event": "progress", "words": str(words)}:
+                self._note(words)
+            case {"event": "dialog", "is_open": False}:
+                self._dialog = ""
+            case {"event": "dialog"} if not self._dialog:
+                self._dialog = modes.needs_key(message.get("what", ""))
+                self._announce(self._dialog)
 
     def _deliver(self, caller: int | None, *, collects: bool = True) -> None:
         if caller:
@@ -212,7 +236,9 @@ class Window:
                 self._announce("I could not make that out. Please say it again.")
         name = self._view.name
         reads_on = bool(self._left_out) and asks.asks_for_more(turn.raw_text, name)
-        command = None if turn.replaces else asks.slash_command(turn.raw_text, name)
+        command = None if turn.replaces else asks.slash_command(turn.raw_text, name, self._listed)
+        if turn.text and turn.outcome != "stop":
+            self._announce(self._dialog)  # They are back, and nothing goes on until it is answered.
         if turn.text and turn.outcome != "stop" and not (reads_on or command):
             return self._submit(caller, turn)
         self._deliver(caller, collects=turn.outcome != "stop")
@@ -223,7 +249,8 @@ class Window:
         return self._read_on() if reads_on else None
 
     def _submit(self, caller: int, turn: Turn) -> None:
-        notes = list(turn.notes)
+        text, named = mentions.written(turn.text, self._folder)
+        notes = [*turn.notes, *filter(None, [named])]
         if turn.replaces:
             notes.append(REPLACES_NOTE + turn.replaces)
             if self._is_running and not self._has_acted:
@@ -234,9 +261,7 @@ class Window:
         if turn.outcome == "truncated":
             notes.append("The time limit cut the user off. Ask them to go on before you act.")
         self._submitting, self._unheard = caller, []
-        self._tell(
-            {"event": "submit", "text": turn.text, "note": "\n".join(notes), "waits": not self._is_running}
-        )
+        self._tell({"event": "submit", "text": text, "note": "\n".join(notes), "waits": not self._is_running})
 
     def _read_on(self) -> None:
         narration = Narration()
@@ -245,8 +270,10 @@ class Window:
         self._left_out = narration.left_out
 
     def _begin(self, command: SlashCommand) -> None:
-        self._command = command
         self._session.post(r.Settle(0))
+        if not command.name:
+            return self._announce(command.done)
+        self._command = command
         if not command.question:
             return self._run()
         self._confirming = caller = self._session.caller(is_guarded=True)

@@ -60,7 +60,7 @@ class SimulatedOffice(ExitStack):
         self.is_asked = self.is_running = self._has_turn = False
         for request in (r.Join(0, KEY), r.Report(0, KEY, "direct")):
             self.post(request)
-        self._window = Window(KEY, self, lambda order: self._jobs.append(partial(self._obey, order)))
+        self._window = Window(KEY, self, lambda order: self._jobs.append(partial(self._obey, order)), folder)
         loop.subscribers.append(self._pass_on)
         self._ask_model()
 

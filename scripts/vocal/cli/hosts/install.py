@@ -7,6 +7,7 @@ from vocal.cli import runner
 from vocal.errors import UsageError, VocalError
 from vocal.install import hosts
 from vocal.install.changes import Change
+from vocal.session import client, wire
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,6 +55,9 @@ def _uninstall(args: argparse.Namespace) -> int:
             count += len(planned)
         except VocalError as error:  # One host's broken file does not keep vocal in the others.
             code = runner.report(error)
+    # Nothing of vocal would be left in the host to end it with.
+    if (count or not args.host) and (record := wire.running()):
+        _make([Change("End the session, and close the microphone", lambda: client.end(record))], args.dry_run)
     if not count and not code:
         print(f"vocal is not installed in {args.host or 'any host'}.")
     if not args.host:

@@ -12,6 +12,7 @@ from vocal import launch
 from vocal.cli import options
 from vocal.cli.ranges import whole_number
 from vocal.errors import UnavailableError, UsageError, VocalError
+from vocal.host import version
 from vocal.page import address
 from vocal.session import choices, client, inbox, wire
 from vocal.session.wire import Json
@@ -169,6 +170,8 @@ def _start(args: argparse.Namespace) -> None:
     print(describe(status()))
     if link == "browser":
         print(directions())
+    if too_old := version.complaint():
+        print(too_old)
 
 
 def _stop() -> None:
