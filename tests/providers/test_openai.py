@@ -281,3 +281,17 @@ def test_openais_own_server_gets_the_successor_of_whisper_1(server, monkeypatch)
         "whisper-1",
     )
     assert "language" not in plain and "languages[]" in plain
+
+
+def test_openais_own_server_names_the_end_of_its_speech_models(server, monkeypatch):
+    local_url, send = os.environ["VOCAL_OPENAI_BASE_URL"], remote.request
+    monkeypatch.setenv("VOCAL_OPENAI_BASE_URL", "https://api.openai.com/v1")
+    monkeypatch.setattr(
+        remote,
+        "request",
+        lambda method, url, *more, **options: send(method, local_url + "/audio/speech", *more, **options),
+    )
+    server.fail("tts", JSONResponse({"error": {"message": "No tts-1"}}, 404))
+    with pytest.raises(RemoteError, match="6 January 2027") as raised:
+        CALLS["tts"]()
+    assert "tts=local" in raised.value.fix

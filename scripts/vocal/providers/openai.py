@@ -42,6 +42,10 @@ class Server:
     timeout_s: float = remote.READ_TIMEOUT_S
     is_working: Callable[[], bool] | None = None
 
+    @property
+    def is_openais(self) -> bool:
+        return f".{urlsplit(self.base_url).hostname}".endswith(".api.openai.com")
+
     @contextmanager
     def request(
         self, route: str, content_type: str = "", body: bytes | None = None
@@ -96,6 +100,9 @@ class Server:
             message, fix = "does not permit this request", "Ask its owner for access, or use another key."
         elif status == 402 or "insufficient_quota" in str(reply):
             message, fix = "says that the quota is spent", "Add credit, or use the local provider."
+        elif status in (404, 410) and route == "/audio/speech" and self.is_openais:
+            message = "has no such speech model: OpenAI's own were set to end on 6 January 2027"
+            fix = "Use tts=local, or another server with this route."
         elif status in (404, 405):
             message = f"has no {route}, or not this model or voice"
             fix = "Check the names, and the base URL, which usually ends in /v1."
@@ -221,8 +228,8 @@ class OpenAITranscriber:
 
     @property
     def model_id(self) -> str:
-        chosen, host = self._settings.openai_stt_model, urlsplit(self._server.base_url).hostname or ""
-        return _SUCCESSOR if chosen == _RETIRED and f".{host}".endswith(".api.openai.com") else chosen
+        chosen = self._settings.openai_stt_model
+        return _SUCCESSOR if chosen == _RETIRED and self._server.is_openais else chosen
 
     def load(self) -> None:
         """The server holds the model."""

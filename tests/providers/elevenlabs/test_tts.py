@@ -187,12 +187,25 @@ def test_an_ambiguous_or_unknown_name_is_never_guessed_at(server, wanted, messag
     assert not server.seen("tts")
 
 
-@pytest.mark.parametrize("wanted", [None, "EXAVITQu4vr4xnSDxMaL"])
-def test_a_key_that_may_only_synthesise_works_with_an_id_or_the_default(server, wanted):
+def test_a_key_that_may_only_synthesise_works_with_an_id_and_gets_no_blind_default(server):
     server.fail("voices", refusal(401, "missing_permissions", "It lacks voices_read"))
-    assert speak(voice=wanted)
-    assert server.seen("tts")[0]["voice_id"] == (wanted or GEORGE)
-    assert len(server.seen("voices")) == (0 if wanted else 1)
+    assert speak(voice="EXAVITQu4vr4xnSDxMaL") and not server.seen("voices")
+    with pytest.raises(RemoteError, match="may not list voices"):
+        speak()
+    assert len(server.seen("tts")) == 1
+
+
+def test_a_default_that_asks_for_a_plan_gives_way_to_the_next(server, caplog):
+    server.fail("tts", refusal(402, "paid_plan_required"))
+    assert speak() and server.seen("tts")[0]["voice_id"] == GEORGE and "Using Sarah" in caplog.text
+
+
+def test_when_every_voice_asks_for_a_plan_that_is_said_and_a_later_try_starts_afresh(server):
+    server.fail("tts", *[refusal(402, "paid_plan_required")] * len(server.voices))
+    speaker = engine()
+    with pytest.raises(RemoteError, match="no voices that its plan may use") as raised:
+        list(speaker.stream("Hello."))
+    assert "tts=local" in raised.value.fix and list(speaker.stream("Hello."))
 
 
 def test_without_george_a_voice_that_any_plan_can_use_is_taken_and_named(server, caplog):

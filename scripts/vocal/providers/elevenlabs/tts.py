@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import chain, pairwise
 from typing import Any
 from urllib.parse import quote
@@ -83,6 +83,7 @@ class ElevenLabsSynthesizer:
         self._fields = _style_fields(self._model, style)
         self._temporary = None if style.mode == "custom" else TemporaryVoice(self._account, style)
         self._voice: Voice | None = None
+        self._refused: set[str] = set()
         self.notice: str | None = None
         """Names a voice that stands in for the default, for a host whose log the user doesn't see."""
         self._choosing = threading.Lock()
@@ -115,10 +116,12 @@ class ElevenLabsSynthesizer:
     def _chosen(self) -> Voice:
         if not self._voice:
             if not self._wanted:
-                self._voice = voices.default(self._account)
+                # If all have failed, the next request starts afresh, since the plan may have changed.
+                refused, self._refused = self._refused, set()
+                self._voice, self._refused = voices.default(self._account, refused), refused
                 if self._voice.id != voices.GEORGE.id:
                     self.notice = (
-                        f"Using {self._voice.name}, as this account lacks the default voice, George. "
+                        f"Using {self._voice.name}, as this account can't use the default voice, George. "
                         "Choose with --voice or elevenlabsVoice."
                     )
                     log.warning(self.notice)
@@ -148,22 +151,26 @@ class ElevenLabsSynthesizer:
         self._unfinished = before if before.endswith((",", ";", ":", "—", "–")) else ""
 
     def _open(self, fields: dict[str, Any]) -> tuple[bytes, Generator[bytes, None, None]]:
-        voice_id = self._voice_id()
-        try:
-            return self._request(voice_id, fields)
-        except Refusal as refusal:
-            if refusal.reason != "voice_not_found" or self._temporary:
-                raise
-            # A name can look like an id, and a voice can be retired while the service holds its id.
+        while True:
+            voice_id = self._voice_id()
+            try:
+                return self._request(voice_id, fields)
+            except Refusal as refusal:
+                if self._temporary or not self._try_another(voice_id, refusal.reason):
+                    raise
+
+    def _try_another(self, voice_id: str, reason: str) -> bool:
+        """Only vocal's own choice is replaced. A retired voice may still be listed, and ask for a plan."""
+        if not self._wanted and reason in ("voice_not_found", "paid_plan_required", "payment_required"):
+            self._refused.add(voice_id)
             self._voice = None
-            if self._wanted:
-                try:
-                    self._voice = voices.match(self._wanted, self.voices())
-                except VocalError:
-                    raise refusal from None
-            if self._voice_id() == voice_id:
-                raise
-        return self._request(self._voice_id(), fields)
+            return True
+        if self._wanted and reason == "voice_not_found":
+            self._voice = None
+            with suppress(VocalError):  # A name can look like an id.
+                self._voice = voices.match(self._wanted, self.voices())
+                return self._voice.id != voice_id
+        return False
 
     def _request(self, voice_id: str, fields: dict[str, Any]) -> tuple[bytes, Generator[bytes, None, None]]:
         """The first bytes and the rest. The SDK sends nothing until the first are asked for."""

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 from typing import Any
 
@@ -79,21 +79,25 @@ def _rank(voice: Voice) -> int:
     return _DEFAULT_ORDER.index(category) if category in _DEFAULT_ORDER else len(_DEFAULT_ORDER)
 
 
-def default(account: Account) -> Voice:
-    """George where the account has him, else another of its voices."""
+def default(account: Account, refused: Collection[str] = ()) -> Voice:
+    """George if the account has him, else another of its voices. `refused` are the ids that have failed."""
     others = []
     try:
         for voice in listed(account):
-            if voice.id == GEORGE.id:
+            if voice.id == GEORGE.id and voice.id not in refused:
                 return voice
-            if not voice.name.startswith(TEMPORARY_PREFIX):
+            if not voice.name.startswith(TEMPORARY_PREFIX) and voice.id not in refused:
                 others.append(voice)
     except Refusal as refusal:
         if refusal.reason != "missing_permissions":
             raise
-        return GEORGE
+        raise RemoteError(
+            f"This {NAME} key may not list voices, so none can be chosen for you.",
+            "Give a voice's id with --voice or elevenlabsVoice, or let the key read voices.",
+        ) from None
     if not others:
         raise RemoteError(
-            f"Your {NAME} account has no voices.", "Add one at elevenlabs.io, or give a voice id."
+            f"Your {NAME} account has no voices{' that its plan may use' * bool(refused)}.",
+            "Add one at elevenlabs.io, where library and designed voices need a paid plan, or use tts=local.",
         )
     return min(others, key=lambda voice: (_rank(voice), _fold(voice.name).split(" - ")[0] != "george"))
