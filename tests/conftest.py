@@ -33,8 +33,6 @@ for name in list(os.environ):
 # Piper's takes vary, and Whisper mishears a few of them. The variable reaches commands and loaded settings,
 # and the changed default reaches a Settings that a test makes by hand.
 os.environ["VOCAL_LOCAL_REPEATABLE"] = "true"
-# One test plays many people as its user. Those about whose voice it is turn this on again.
-os.environ["VOCAL_VOICE_MATCH"] = "false"
 Settings.__init__ = functools.partialmethod(Settings.__init__, local_repeatable=True)
 
 ONE_LISTEN = {"VOCAL_LARGER_STT_MODEL": "off"}

@@ -6,13 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 from vocal.audio.samples import SPEECH_RATE_HZ, Audio, Samples, join, resampled
+from vocal.hearing.utterance import Expected, Recognizer
+from vocal.hearing.voice import encoder
+from vocal.hearing.voice.matching import Matching
 from vocal.host import dialogs
 from vocal.providers.base import Synthesizer, Transcriber
 from vocal.session.conversation import KEY, Conversation
 from vocal.session.loop import Caller, Setup
-from vocal.session.matching import Matching
 from vocal.session.sound import LinkSound
-from vocal.session.utterance import Expected, Recognizer
 from vocal.turn.commands import Command, Said
 from vocal.turn.floor import Phase
 from vocal.turn.requests import Ask, Question, Settle
@@ -42,16 +43,15 @@ class Sitting(Conversation):
         engine: Transcriber,
         voice: Synthesizer,
         rules: Rules | None = None,
-        *,
-        matches: bool = False,
     ) -> None:
-        """One that `matches` voices keeps the user's in the data folder."""
+        """It keeps the user's voice in the data folder."""
         rules = rules or Rules(agent_name="Claude", max_wait_s=2, cues=True)
         self.room, self.sound = room, LinkSound(room)
-        matching = Matching(lambda: "simulated") if matches else None
+        matching = Matching(lambda: "simulated")
         super().__init__(self.sound, rules, Setup(Recognizer(engine), lambda rate: voice, matching=matching))
 
     def __enter__(self) -> "Sitting":
+        encoder.load()  # A run must not depend on whether the encoder is ready for its first words.
         super().__enter__()
         return self
 

@@ -200,7 +200,6 @@ def soak(run: Run, seconds: float, seed: int) -> None:
         text: join(resampled(voice.stream(text), SPEECH_RATE_HZ))
         for text in (*ANSWERS, _REMARK, _START, _REST)
     }
-    os.environ["VOCAL_VOICE_MATCH"] = "true"  # One voice speaks throughout.
     with run.session(), progress.task("Soaking", round(seconds)) as update:
         began = time.monotonic()
         try:

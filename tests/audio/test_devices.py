@@ -13,9 +13,9 @@ from vocal.audio.microphone import Block
 from vocal.audio.samples import Audio
 from vocal.audio.speaker import LOWERED, Speaker
 from vocal.errors import UnavailableError
+from vocal.hearing.utterance import Recognizer
 from vocal.session.conversation import Conversation
 from vocal.session.links.device import DeviceLink
-from vocal.session.utterance import Recognizer
 from vocal.turn.rules import Rules
 
 

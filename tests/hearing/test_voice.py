@@ -16,8 +16,8 @@ from vocal.errors import UnavailableError, VocalError
 from vocal.hearing.voice import encoder, store
 from vocal.hearing.voice.matcher import Match, Matcher
 from vocal.hearing.voice.profile import Profile
+from vocal.hearing.who import Speaker, by_voice, teaches
 from vocal.providers import voice_encoder
-from vocal.turn.speaker import Speaker, by_voice, teaches
 from vocal_bench.evidence import Evidence
 from vocal_bench.who.room import Room
 

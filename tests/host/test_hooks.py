@@ -81,6 +81,7 @@ def test_an_agent_is_brought_back_once_then_rests_until_called(desk):
     assert desk.result(desk.converse("Done.")).notes[0].startswith("rest:")
     waking = desk.hook("wake")
     assert desk.result(desk.hook("stop")) is None
+    desk.wait(15)
     desk.say("Did you feed the cat?", 3)
     assert not waking.done()
     desk.say("Claude.", 3)
@@ -140,7 +141,7 @@ def test_what_destroys_needs_its_own_phrase(desk):
     desk.say("Yes.")
     desk.until_said("I confirm")
     assert not job.done()
-    desk.say("I confirm.")
+    desk.say("Yes, I confirm, please go ahead.")
     assert verdict(desk.result(job)) == "allow"
 
 
@@ -204,7 +205,7 @@ def test_an_option_is_chosen_by_number_label_or_free_words(desk, words, answer):
         ("Don't, it is shared.", Consent.NO_BECAUSE),
         *[
             (doubt, None)
-            for doubt in ("Okay.", "Yes?", "Yes, but...", "Yeah, I saw him.", "Not sure.", "Thank you.")
+            for doubt in ("Right.", "Yes?", "Yes, but...", "Yeah, I saw him.", "Not sure.", "Thank you.")
         ],
     ],
 )
@@ -212,8 +213,8 @@ def test_what_counts_as_consent(words, said):
     assert consent.of(words, "Claude") is said
 
 
-def test_no_name_and_no_guess_makes_a_yes():
-    assert consent.of("Never approve.", "Never") is None and consent.of("Yes.", "Claude", 0.1) is None
+def test_no_name_makes_a_yes():
+    assert consent.of("Never approve.", "Never") is None
 
 
 def test_several_options():
@@ -274,3 +275,14 @@ def test_by_command_a_reply_is_shown_and_an_api_error_is_spoken(desk):
     desk.until_said("try again")
     desk.say("Claude, try again.")
     assert "converse" in desk.result(waking)["reason"]
+
+
+def test_the_agent_learns_that_an_option_came_in_an_unmatched_voice(desk):
+    desk.agent()
+    desk.know_voice()
+    asked = {"question": "Drink?", "options": [{"label": "Coffee"}, {"label": "Tea"}]}
+    job = desk.hook("permission", "AskUserQuestion", questions=[asked])
+    desk.until_listening()
+    desk.say("Two.", for_s=0.4)
+    given = desk.result(job)["hookSpecificOutput"]["decision"]["updatedInput"]
+    assert given["answers"] == {"Drink?": "Tea"} and "not match" in given["annotations"]["Drink?"]["notes"]

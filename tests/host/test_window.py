@@ -149,8 +149,10 @@ def test_an_error_is_spoken_and_answered_without_the_name(mod, desk):
     assert mod.of("submit")[1]["text"] == "Try again."
 
 
-@pytest.mark.parametrize(("answer", "commands"), [("Yes.", ["clear"]), ("No.", [])])
-def test_clearing_needs_a_yes(mod, desk, answer, commands):
+@pytest.mark.parametrize(
+    ("answer", "commands"), [("Yes, I confirm, please go ahead.", ["clear"]), ("Yes.", []), ("No.", [])]
+)
+def test_clearing_needs_the_phrase(mod, desk, answer, commands):
     desk.say("Claude, clear the conversation.")
     desk.until_listening()
     assert not mod.of("run")

@@ -139,7 +139,7 @@ def test_day(host, room, whisper, speech_dir):
     (host.project / "Makefile").write_text(MAKEFILE)
     evidence = Evidence("day")
     cast = Cast(Room(speech_dir, evidence), whisper, tunes=False)
-    variables = {"VOCAL_AGENT_NAME": NAME, "VOCAL_VOICE_MATCH": "true"}
+    variables = {"VOCAL_AGENT_NAME": NAME}
     with (
         host("/vocal", "--allowedTools", "Bash(make build)", **variables) as cli,
         LiveOffice(cli, room, host.project) as office,

@@ -1,7 +1,7 @@
 from support.voice import script
+from vocal.hearing.utterance import Utterance
 from vocal.providers.base import Transcript
 from vocal.session import alone
-from vocal.session.utterance import Utterance
 from vocal.settings import Settings
 from vocal.vocabulary import Vocabulary
 

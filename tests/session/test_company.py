@@ -10,11 +10,11 @@ from support.sessions import until
 from support.voice import script
 from vocal.audio import files
 from vocal.audio.samples import count, join
+from vocal.hearing.utterance import Recognizer
 from vocal.hearing.voice import encoder, store
 from vocal.hearing.voice.profile import Profile
 from vocal.host import dialogs
 from vocal.host.tools import Request
-from vocal.session.utterance import Recognizer
 from vocal.text.fillers import words
 from vocal.turn import commands as c
 from vocal.turn.rules import Rules
@@ -53,7 +53,7 @@ def user(*parts):
 def test_the_first_turn_teaches_the_voice_and_a_colleague_is_then_left_out(whisper, people):
     own, colleague, seen = people("read", "1688")[1], people("read", "2609")[0], []
     encoder.load()
-    with Sitting(SimulatedRoom(), whisper, VOICE, RULES, matches=True) as sitting:
+    with Sitting(SimulatedRoom(), whisper, VOICE, RULES) as sitting:
         sitting.loop.subscribers.append(seen.append)
         assert "margaret" in words(sitting.answer(own, 0.3).text)
         assert sitting.answer(colleague, 0.3, "And then?").text == ""
@@ -64,7 +64,7 @@ def test_the_first_turn_teaches_the_voice_and_a_colleague_is_then_left_out(whisp
 
 def test_in_company_a_strangers_yes_approves_nothing_and_the_users_phrase_does(whisper, people):
     know(*map(user, TURNS))
-    with Sitting(SimulatedRoom(), whisper, VOICE, RULES, matches=True) as sitting:
+    with Sitting(SimulatedRoom(), whisper, VOICE, RULES) as sitting:
         sitting.room.say(people("read", "2609")[0][: count(5)])
         assert sitting.between(7) == []
         assert sitting.permit(QUESTION, people("answers", "yes-0bac")[0])[0] is None
@@ -73,7 +73,7 @@ def test_in_company_a_strangers_yes_approves_nothing_and_the_users_phrase_does(w
 
 def test_a_user_who_sounds_like_someone_else_gets_back_in(whisper, people):
     know(*people("read", "2609")[:2])
-    with Sitting(SimulatedRoom(), whisper, VOICE, RULES, matches=True) as sitting:
+    with Sitting(SimulatedRoom(), whisper, VOICE, RULES) as sitting:
         sitting.room.say(user("Claude, please run all the tests again today."))
         assert sitting.between(12) == []
         sitting.room.say(user("Claude, it's me."))
@@ -85,7 +85,7 @@ def test_a_speaker_who_leans_back_in_mid_dictation_loses_no_words(whisper, peopl
     first, second = (
         at_level(one, db) for one, db in zip(people("read", "1688")[:2], (-23, -35), strict=True)
     )
-    with Sitting(SimulatedRoom(), whisper, VOICE, RULES, matches=True) as sitting:
+    with Sitting(SimulatedRoom(), whisper, VOICE, RULES) as sitting:
         sitting.room.say(first, 0.3)
         turn = sitting.answer(second, len(first) / count(1) - 1)
     said = " ".join(clip.text for clip in corpus.load(speech_dir / "read").clips[:2]).split()
@@ -96,7 +96,7 @@ def test_a_speaker_who_leans_back_in_mid_dictation_loses_no_words(whisper, peopl
 
 def test_a_meeting_far_under_the_user_adds_no_word(whisper, people):
     know(*map(user, TURNS))
-    with Sitting(SimulatedRoom(), whisper, VOICE, RULES, matches=True) as sitting:
+    with Sitting(SimulatedRoom(), whisper, VOICE, RULES) as sitting:
         sitting.room.say(at_level(people("meetings", "dev00")[0], -38))
         heard = [sitting.answer(user(text), 2.5).text for text in TURNS]
     assert list(map(words, heard)) == list(map(words, TURNS))
@@ -104,7 +104,6 @@ def test_a_meeting_far_under_the_user_adds_no_word(whisper, people):
 
 @pytest.mark.live
 def test_a_session_learns_the_voice_and_a_later_turn_without_one_still_knows_it(live, people):
-    live.variables["VOCAL_VOICE_MATCH"] = "true"
     encoder.load()
     live.start()
     with live.turn() as turn:
@@ -135,14 +134,14 @@ class Cloud:
 def test_a_remote_recogniser_gets_no_colleague_when_the_engines_change_in_mid_sentence(whisper, people):
     know(*map(user, TURNS))
     cloud = Cloud(whisper)
-    with Sitting(SimulatedRoom(), cloud, VOICE, replace(RULES, billed=True), matches=True) as sitting:
+    with Sitting(SimulatedRoom(), cloud, VOICE, replace(RULES, billed=True)) as sitting:
         sitting._setup = sitting.loop.setups[0] = replace(
             sitting._setup, recognizer=Recognizer(cloud, screener=whisper)
         )
 
         def go_local(command):
             if isinstance(command, c.Claimed):
-                sitting.loop.transcribing.use(Recognizer(whisper), "Claude")
+                sitting.loop.ear.use(Recognizer(whisper), "Claude")
 
         until(lambda: sitting.step() or sitting.floor.judge.knows_voice)
         sitting.loop.subscribers.append(go_local)
@@ -152,7 +151,7 @@ def test_a_remote_recogniser_gets_no_colleague_when_the_engines_change_in_mid_se
 def test_a_remote_recogniser_gets_nothing_of_a_colleagues_first_sentence(whisper, people):
     know(*map(user, TURNS))
     cloud = Cloud(whisper)
-    with Sitting(SimulatedRoom(), cloud, VOICE, replace(RULES, billed=True), matches=True) as sitting:
+    with Sitting(SimulatedRoom(), cloud, VOICE, replace(RULES, billed=True)) as sitting:
         sitting._setup = sitting.loop.setups[0] = replace(
             sitting._setup, recognizer=Recognizer(cloud, screener=whisper)
         )
@@ -162,7 +161,7 @@ def test_a_remote_recogniser_gets_nothing_of_a_colleagues_first_sentence(whisper
 
 
 def test_a_kitchen_answers_no_question(whisper, speech_dir):
-    with Sitting(SimulatedRoom(), whisper, VOICE, RULES, matches=True) as sitting:
+    with Sitting(SimulatedRoom(), whisper, VOICE, RULES) as sitting:
         sitting.answer(user(TURNS[0]), 0.3)
         sitting.room.say(Room(speech_dir, Evidence("test")).kitchen)
         assert [sitting.reply("And then?").text for _ in range(4)] == [""] * 4
@@ -172,6 +171,6 @@ def test_a_kitchen_answers_no_question(whisper, speech_dir):
 def test_a_hold_on_is_heard_wherever_the_frames_fall(whisper, speech_dir, after_s):
     remark = next(clip for clip in corpus.load(speech_dir / "read").clips if clip.text.startswith("hold on"))
     with Sitting(SimulatedRoom(), whisper, VOICE, RULES) as sitting:
-        sitting.floor.voices._users.append(-21)
+        sitting.floor.scene.levels._users.append(-21)
         sitting.room.say(files.read(remark.path), after_s)
         assert [words(turn.text)[:2] for turn in sitting.between(7)] == [["hold", "on"]]

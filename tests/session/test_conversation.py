@@ -12,11 +12,11 @@ from vocal import paths
 from vocal.audio import files
 from vocal.audio.samples import count, join, silence
 from vocal.errors import UnavailableError
+from vocal.hearing.utterance import Recognizer
 from vocal.providers.base import Transcript
 from vocal.session.conversation import Conversation
 from vocal.session.links.file import FileLink
 from vocal.session.speaking import Speech
-from vocal.session.utterance import Recognizer
 from vocal.settings import Settings
 from vocal.text.clauses import clauses
 from vocal.text.fillers import words

@@ -65,9 +65,9 @@ def test_half_duplex_ends_by_itself(whisper, spoken):
 def test_other_devices_start_afresh(whisper, spoken):
     with Sitting(SimulatedRoom(Acoustics()), whisper, VOICE) as sitting:
         sitting.answer(spoken(ORDER), 1.5, REPLY)
-        assert sitting.floor.voices.usual_db
+        assert sitting.floor.scene.levels.usual_db
         sitting.loop.handle(SoundChanged(Sound.NEW))
-        assert sitting.floor.voices.usual_db is None
+        assert sitting.floor.scene.levels.usual_db is None
 
 
 @pytest.mark.parametrize("said", ["Stop.", "Use the other branch instead."])

@@ -12,11 +12,11 @@ from support.desk import Desk
 from support.voice import script
 from vocal import files
 from vocal.errors import VocalError
+from vocal.hearing.utterance import Recognizer
 from vocal.providers.base import Transcript
 from vocal.session import choices, inbox, recording
 from vocal.session.conversation import Conversation
 from vocal.session.links.file import FileLink
-from vocal.session.utterance import Recognizer
 from vocal.turn.result import Turn
 from vocal.turn.rules import Rules
 from vocal.turn.waiting import Entry

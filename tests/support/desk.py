@@ -12,19 +12,22 @@ from collections import Counter, deque
 from types import SimpleNamespace
 
 from vocal.audio.frame import Frame
-from vocal.hearing.voice.matcher import Match
+from vocal.audio.vad import FRAME
+from vocal.hearing import who
+from vocal.hearing.heard import Heard
+from vocal.hearing.voice.matcher import Known, Match
 from vocal.host.hooks import Hooks
-from vocal.providers.base import Transcript
+from vocal.providers.base import Transcript, Word
 from vocal.session.resident import rules_for
 from vocal.settings import Settings
+from vocal.text import fillers
 from vocal.turn import commands as c
 from vocal.turn import events as e
-from vocal.turn import judge, pace
+from vocal.turn import meaning
 from vocal.turn import requests as r
 from vocal.turn.core import Core
 from vocal.turn.floor import Phase
 from vocal.turn.result import Turn
-from vocal.turn.speaker import Voice
 
 FRAME_S = 0.032
 _CHAR_S = 0.04
@@ -108,7 +111,8 @@ class Desk:
         self._events, self._late, self._is_handling = deque(), deque(), False
         self._played_s, self._frames, self._kept, self._voiced = 0.0, 0, 0, deque()
         self._speech, self._utterance, self._last = [], None, []
-        self._distances, self._is_matched = {}, False
+        self.distances, self._is_matched = {}, False
+        self.confidence, self.is_guest, self.places = 1.0, False, {}
         self.rival_distance = None
         """Of all speech, from the nearest other voice that has been heard."""
 
@@ -147,22 +151,24 @@ class Desk:
         self._late.append((self.now + self.lag_s, event)) if self.lag_s else self._events.append(event)
 
     def _heard(self, *, screens):
-        parts = self._speech if screens else [*self._utterance, *self._speech]
-        return " ".join(text for _, text in dict.fromkeys(parts)).strip()
-
-    def _matched(self, *, screens):
+        """Each stretch of speech is a phrase."""
         frames = Counter(self._speech if screens else [*self._utterance, *self._speech])
-        parts = [
-            Match(length * FRAME_S, self._distances.get(voice, 1.0), self.rival_distance)
+        matches = [
+            Match(
+                length * FRAME_S, self.distances.get(voice, 1.0), self.rival_distance, is_guest=self.is_guest
+            )
             for voice, length in frames.items()
         ]
-        if not parts or not self._is_matched:
-            return Voice()
+        others = who.intruders(matches) if self._is_matched else []
+        text = " ".join(text for at, (_, text) in enumerate(frames) if at not in others).strip()
+        said = Transcript("").with_words([Word(word, 0, 0, self.confidence) for word in text.split()])
+        if not matches or not self._is_matched:
+            return Heard(said)
+        parts = [one for at, one in enumerate(matches) if at not in others]
         speech_s = sum(part.speech_s for part in parts)
-        whole = Match(
-            speech_s, sum(part.user * part.speech_s for part in parts) / speech_s, self.rival_distance
-        )
-        return Voice(whole, tuple(parts), is_matched=True)
+        user = sum(part.user * part.speech_s for part in parts) / speech_s
+        places = tuple(tuple(self.places[voice]) for at, voice in enumerate(frames) if at in others)
+        return Heard(said, dataclasses.replace(parts[0], speech_s=speech_s, user=user), tuple(parts), places)
 
     def _carry_out(self, command):
         if not isinstance(command, c.Keep):
@@ -171,22 +177,28 @@ class Desk:
             case c.Keep():
                 self._voice = self._voiced.popleft()
                 self._speech += [self._voice] * bool(self._voice)
+                self._kept += FRAME
+                if self._voice:
+                    self.places.setdefault(self._voice, [self._kept - FRAME, 0])[1] = self._kept
             case c.Started():
                 self._speech = [self._voice] * bool(self._voice)
             case c.Claimed(continues):
                 self._utterance = self._last if continues else []
             case c.Transcribe(ticket, screens):
-                heard = Transcript(self._heard(screens=screens))
-                self._later(
-                    e.Transcribed(ticket, judge.read(heard, self.rules.name, self._matched(screens=screens)))
-                )
-            case c.CutOut(phrases):
-                parts = list(dict.fromkeys([*self._utterance, *self._speech]))
-                self._speech = [voice for voice in self._speech if parts.index(voice) not in phrases]
+                heard = self._heard(screens=screens)
+                self._later(e.Transcribed(ticket, heard, meaning.read(heard.transcript, self.rules.name)))
             case c.Ended():
-                text, self._last = self._heard(screens=False), [*self._utterance, *self._speech]
-                text = "" if pace.is_noise(text) else text
-                self._later(e.Finished(text, text))
+                heard, self._last = self._heard(screens=False), [*self._utterance, *self._speech]
+                text = "" if fillers.is_noise(heard.text) else heard.text
+                self._later(e.Finished(text, text, heard=heard))
+            case c.Recall(starts):
+                missed = [one for one in self.of(c.LeftOut) if one.start in starts]
+                text = " ".join(
+                    words
+                    for (_, words), (start, end) in self.places.items()
+                    if any(one.start < end and start < one.end for one in missed)
+                )
+                self._later(e.Recalled(e.Finished(text, text)))
             case c.Speak(_, text):
                 self.speak, self.is_sounding, self._played_s, self._sounded_at = command, False, 0.0, None
                 self.said.append(text)
@@ -235,12 +247,12 @@ class Desk:
 
     def know_voice(self):
         self._is_matched = True
-        self.post(e.VoiceKnown(True))
+        self.post(e.VoiceKnown(Known.USER))
 
     def say(self, words, then_s=0.7, for_s=1.0, distance=1.0, **details):
         """`distance` is that of the voice from the user's."""
         voice = next(self.numbers), words
-        self._distances[voice] = distance
+        self.distances[voice] = distance
         for _ in range(round(for_s / FRAME_S)):
             self.frame(voice, **details)
         self.wait(then_s, age_s=details.get("age_s", 0.0))

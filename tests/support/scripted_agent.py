@@ -6,11 +6,11 @@ import sys
 
 from support.acoustics import Reader
 from vocal.audio.samples import count
+from vocal.hearing.utterance import Recognizer
 from vocal.providers import registry
 from vocal.session.conversation import Conversation
 from vocal.session.device_sound import Devices, DeviceSound
 from vocal.session.loop import Setup
-from vocal.session.utterance import Recognizer
 from vocal.settings import Settings
 from vocal.text.clauses import clauses
 from vocal.turn.rules import Rules

@@ -3,9 +3,10 @@
 from vocal.audio.frame import NO_ECHO, Frame
 from vocal.audio.samples import count
 from vocal.audio.vad import FRAME
+from vocal.hearing.heard import Heard
 from vocal.providers.base import Transcript
 from vocal.turn import commands as e
-from vocal.turn import following, judge
+from vocal.turn import following, meaning
 from vocal.turn.floor import Floor
 from vocal.turn.rules import Rules
 
@@ -26,7 +27,7 @@ class Talk:
                 self._take(self.hear(event.ticket, self._words))
 
     def hear(self, ticket, words):
-        return self.floor.hear(ticket, judge.read(words, self.rules.name))
+        return self.floor.hear(ticket, Heard(words), meaning.read(words, self.rules.name))
 
     def open(self, reply=None, **options):
         """`reply` is the words that have been played, and those that have not."""

@@ -7,7 +7,7 @@ from vocal.turn import commands as c
 from vocal.turn import events as e
 from vocal.turn import requests as r
 from vocal.turn import waiting
-from vocal.turn.turns import CUT_NOTE
+from vocal.turn.result import CUT_NOTE
 
 
 def remark(desk, words):

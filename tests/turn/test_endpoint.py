@@ -85,7 +85,7 @@ def test_only_the_end_word_ends_the_turn():
     "text", ["Stop vocal mode.", "Goodbye!", "Good-bye.", "OK, exit vocal", "Stop voice mode, please."]
 )
 def test_a_stop_phrase_alone_stops(text):
-    assert phrases.is_stop(text)
+    assert phrases.is_farewell(text)
 
 
 @pytest.mark.parametrize(
@@ -93,4 +93,4 @@ def test_a_stop_phrase_alone_stops(text):
     ["Make the test repeat.", "Don't stop the server.", "Stop.", "Print goodbye.", "Don't exit vocal mode."],
 )
 def test_other_sentences_do_not(text):
-    assert not phrases.is_stop(text)
+    assert not phrases.is_farewell(text)

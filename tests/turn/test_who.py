@@ -3,6 +3,7 @@
 import pytest
 
 from support.desk import Desk
+from vocal.hearing.voice.matcher import Known
 from vocal.turn import commands as c
 from vocal.turn import events as e
 from vocal.turn import requests as r
@@ -10,7 +11,7 @@ from vocal.turn import requests as r
 COLLEAGUE = {"distance": 3.0, "for_s": 2.5}
 SENTENCE = {"for_s": 2.0}
 WORD = {"for_s": 0.4}
-LONG_YES = "I confirm that you may go ahead."
+LONG_YES = "Yes, I confirm, please go ahead."
 REPLY = "The first change renames the column, and the second one moves the index to the new table. " * 3
 
 
@@ -53,10 +54,10 @@ def test_a_colleague_is_left_out_with_a_cue_and_the_way_back_in_is_said_once(des
     desk.wait(2)
     desk.say("Or walk to the market.", **COLLEAGUE)
     desk.say("Maybe.", 2, distance=3.0, **WORD)
-    assert not job.done() and desk.commands.count(c.Cue.LEFT_OUT) == 2
+    assert not job.done() and desk.commands.count(c.Cue.LEFT_OUT) == 1
     desk.say("The second one.", **SENTENCE)
     turn = desk.result(job)
-    assert (turn.text, turn.is_user) == ("The second one.", True)
+    assert (turn.text, turn.is_matched) == ("The second one.", True)
     assert " ".join(desk.said).count("it's me") == 1 and remembered(desk) == ["other"] * 3 + ["user"]
 
 
@@ -130,7 +131,7 @@ def test_a_call_is_not_left_out_at_a_breath_before_its_order(desk):
 @pytest.mark.parametrize("rest", ["", "delete the branch."])
 def test_a_strangers_call_is_left_out_when_it_ends(desk, rest):
     call_with_a_breath(desk, 2.1, rest)
-    assert not waiting(desk) and desk.of(c.LeftOut) == [c.LeftOut(is_named=True)]
+    assert not waiting(desk) and [one.is_named for one in desk.of(c.LeftOut)] == [True]
 
 
 @pytest.mark.parametrize(
@@ -148,16 +149,15 @@ def test_a_strangers_call_is_left_out_when_it_ends(desk, rest):
 )
 def test_any_way_to_say_stop_holds_the_agent(desk, words, halts):
     desk.say(words, 3)
-    assert [(turn.text, turn.halts) for turn in waiting(desk)] == [(words, halts)]
+    assert [turn.text for turn in waiting(desk)] == [words] and bool(desk.of(c.Halt)) == (halts == "stop")
     assert desk.result(desk.hook("before-tool", command="ls"))["systemMessage"]
 
 
 def test_anyone_may_hold_the_agent_back_and_nothing_more(desk):
     desk.say("Stop, and drop the table.", 3, **COLLEAGUE)
     (turn,) = waiting(desk)
-    assert (turn.text, turn.halts, turn.is_user) == ("Stop.", "hold", False) and "other voice" in turn.notes[
-        0
-    ]
+    assert (turn.text, turn.may) == ("Stop.", ("hold",)) and "other voice" in turn.notes[0]
+    assert not desk.of(c.Halt)
 
 
 def test_a_lone_stop_in_company_kills_nothing_and_the_form_that_does_is_named(desk):
@@ -165,23 +165,12 @@ def test_a_lone_stop_in_company_kills_nothing_and_the_form_that_does_is_named(de
     for _ in range(5):
         desk.say("We should order lunch.", 1, **COLLEAGUE)
     desk.say("Stop!", 3, **WORD)
-    assert [(turn.text, turn.halts) for turn in waiting(desk)] == [("Stop!", "doubted")]
+    assert [turn.text for turn in waiting(desk)] == ["Stop!"]
     assert not desk.of(c.Halt)
     desk.until_said("Claude, stop the command right now.")
     desk.wait(12)
     desk.say("Claude, stop the command right now.", 3, **SENTENCE)
     assert desk.of(c.Halt)
-
-
-def test_a_phrase_that_is_misheard_twice_gives_way_to_another(desk):
-    desk.say("We should order lunch.", 3, **COLLEAGUE)
-    job = asked(desk)
-    for _ in range(2):
-        desk.say("I confirm that you make a way.", 2.5, **SENTENCE)
-        desk.until_listening()
-    assert "I confirm this request, please" in desk.said[-1] and not job.done()
-    desk.say("I confirm this request, please.", 3, **SENTENCE)
-    assert decision(desk, job)["behavior"] == "allow"
 
 
 @pytest.mark.parametrize(("distance", "is_enough"), [(1.5, True), (1.7, False)])
@@ -190,7 +179,7 @@ def test_a_sentence_a_little_unlike_the_users_is_no_company(desk, distance, is_e
     desk.say("The second one.", distance=distance, **SENTENCE)
     desk.result(job)
     asked(desk)
-    assert ("Others are about" not in desk.said[-1]) == is_enough
+    assert ("I confirm" not in desk.said[-1]) == is_enough
 
 
 @pytest.mark.parametrize(("after_s", "arrives"), [(5, True), (30, False)])
@@ -199,17 +188,6 @@ def test_a_correction_right_after_an_order_needs_no_name(desk, after_s, arrives)
     desk.wait(after_s)
     desk.say("Actually no, keep it.", 0, **SENTENCE)
     assert bool(desk.result(desk.hook("before-tool", command="ls"))) == arrives
-
-
-@pytest.mark.parametrize("for_s", [1, 2.5])
-@pytest.mark.parametrize(
-    ("words", "is_sent"), [("Did you feed the cat?", False), ("Did you run the tests?", True)]
-)
-def test_an_aside_is_not_joined_to_an_order(desk, words, is_sent, for_s):
-    desk.exchange("Ready?", "Delete the branch.")
-    desk.wait(2.3)
-    desk.say(words, 3, for_s)
-    assert bool(waiting(desk)) == is_sent != (c.Cue.LEFT_OUT in desk.commands)
 
 
 @pytest.mark.parametrize("words", ["Go to sleep.", "Stop listening."])
@@ -239,7 +217,7 @@ def test_a_lone_yes_approves_while_nobody_else_is_about(desk):
 def test_in_company_only_a_matched_phrase_approves(desk, words, how):
     desk.say("We should order lunch.", 5, **COLLEAGUE)
     job = asked(desk)
-    assert "you may go ahead" in desk.said[-1]
+    assert "please go ahead" in desk.said[-1]
     desk.say(words, 8, **how)
     desk.until_listening()
     assert not job.done()
@@ -250,13 +228,13 @@ def test_in_company_only_a_matched_phrase_approves(desk, words, how):
 def test_without_the_encoder_it_says_so_and_asks_for_the_stronger_form(tmp_path):
     desk = Desk(tmp_path)
     desk.agent()
-    desk.post(*[e.VoiceKnown(False, is_failing=True)] * 2)
+    desk.post(*[e.VoiceKnown(Known.FAILING)] * 2)
     desk.until_said("can't tell your voice")
     job = asked(desk)
     desk.say("Yes.", 3)
     desk.until_listening()
     assert not job.done() and " ".join(desk.said).count("can't tell") == 1
-    desk.say("I confirm.")
+    desk.say(LONG_YES)
     assert decision(desk, job) == {"behavior": "allow"}
 
 
@@ -279,9 +257,9 @@ def test_do_not_ask_again_for_edits(desk, tool, given, how, granted):
     ("command", "after", "words", "approves"),
     [
         ("touch notes", "notes.", "Yes.", True),
-        ("rm notes", "reversible.", "I confirm.", True),
-        ("rm notes", "notes.", "I confirm.", False),
-        ("rm notes", 'confirm",', "I confirm.", False),
+        ("rm notes", "reversible.", LONG_YES, True),
+        ("rm notes", "notes.", LONG_YES, False),
+        ("rm notes", "confirm,", LONG_YES, False),
         ("echo yes", "yes.", "Yes.", False),
     ],
 )
@@ -295,7 +273,7 @@ def test_an_answer_may_come_once_the_substance_is_read_unless_it_could_be_an_ech
         return desk.said[-1][: played[-1].reached] if played else ""
 
     desk.until(lambda: read_so_far().endswith(after))
-    desk.say(words, 4, **WORD)
+    desk.say(words, 4, **(SENTENCE if words == LONG_YES else WORD))
     assert job.done() == approves
 
 
@@ -334,19 +312,12 @@ def test_a_sentence_that_only_began_unlike_the_users_is_no_company(desk):
     desk.say("then run it.", distance=1.3, **SENTENCE)
     desk.result(job)
     asked(desk)
-    assert "Others are about" not in desk.said[-1]
-
-
-@pytest.mark.parametrize(("for_s", "may_be_nod"), [(0.6, True), (1.5, False)])
-def test_a_garbled_sentence_over_a_reply_is_not_weighed_as_a_nod(desk, for_s, may_be_nod):
-    desk.converse(REPLY)
-    desk.wait(1)
-    desk.say("Directing.", for_s=for_s)
-    assert ("Okay" in desk.of(c.Transcribe)[-1].listened.phrases) == may_be_nod
+    assert "I confirm" not in desk.said[-1]
 
 
 @pytest.mark.parametrize("is_permission", [False, True])
 def test_a_noise_may_be_the_start_of_an_answer_but_never_of_an_approval(desk, is_permission):
     asked(desk) if is_permission else listening(desk)
-    desk.say("", **WORD)
-    assert desk.of(c.Dismissed)[-1].may_lead != is_permission
+    desk.say("", 0.3, **WORD)
+    desk.say("Yes.", **WORD)
+    assert len(desk.of(c.Started)) == 1 + is_permission and len(desk.of(c.Ended)) == 1

@@ -2,8 +2,7 @@
 
 import pytest
 
-from vocal.providers.base import Transcript
-from vocal.turn import address, consent, controls, judge
+from vocal.turn import address, consent, controls
 from vocal.turn.consent import Consent
 from vocal.turn.controls import Control
 
@@ -28,7 +27,7 @@ from vocal.turn.controls import Control
     ],
 )
 def test_ordinary_ways_to_say_stop(text):
-    assert address.is_call_to_stop(text, "Claude") and address.is_for_agent(text, "Claude")
+    assert address.stop_in(text, "Claude")
 
 
 @pytest.mark.parametrize(
@@ -47,11 +46,7 @@ def test_ordinary_ways_to_say_stop(text):
     ],
 )
 def test_talk_that_is_no_stop(text):
-    assert not address.is_call_to_stop(text, "Claude")
-
-
-def test_an_opening_that_may_become_a_stop_is_not_yet_dismissed():
-    assert [address.is_for_agent(text, "Claude") for text in ("No, no,", "Whoa, hang", "Hey")] == [None] * 3
+    assert not address.stop_in(text, "Claude")
 
 
 @pytest.mark.parametrize(
@@ -91,6 +86,14 @@ def test_a_control_is_a_whole_utterance():
         ("Yes, and don't ask again for edits.", Consent.ALL_EDITS),
         ("Yeah, don't ask me about edits again.", Consent.ALL_EDITS),
         ("Allow all edits for this session.", Consent.ALL_EDITS),
+        ("Okay.", Consent.YES),
+        ("Yep, looks good.", Consent.YES),
+        ("Okay, and", None),
+        ("Okay, so what does it do.", None),
+        ("Guess.", None),
+        ("Tess.", None),
+        ("Kiss.", None),
+        ("I confirm that you may go ahead.", Consent.CONFIRMED),
         ("Yes, Claude.", Consent.YES),
         ("I confirm this command.", Consent.CONFIRMED),
         ("Don't allow all edits.", Consent.NO_BECAUSE),
@@ -100,34 +103,6 @@ def test_a_control_is_a_whole_utterance():
 )
 def test_consent(text, said):
     assert consent.of(text, "Claude") is said
-
-
-def test_corrections():
-    said = ["Actually no, keep it.", "Oh, I meant the other one.", "Use staging instead.", "Never mind."]
-    assert all(map(address.is_correction, said))
-    assert not any(map(address.is_correction, ["No problem.", "Nothing new.", "Don't you agree?", "Lunch?"]))
-    assert address.is_objection("No, no!", "Claude") and not address.is_objection("No idea.", "Claude")
-
-
-@pytest.mark.parametrize(
-    ("text", "is_aside"),
-    [
-        ("Did you feed the cat?", True),
-        ("Do you want some coffee?", True),
-        ("What's for dinner?", True),
-        ("Hey Sam, the build is red.", True),
-        ("I'll be right there, honey.", True),
-        ("Did you run the tests?", False),
-        ("Can you do that for the others too?", False),
-        ("Did you look at the invoices?", False),
-        ("What is in setup.py?", False),
-        ("Claude, did you feed the cat?", False),
-        ("And make the button blue.", False),
-        ("The cat sat on the mat.", False),
-    ],
-)
-def test_asides(text, is_aside):
-    assert address.is_aside(text, "Claude", "Round each invoice up.") == is_aside
 
 
 @pytest.mark.parametrize(
@@ -145,12 +120,4 @@ def test_asides(text, is_aside):
     ],
 )
 def test_an_order_to_stop_does_not_hang_on_its_punctuation(text, is_order):
-    assert address.is_order_to_stop(text, "Claude") is is_order
-
-
-@pytest.mark.parametrize(
-    ("text", "confidence", "is_addressed"),
-    [("Oron.", 0.4, None), ("Lunch.", 0.8, False), ("We could go and get lunch.", 0.4, False)],
-)
-def test_an_unclear_opening_does_not_settle_whom_speech_is_for(text, confidence, is_addressed):
-    assert judge.read(Transcript(text, confidence=confidence), "Claude").meaning.is_addressed is is_addressed
+    assert (address.stop_in(text, "Claude") is address.Stop.KILL) is is_order

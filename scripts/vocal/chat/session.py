@@ -14,6 +14,7 @@ from vocal.chat import latency
 from vocal.chat.journal import Journal
 from vocal.chat.user import COMMANDS, User
 from vocal.errors import UnavailableError
+from vocal.hearing.utterance import Recognizer
 from vocal.providers import registry
 from vocal.providers.base import Synthesizer
 from vocal.providers.llm import Message, Model, Reply
@@ -24,7 +25,6 @@ from vocal.session.device_sound import Devices, DeviceSound
 from vocal.session.loop import Setup
 from vocal.session.sound import LinkSound, Sound
 from vocal.session.speaking import let_finish
-from vocal.session.utterance import Recognizer
 from vocal.settings import Settings
 from vocal.turn import commands
 from vocal.turn.result import Turn

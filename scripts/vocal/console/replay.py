@@ -20,12 +20,12 @@ from vocal.console.advice import Lane, recommend, wait_that_works_s
 from vocal.console.draft import Call
 from vocal.console.loaded import engines
 from vocal.console.session_waits import Pause, waits
+from vocal.hearing.utterance import Recognizer
 from vocal.providers import registry
 from vocal.providers.base import Transcriber, Transcript
 from vocal.session import alone
 from vocal.session.conversation import Conversation
 from vocal.session.links.file import FileLink
-from vocal.session.utterance import Recognizer
 from vocal.settings import Settings
 from vocal.settings.model import PACES
 from vocal.turn import commands

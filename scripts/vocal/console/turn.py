@@ -21,6 +21,7 @@ from vocal.audio.speaker import RATE_HZ
 from vocal.console.draft import Call
 from vocal.console.loaded import engines
 from vocal.errors import UnavailableError, VocalError
+from vocal.hearing.utterance import Recognizer
 from vocal.providers import registry
 from vocal.providers.base import Synthesizer
 from vocal.session import alone
@@ -29,7 +30,6 @@ from vocal.session.links.websocket import SocketLink
 from vocal.session.loop import Setup
 from vocal.session.sound import LinkSound
 from vocal.session.speaking import spoken_form
-from vocal.session.utterance import Recognizer
 from vocal.settings import Settings
 from vocal.settings.checks import MAX_SAMPLE_CHARS
 from vocal.turn import commands

@@ -70,14 +70,14 @@ def slash_command(text: str, name: str, listed: Mapping[str, str]) -> SlashComma
         return SlashCommand("compact", "The conversation is compacted.", begun="Compacting.")
     if _match(rf"slash clear|clear {_TALK}|start a (new|fresh) (conversation|chat)", text, name):
         return SlashCommand(
-            "clear", "The conversation is cleared.", question="That forgets this whole conversation. Shall I?"
+            "clear", "The conversation is cleared.", question="That forgets this whole conversation."
         )
     if _match(rf"(slash )?rewind( {_TALK})?", text, name):
         forgets = "That forgets your last message and my answer, and leaves the files as they are."
-        return SlashCommand("rewind", "The conversation is one message back.", question=f"{forgets} Shall I?")
+        return SlashCommand("rewind", "The conversation is one message back.", question=f"{forgets}")
     enters = "(enter|start|use|go into|go to|switch to|turn on)"
     if _match(rf"slash plan|{enters} plan(ning)? mode", text, name):
-        return SlashCommand("plan", "Plan mode is on.")
+        return SlashCommand("plan", "Plan mode is on.", question="That changes the permission mode.")
     if _match(
         rf"{enters} {_MODE}|(leave|exit|turn off) ({_MODE}|plan mode)|change the permission mode", text, name
     ):

@@ -7,12 +7,12 @@ from functools import partial
 from pathlib import Path
 
 from vocal.errors import VocalError
+from vocal.hearing.utterance import Expected
 from vocal.host.window import Window
 from vocal.session import choices
 from vocal.session.loop import Setup
 from vocal.session.resident import Resident, rules_for, setup_for
 from vocal.session.server import Call
-from vocal.session.utterance import Expected
 from vocal.session.wire import Json
 from vocal.text.clauses import clauses, has_words
 from vocal.text.folders import Folders
@@ -53,7 +53,11 @@ class Bridge:
 
     def _guarded(self) -> Setup:
         settings = choices.local(self._resident.settings)
-        return setup_for(self._resident.engines, settings, lambda: Expected(("Yes", "No")))
+        return setup_for(self._resident.engines, settings, Expected)
+
+    @property
+    def submitted(self) -> str:
+        return self._window.submitted
 
     def post(self, request: r.Request) -> None:
         if isinstance(request, r.HangUp):
@@ -68,7 +72,7 @@ class Bridge:
             self._host.put(message)
 
     def _on_command(self, command: c.Command) -> None:
-        if isinstance(command, c.View | c.WordsSoFar | c.Halt | c.Fetching):
+        if isinstance(command, c.View | c.WordsSoFar | c.Halt | c.Fetching | c.Notice):
             self._jobs.put(partial(self._window.news, command))
         elif isinstance(command, c.Exit):
             self._jobs.put(None)

@@ -41,7 +41,5 @@ def choice(asked: Mapping[str, Any], settings: Settings) -> Question:
 
 
 def terms(question: Question) -> tuple[str, ...]:
-    """The words of a likely answer."""
-    if question.options:
-        return (*question.options, "One", "Two", "Three")
-    return ("I confirm" if question.needs_phrase else "Yes", "No")
+    """The words of a likely answer. Consent is never expected, or the recogniser would lean towards it."""
+    return (*question.options, "One", "Two", "Three") if question.options else ()

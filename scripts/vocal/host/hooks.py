@@ -11,12 +11,12 @@ import threading
 from collections.abc import Callable, Mapping
 
 from vocal import paths
+from vocal.hearing.utterance import Expected
 from vocal.host import asks, commands, dialogs, modes, own_command, running, tools
 from vocal.host.bridge import Bridge
 from vocal.session import choices
 from vocal.session.resident import Resident, rules_for, setup_for
 from vocal.session.server import Call
-from vocal.session.utterance import Expected
 from vocal.session.wire import Json
 from vocal.turn import address
 from vocal.turn import requests as r
@@ -25,6 +25,7 @@ _TURN = f'"{paths.SKILL_DIR}/bin/vocal" converse'
 _FETCH = f"Run {_TURN} to hear them, before anything else."
 _READ = "They come as the next message. Read that before anything else."
 _HAND_BACK = "Start no more tools. End now, and tell the main agent that the user's words are waiting."
+_UNMATCHED = "Chosen aloud, in a voice that vocal could not match to the user's."
 _SHOWN_CHARS, _MOST_REPLY_CHARS, _MESSAGE_CHARS = 500, 9000, 100
 
 
@@ -60,7 +61,7 @@ class Hooks:
             "permission": self._permission,
             "stop": self._stop,
             "wake": self._wake,
-            "typed": lambda key, event, call: call.ask(r.Report(call.number, key, "typed")),
+            "typed": self._typed,
             # The host has been waiting for a while, as it does after Esc, which brings no `stop`.
             "idle": lambda key, event, call: call.ask(r.Report(call.number, key, "idle")),
             "end": self._end,
@@ -110,6 +111,13 @@ class Hooks:
 
     def _words_wait(self, key: str, event: Json) -> str:
         return f"The user has spoken, and their words are waiting. {self._what_now(key, event)}"
+
+    def _typed(self, key: str, event: Json, call: Call) -> None:
+        """The host also makes prompts of vocal's words, and of its own news, which it writes as markup."""
+        prompt, bridge = str(event.get("prompt", "")).strip(), self._bridges.get(key)
+        if prompt and not prompt.startswith("<") and not (bridge and prompt == bridge.submitted.strip()):
+            call.ask(r.Report(call.number, key, "key"))
+        call.ask(r.Report(call.number, key, "typed"))
 
     def _end(self, key: str, event: Json, call: Call) -> None:
         if event.get("reason") == "clear":
@@ -239,13 +247,16 @@ class Hooks:
         return None
 
     def _choose(self, key: str, event: Json, call: Call) -> Json | None:
-        given, answers = event["tool_input"], {}
+        given, answers, notes = event["tool_input"], {}, {}
         for asked in given["questions"]:
             answer = self._ask(key, event, call, dialogs.choice(asked, self._resident.settings))
             if "choice" not in answer:
                 return _refusal(self._words_wait(key, event)) if answer else None
             answers[asked["question"]] = answer["choice"]
-        decision = {"behavior": "allow", "updatedInput": given | {"answers": answers}}
+            if answer.get("is_unmatched"):
+                notes[asked["question"]] = {"notes": _UNMATCHED}
+        given = given | {"answers": answers} | ({"annotations": notes} if notes else {})
+        decision = {"behavior": "allow", "updatedInput": given}
         return _decision("PermissionRequest", decision=decision)
 
     def _stop(self, key: str, event: Json, call: Call) -> Json | None:

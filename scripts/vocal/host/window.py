@@ -18,6 +18,7 @@ from vocal.session.wire import Json
 from vocal.text import exact
 from vocal.turn import commands as c
 from vocal.turn import requests as r
+from vocal.turn.asking import CONFIRM
 from vocal.turn.result import Turn
 from vocal.turn.rules import Rules
 
@@ -56,6 +57,8 @@ class Window:
         self._view, self._status = c.View(), ""
         self._is_running = self._has_acted = self.uses_converse = False
         """A turn of the host is under way, it has called a tool, and it fetches words by command."""
+        self.submitted = ""
+        """The latest prompt that came from vocal, and so from no key."""
         self._collecting: int | None = None
         self._submitting: int | None = None
         self._speaking: int | None = None
@@ -206,6 +209,8 @@ class Window:
                 # The model has chosen to fetch words by command, and gets them so until its turn ends.
                 self._hang_up(self._collecting)
                 self.uses_converse, self._collecting = True, None
+            case c.Notice(text):
+                return self._tell({"event": "log", "text": text})
             case c.View():
                 self._view = command
             case c.WordsSoFar(text):
@@ -215,6 +220,7 @@ class Window:
         if status != self._status and (words or view.state != "hearing" or "·" not in self._status):
             self._status = status
             self._tell({"event": "status", "text": status})
+        return None
 
     def answered(self, caller: int, answer: Json) -> None:
         if caller == self._confirming:
@@ -245,7 +251,7 @@ class Window:
         if answer["names"] and not self._is_running:
             self._report("idle")
         if command:
-            self._begin(command)
+            self._begin(command, is_allowed="command" in turn.may)
         return self._read_on() if reads_on else None
 
     def _submit(self, caller: int, turn: Turn) -> None:
@@ -260,7 +266,7 @@ class Window:
             notes.append(f"The user did not hear this of your reply: {unheard[:_MOST_NOTE_CHARS]}")
         if turn.outcome == "truncated":
             notes.append("The time limit cut the user off. Ask them to go on before you act.")
-        self._submitting, self._unheard = caller, []
+        self._submitting, self._unheard, self.submitted = caller, [], text
         self._tell({"event": "submit", "text": text, "note": "\n".join(notes), "waits": not self._is_running})
 
     def _read_on(self) -> None:
@@ -269,15 +275,18 @@ class Window:
         self._say(" ".join(said + narration.end(is_final=True)))
         self._left_out = narration.left_out
 
-    def _begin(self, command: SlashCommand) -> None:
+    def _begin(self, command: SlashCommand, *, is_allowed: bool) -> None:
         self._session.post(r.Settle(0))
         if not command.name:
             return self._announce(command.done)
         self._command = command
-        if not command.question:
+        if is_allowed and not command.question:
             return self._run()
         self._confirming = caller = self._session.caller(is_guarded=True)
-        question = r.Question(command.question, "Yes or no?", command.question)
+        asked = command.question or f"Shall I run slash {command.name}?"
+        question = r.Question(
+            f"{asked} {CONFIRM}", CONFIRM, asked, needs_phrase=bool(command.question), tail=CONFIRM
+        )
         return self._session.post(r.Ask(caller, self._key, question, self._session.rules))
 
     def _run(self) -> None:

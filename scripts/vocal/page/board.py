@@ -10,8 +10,7 @@ from vocal.session.wire import Json
 from vocal.turn import commands as c
 from vocal.turn import events as e
 from vocal.turn import requests as r
-from vocal.turn.result import Turn
-from vocal.turn.turns import CUT_NOTE
+from vocal.turn.result import CUT_NOTE, Turn
 
 MOST_LINES = 200
 _MOST_LINE_CHARS = 20_000
@@ -60,8 +59,8 @@ class Board:
                 line := self._replies.pop(caller, None)
             ) and unspoken:
                 self._revise(line, spoken=spoken, unspoken=unspoken)
-            case c.LeftOut():
-                self._add("note", "Someone else's words were left out.")
+            case c.Notice(text):
+                self._add("note", text)
             case c.Decided(question, outcome):
                 self._add("permission", question, outcome=outcome)
 

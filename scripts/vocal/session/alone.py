@@ -7,6 +7,8 @@ from pathlib import Path
 
 from vocal.audio.samples import Samples
 from vocal.audio.speaker import DeviceSpeaker, Speaker, Tape
+from vocal.hearing.utterance import Names, Recognizer
+from vocal.hearing.voice.matching import Matching, microphone
 from vocal.providers import registry
 from vocal.providers.base import Synthesizer, Transcriber
 from vocal.session import choices, room_lock
@@ -14,10 +16,8 @@ from vocal.session.conversation import Conversation
 from vocal.session.device_sound import Devices, DeviceSound
 from vocal.session.links.file import FileLink, levelled
 from vocal.session.loop import Setup
-from vocal.session.matching import Matching, microphone
 from vocal.session.sound import LinkSound, Sound
 from vocal.session.speaking import Speech, let_finish
-from vocal.session.utterance import Names, Recognizer
 from vocal.settings import Settings
 from vocal.text.clauses import clauses
 from vocal.turn.commands import Listening

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from vocal.audio.microphone import muted
 from vocal.errors import VocalError
+from vocal.hearing.utterance import Recognizer
 from vocal.session.links import Link
 from vocal.session.loop import Caller, Loop, Setup
 from vocal.session.sound import LinkSound, Sound
 from vocal.session.speaking import Speech
-from vocal.session.utterance import Recognizer
 from vocal.turn import requests as r
 from vocal.turn.commands import Command
 from vocal.turn.events import Opening

@@ -37,7 +37,7 @@ def stored() -> list[Entry]:
             if time.time() - file.stat().st_mtime > _STALE_S:
                 file.unlink()
             elif (found := json.loads(file.read_bytes()))["version"] == _FORMAT_VERSION:
-                entries.append(Entry(file.name, found["agent"], Turn(**found["turn"])))
+                entries.append(Entry(file.name, found["agent"], Turn.stored(found["turn"])))
     return entries
 
 

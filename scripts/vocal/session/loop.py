@@ -18,13 +18,13 @@ from vocal.audio.frame import Frame
 from vocal.audio.speaker import LOWERED
 from vocal.audio.vad import SPEECH_OFF
 from vocal.errors import VocalError
+from vocal.hearing.utterance import Recognizer
+from vocal.hearing.voice.matching import Matching
 from vocal.providers.base import Synthesizer
 from vocal.session import room_lock
-from vocal.session.matching import Matching
+from vocal.session.ear import Ear
 from vocal.session.sound import Sensed, Sound
 from vocal.session.speaking import Script, Speech
-from vocal.session.transcribing import Transcribing
-from vocal.session.utterance import Recognizer
 from vocal.session.wire import Json
 from vocal.turn import commands as c
 from vocal.turn import events as e
@@ -75,7 +75,7 @@ class Loop:
         """Each gets every command, on the loop's thread."""
         self.callers: dict[int, Callable[[Json], None]] = {}
         self.numbers = itertools.count(1)
-        self.transcribing = Transcribing(self.post, setup.recognizer, sound, setup.matching)
+        self.ear = Ear(self.post, setup.recognizer, sound, setup.matching)
         self._matching = setup.matching
         self._queue: queue.SimpleQueue[e.Event | list[Sensed]] = queue.SimpleQueue()
         self._heard: deque[Sensed] = deque()
@@ -90,12 +90,12 @@ class Loop:
     def __enter__(self) -> "Loop":
         self.sound.start(self._queue.put)
         if self._matching:
-            self._matching.start(self.post)
+            self._matching.start(lambda *known: self.post(e.VoiceKnown(*known)))
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stop_speech()
-        self.transcribing.close()
+        self.ear.close()
         if self._matching:
             self._matching.close()
 
@@ -138,7 +138,7 @@ class Loop:
         if has_event := bool(self._heard):
             event, samples = self._heard.popleft()
             if isinstance(event, Frame) and samples is not None:
-                self.transcribing.add(samples, event)
+                self.ear.add(samples, event)
                 event = self._placed(event)
             self.handle(event)
         if not self._heard:
@@ -152,7 +152,7 @@ class Loop:
         """Before any other event, so that a machine that has slept past the idle limit hears nothing more."""
         if (elapsed_s := self._uptime_s() - self._began_s) >= self._ticked_s + _TICK_S:
             self._ticked_s = elapsed_s
-            self.transcribing.check()
+            self.ear.tick(elapsed_s)
             self.handle(e.Tick(elapsed_s))
 
     def _take(self, wait_s: float) -> e.Event | list[Sensed] | None:
@@ -203,7 +203,7 @@ class Loop:
             case c.Use(caller, name):
                 self._use = command
                 self._setup = self.setups.get(caller) or self.setups[0]
-                self.transcribing.use(self._setup.recognizer, name)
+                self.ear.use(self._setup.recognizer, name)
             case c.Tell(caller, message) if tell := self.callers.get(caller):
                 tell(message)
             case c.Speak():
@@ -223,7 +223,7 @@ class Loop:
             case c.SetMicrophone(is_open):
                 sound.set_microphone(is_open)
             case _:
-                self.transcribing.obey(command)
+                self.ear.obey(command)
 
     def _speak(self, order: c.Speak) -> None:
         self._stop_speech()

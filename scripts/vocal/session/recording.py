@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from vocal.errors import VocalError
+from vocal.hearing.voice.matcher import Known
 from vocal.providers.base import Transcript
 from vocal.session.wire import Json
 from vocal.turn import commands as c
@@ -23,7 +24,7 @@ from vocal.turn import requests as r
 from vocal.turn.core import Core
 
 log = logging.getLogger(__name__)
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _Step = tuple[e.Event, float, Sequence[c.Command]]
 
 
@@ -42,11 +43,31 @@ def _written(commands: Sequence[c.Command]) -> list[Json]:
 
 
 def _wordless(event: e.Event) -> e.Event:
-    if isinstance(event, e.Transcribed) and event.evidence:
-        return dataclasses.replace(
-            event, evidence=dataclasses.replace(event.evidence, transcript=Transcript(""))
-        )
+    if isinstance(event, e.Transcribed) and event.heard:
+        return dataclasses.replace(event, heard=dataclasses.replace(event.heard, transcript=Transcript("")))
     return e.Previewed("") if isinstance(event, e.Previewed) else event
+
+
+def _as_passed_on(found: e.Finished, commands: Sequence[c.Command]) -> e.Finished:
+    """Without any words that the core did not take for the user's."""
+    said = next((one.turn.raw_text for one in commands if isinstance(one, c.Said)), "")
+    if said == found.raw_text:
+        return found
+    heard = found.heard and dataclasses.replace(found.heard, transcript=Transcript(said))
+    return e.Finished(said, said, (), found.failure, heard)
+
+
+def _from_version_1(line: Json) -> Json:
+    """What it knew of voices and meanings is in other terms, and it had a second listen."""
+    match line:
+        case {"event": "Transcribed", "evidence": {"transcript": transcript, "meaning": meaning}}:
+            return line | {"heard": {"transcript": transcript}, "meaning": meaning}
+        case {"event": "VoiceKnown"}:
+            known = Known.FAILING if line["is_failing"] else Known.USER if line["is_known"] else Known.NOBODY
+            return line | {"known": known}
+        case {"event": "Relistened"}:
+            return line | {"event": "Announce", "caller": 0, "words": ""}
+    return line
 
 
 class Recorder:
@@ -72,11 +93,16 @@ class Recorder:
         self._writer.shutdown()
 
     def add(self, event: e.Event, at: float, commands: Sequence[c.Command]) -> None:
-        verdict = next((one for one in commands if isinstance(one, c.Ended | c.Dismissed)), None)
         is_heeded = any(isinstance(one, c.WordsSoFar) for one in commands)
+        if isinstance(event, e.Finished):
+            found = _as_passed_on(event, commands)
+            self._unsettled.append((found, at, commands))
+            # A guess may hold the words of someone who was only later found to have broken in.
+            return self._release(is_for_agent=found is event and not (found.heard and found.heard.intrusions))
         self._unsettled.append((event if is_heeded else _wordless(event), at, commands))
-        if verdict or (len(self._unsettled) == 1 and not is_heeded):
-            self._release(is_for_agent=isinstance(verdict, c.Ended))
+        if c.Dismissed() in commands or (len(self._unsettled) == 1 and not is_heeded):
+            self._release(is_for_agent=False)
+        return None
 
     def _release(self, *, is_for_agent: bool) -> None:
         steps, self._unsettled = self._unsettled, []
@@ -99,15 +125,14 @@ def replay(path: Path) -> Iterator[tuple[int, list[Json], list[Json]]]:
         name: kind for name, kind in (vars(e) | vars(r)).items() if dataclasses.is_dataclass(kind)
     }
     readers = {name: TypeAdapter[Any](kind) for name, kind in kinds.items()}
-    core = None
+    core, version = None, FORMAT_VERSION
     with path.open("rb") as lines:
         for number, line in enumerate(lines, 1):
             try:
                 found = json.loads(line)
-                if number == 1 and found["version"] != FORMAT_VERSION:
-                    raise VocalError(
-                        f"{path} is a recording of another version of vocal.", "Replay it with that."
-                    )
+                if (version := found["version"] if number == 1 else version) > FORMAT_VERSION:
+                    raise VocalError(f"{path} is a recording of a later vocal.", "Update vocal.")
+                found = _from_version_1(found) if version == 1 else found
                 event = readers[found["event"]].validate_python(found)
                 if core:
                     yield number, found["gave"], _written(core.handle(event, found["handled_at"]))

@@ -12,6 +12,7 @@ from typing import Protocol
 
 from vocal.audio.samples import count, silence
 from vocal.errors import UsageError, VocalError
+from vocal.hearing.utterance import Names, Recognizer
 from vocal.providers import registry
 from vocal.providers.base import Synthesizer, Transcriber
 from vocal.session import alone, choices, inbox, room_lock
@@ -21,14 +22,15 @@ from vocal.session.owner import Owner
 from vocal.session.recording import encoded
 from vocal.session.server import Call, Handler
 from vocal.session.speaking import spoken_form
-from vocal.session.utterance import Names, Recognizer
 from vocal.session.wire import Json
 from vocal.settings import Settings
 from vocal.text.clauses import clauses
 from vocal.turn import commands as c
 from vocal.turn import events as e
 from vocal.turn import requests as r
+from vocal.turn.result import Turn
 from vocal.turn.rules import Rules
+from vocal.turn.waiting import Entry
 
 log = logging.getLogger(__name__)
 _CHECK_EVERY_S = 0.5
@@ -81,6 +83,7 @@ class Resident:
             "join": self._join,
             "leave": lambda call: self._then_status(call, r.Leave(call.number, call.request["key"])),
             "status": self._status,
+            "heard": lambda call: {"utterances": self.loop.ear.ledger.listing()},
             "knows": lambda call: {"knows": self.agent(call.request["key"]) is not None},
             "mute": lambda call: self._then_status(call, r.Microphone(call.number, is_open=False)),
             "unmute": lambda call: self._then_status(call, r.Microphone(call.number, is_open=True)),
@@ -118,7 +121,10 @@ class Resident:
                 self._queueing.submit(self._take_room)
             case c.Room.LEAVE:
                 self._queueing.submit(self._room.close)
-            case c.Exit():
+            case c.Exit(cuts_speech):
+                if cuts_speech:
+                    kept = Turn(failure=self.loop.ear.rescue())
+                    self._disk.submit(inbox.store, Entry(f"{time.time_ns():020}.said", None, kept))
                 self._has_exited.set()
 
     def _take_room(self) -> None:

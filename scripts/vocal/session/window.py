@@ -9,7 +9,7 @@ from vocal.providers import longform
 from vocal.providers.base import Transcriber
 from vocal.session import rescue, room_lock
 from vocal.settings import Settings
-from vocal.turn import pace
+from vocal.text import fillers
 from vocal.turn.result import Turn, TurnError
 
 
@@ -40,4 +40,4 @@ def hear(
         turn = Turn("speech", text, text)
         turn.fail(failure)
         raise TurnError(turn) from failure
-    return "" if pace.is_noise(text) else text
+    return "" if fillers.is_noise(text) else text

@@ -9,18 +9,12 @@ from vocal.turn.agents import Agent
 from vocal.turn.consent import Consent
 from vocal.turn.controls import Control
 from vocal.turn.requests import Ask
-from vocal.turn.result import Trust, Turn
+from vocal.turn.result import CUT_NOTE, Turn
 
 _MOST_DOUBTS = 3
-_APPROVALS = (Consent.YES, Consent.CONFIRMED, Consent.ALL_EDITS)
-CONFIRM = 'If you want it, say "I confirm", and otherwise refuse.'
-_HOW: dict[Trust, str] = {
-    "unknown": CONFIRM,
-    "company": 'Others are about. If you want it, say "I confirm that you may go ahead", or else refuse.',
-}
-"""A lone yes is too short to match, so where it could be anyone's, more is asked for."""
-_OTHER_WORDS = 'Others are about. If you want it, say "I confirm this request, please", or else refuse.'
-"""Words that were misheard twice would be misheard again."""
+CONFIRM = 'Say "yes, I confirm, please go ahead", or else refuse.'
+"""A lone yes is too short to match to a voice, so this is asked for wherever it matters whose it is."""
+_AT_LENGTH = 'Others are about, so say it in full, as in "I would like option two, please". Which is it?'
 _ECHOED_CHARS = 60
 
 
@@ -101,12 +95,12 @@ class Asking:
         if self.state is State.DORMANT:
             self.answer, self.doubts = None, 0
 
-    def begin(self, room: Trust = "alone") -> str:
+    def begin(self, *, is_alone: bool = True) -> str:
         """Gives the words to say."""
         self.step(Step.BEGUN)
         question = self.request.question
-        how = "" if question.options else _HOW.get(room, "")
-        how = _OTHER_WORDS if how and room == "company" and self.doubts > 1 else how
+        is_wary = not is_alone or (self.answer is not None and "approve" not in self.answer.turn.may)
+        how = "" if not is_wary else _AT_LENGTH if question.options else CONFIRM
         self.tail = how or question.tail
         if self.state is not State.READING:
             return how or question.again
@@ -119,7 +113,7 @@ class Asking:
         is_open = self.state in (State.READING, State.REPEATING)
         is_call = control in (Control.REPEAT, Control.DOING) or phrases.is_only_name(turn.raw_text, name)
         # A yes between turns may be about anything, so it only brings the question back.
-        is_stray_yes = turn.arrived == "meanwhile" and consent.of(turn.raw_text, name) in _APPROVALS
+        is_stray_yes = turn.arrived == "meanwhile" and consent.of(turn.raw_text, name) in consent.APPROVALS
         if is_call or is_stray_yes:
             self.step(Step.CALLED)
             return True
@@ -165,14 +159,21 @@ class Asking:
         turn, question, name = answer.turn, self.request.question, self.request.rules.name
         if labels := question.options:
             picked = consent.choices(turn.raw_text, name, labels, several=question.takes_several)
-            return {"choice": ", ".join(labels[at] for at in picked) or turn.text}
-        said = consent.of(turn.raw_text, name, turn.confidence)
+            if "pass on" not in turn.may or (picked and "choose" not in turn.may):
+                return None
+            choice = ", ".join(labels[at] for at in picked) or turn.text
+            return {"choice": choice} | ({} if turn.is_matched else {"is_unmatched": True})
+        said = consent.of(turn.raw_text, name)
         if said in (Consent.NO, Consent.NO_BECAUSE):
             return {"consent": False, "waiting": said is Consent.NO_BECAUSE}
-        needs_phrase = question.needs_phrase or turn.trust == "unknown"
-        is_enough = said in ((Consent.CONFIRMED,) if needs_phrase else _APPROVALS) and turn.trust != "company"
-        if is_enough and answer.is_fair and turn.outcome == "speech" and not turn.notes:
-            is_standing = said is Consent.ALL_EDITS and question.is_edit and turn.trust == "user"
+        if question.needs_phrase:
+            is_enough = said is Consent.CONFIRMED and "approve risk" in turn.may
+        else:
+            is_enough = said in consent.APPROVALS and "approve" in turn.may
+        if is_enough and answer.is_fair and turn.outcome == "speech" and CUT_NOTE not in turn.notes:
+            is_standing = said is Consent.ALL_EDITS and question.is_edit and "approve risk" in turn.may
             return {"consent": True, "all_edits": True} if is_standing else {"consent": True}
-        is_remark = address.is_for_agent(turn.raw_text, name) and consent.of(turn.raw_text, name) is None
-        return {"waiting": True} if is_remark else None
+        is_remark = address.after_name(turn.raw_text, name) is not None or address.stop_in(
+            turn.raw_text, name
+        )
+        return {"waiting": True} if is_remark and said is None else None

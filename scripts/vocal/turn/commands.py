@@ -1,14 +1,16 @@
 """What the core has its loop do, and tells its subscribers. Positions are in samples."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum
 from typing import Any, Literal
 
-from vocal.turn.meaning import NOTHING, Listened
-from vocal.turn.result import Finding, Turn
+from vocal.hearing.voice.matcher import Whose
+from vocal.turn.endpoint import EndedBy
+from vocal.turn.judge import Reason
+from vocal.turn.result import Turn
 from vocal.turn.waiting import Entry
 
-Reason = Literal["pause", "limit", "asked"]
+Fate = Literal["delivered", "answer", "control", "refused"]
 
 
 class Keep(Enum):
@@ -43,9 +45,12 @@ class Claimed:
     continues: bool = False
     """It is the rest of the utterance before, and is to be transcribed with it."""
     remark: bool = False
-    """It came between turns, and addressed the agent."""
-    named: bool = False
-    """It was claimed for how it opens."""
+    """It came between turns."""
+    is_called: bool = False
+    """It opens with the agent's name, or with a call to stop."""
+    is_held: bool = False
+    is_unaddressed: bool = False
+    """Only its coming soon after words to the agent speaks for it."""
 
 
 @dataclass(frozen=True)
@@ -53,33 +58,42 @@ class Transcribe:
     ticket: int
     screens: bool = False
     """The speech is not claimed, so only a local engine may hear it."""
-    listened: Listened = NOTHING
     at_pause: bool = False
 
 
 @dataclass(frozen=True)
 class Remember:
-    """Whose voice the speech of that `Transcribe` was.
+    """Whose voice the latest speech was."""
 
-    A `caller` was left out, though they used the agent's name. It is `claimed` by one who was left out.
-    """
-
-    ticket: int
-    as_whose: Literal["user", "other", "caller", "claimed"]
-
-
-@dataclass(frozen=True)
-class CutOut:
-    """These phrases of the claimed speech are someone else's."""
-
-    phrases: tuple[int, ...]
+    as_whose: Whose
 
 
 @dataclass(frozen=True)
 class LeftOut:
-    """Speech that may have been for the agent was taken for someone else's."""
+    """The speech between these positions does not reach the agent."""
 
+    start: int
+    end: int
+    reason: Reason
+    is_users: bool = False
+    """Its voice may be the user's."""
+    is_told: bool = False
+    """The user should learn of it unasked."""
     is_named: bool = False
+
+
+@dataclass(frozen=True)
+class Recall:
+    """Find the words of the speech that was left out from these positions."""
+
+    starts: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A line for the screen. It holds none of anyone's words."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -99,15 +113,12 @@ class WordsSoFar:
 class Dismissed:
     """It was a noise, an echo or speech for someone else. Forget its sound."""
 
-    may_lead: bool = False
-    """It was no words by itself. If speech follows at once, it was the start of that."""
-
 
 @dataclass(frozen=True)
 class Ended:
     """Find the utterance's final words."""
 
-    reason: Reason
+    reason: EndedBy
     began: int
     at: int
     """Where the speech started and stopped."""
@@ -116,7 +127,6 @@ class Ended:
     is_faint: bool = False
     """It was far under the user's usual level, so it may be someone else's."""
     end_word: str | None = None
-    finding: Finding = field(default_factory=Finding)
 
 
 @dataclass(frozen=True)
@@ -242,6 +252,7 @@ class Said:
     """A whole utterance for vocal or an agent, or the failure to hear one."""
 
     turn: Turn
+    fate: Fate = "delivered"
 
 
 @dataclass(frozen=True)
@@ -310,13 +321,14 @@ class View:
 
 @dataclass(frozen=True)
 class Exit:
-    pass
+    cuts_speech: bool = False
+    """Words for the agent were on their way."""
 
 
 News = (
     WordsSoFar
     | Dismissed
-    | LeftOut
+    | Notice
     | Listening
     | Interrupted
     | Said
@@ -328,7 +340,7 @@ News = (
 )
 """What a subscriber in another process is sent."""
 Hearing = Keep | Started | Claimed | Transcribe | Withdrawn | Ended | Settled | Closed | Unmuted
-Matching = Remember | CutOut
+Accounting = Remember | LeftOut | Recall
 Sounding = Speak | SpeakMore | StopSpeaking | Volume | Adjust | Echoing | Cue | SetMicrophone
 Command = (
     News
@@ -336,7 +348,7 @@ Command = (
     | Halt
     | Fetching
     | Hearing
-    | Matching
+    | Accounting
     | Sounding
     | Use
     | Room

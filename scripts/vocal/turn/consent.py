@@ -4,15 +4,16 @@ import re
 from collections.abc import Sequence
 from enum import Enum
 
-from vocal.text.fillers import words
+from vocal.text.fillers import HESITATIONS, words
 from vocal.turn import phrases
 
-LEAST_CONFIDENCE = 0.35
-_AGREES = r"yes|yeah|yep|yup|sure|approved?|allow( (it|that))?|go ahead|do it|go for it"
-_YES = re.compile(rf"((ok|okay|oh|please) )?({_AGREES})( ({_AGREES}|please|thanks|thank you))*")
-_IT = r"(it|that|this)( (command|request|edit|change))?"
-_CONFIRMED = re.compile(
-    rf"(yes )?(i )?confirm(ed)?( {_IT})?(( (you|it|this) (may|can))? go ahead( with {_IT})?)?( please)?"
+_AGREES = (
+    r"yes|yeah|yep|yup|sure|ok|okay|alright|all right|fine|of course|approved?|allow( (it|that))?|proceed"
+    r"|go ahead|go for it|do (it|that)|you (may|can)|((that|it|this) )?(looks|sounds) (good|fine)( to me)?"
+    r"|(that|it)('s| is) (fine|ok|okay|good)|(i )?confirm(ed)?( (it|that|this)( (command|request))?)?"
+)
+_YES = re.compile(
+    rf"((oh|um|uh|well|please) )?({_AGREES})( ({_AGREES}|and|with (it|that|this)|please|thanks|thank you))*"
 )
 _EDITS = r"(file )?(edits?|editing|changes)"
 _ALL_EDITS = re.compile(
@@ -23,7 +24,6 @@ _ALL_EDITS = re.compile(
 )
 _REFUSES = r"no|nope|nah|don't|do not|deny|denied|refuse|reject|stop|cancel|never ?mind|not now"
 _NO = re.compile(rf"((ok|okay|oh|um|uh|hmm|please|actually) )*({_REFUSES})\b")
-_FILLERS = frozenset(words("ok okay oh um uh hmm please actually thanks thank you do it that"))
 _NEGATIONS = frozenset(words("no not nope nah don't never stop wait cancel deny"))
 _NUMBERS = (
     "1|one|won|first|1st",
@@ -32,8 +32,11 @@ _NUMBERS = (
     "4|four|for|fourth|4th",
     "5|five|fifth|5th",
 )
-_AROUND_A_CHOICE = frozenset(
-    words("the option number choice please use take pick i'll let's go with ok okay")
+_AROUND_AN_ANSWER = HESITATIONS | frozenset(
+    words(
+        "ok okay oh please actually thanks thank you do it that the option number choice use take pick "
+        "i i'll i'd would like want let's go with"
+    )
 )
 
 
@@ -45,24 +48,29 @@ class Consent(Enum):
     NO_BECAUSE = "no, with more to say"
 
 
-def of(text: str, name: str, confidence: float = 1.0) -> Consent | None:
+APPROVALS = (Consent.YES, Consent.CONFIRMED, Consent.ALL_EDITS)
+
+
+def of(text: str, name: str) -> Consent | None:
     said = phrases.bare(text, name)
     if refusal := _NO.match(said):
         rest = re.sub(rf"\b({_REFUSES})\b", "", said[refusal.end() :]).split()
-        return Consent.NO if _FILLERS.issuperset(rest) else Consent.NO_BECAUSE
-    if confidence < LEAST_CONFIDENCE or text.rstrip().endswith(("?", "...", "…", "-", ",")):
+        return Consent.NO if _AROUND_AN_ANSWER.issuperset(rest) else Consent.NO_BECAUSE
+    if text.rstrip().endswith(("?", "...", "…", "-", ",")):
         return None
     if _ALL_EDITS.fullmatch(said) and _NEGATIONS.isdisjoint(words(name)):
         return Consent.ALL_EDITS
     # The whole text is searched, so that no choice of name can take a "don't" off the front.
     if _NEGATIONS.intersection(words(text)):
         return None
-    return Consent.YES if _YES.fullmatch(said) else Consent.CONFIRMED if _CONFIRMED.fullmatch(said) else None
+    if not _YES.fullmatch(said) or said.endswith(" and"):
+        return None
+    return Consent.CONFIRMED if "confirm" in said else Consent.YES
 
 
 def could_approve(text: str) -> bool:
     """Whether an echo of any part of it could."""
-    return bool(re.search(rf"\b({_AGREES}|confirm(ed)?)\b", " ".join(words(text))))
+    return bool(re.search(rf"\b({_AGREES})\b", " ".join(words(text))))
 
 
 def _label(label: str) -> list[str]:
@@ -70,7 +78,7 @@ def _label(label: str) -> list[str]:
 
 
 def _one(said: list[str], labels: Sequence[str]) -> int | None:
-    core = [word for word in said if word not in _AROUND_A_CHOICE]
+    core = [word for word in said if word not in _AROUND_AN_ANSWER]
     spelled = ["".join(_label(label)) for label in labels]
     for attempt in ("".join(said), "".join(core)):
         if attempt and spelled.count(attempt) == 1:

@@ -9,7 +9,7 @@ from typing import Any
 from vocal.audio.frame import Frame
 from vocal.audio.samples import count
 from vocal.audio.vad import FRAME, SPEECH_ON
-from vocal.turn import address, controls
+from vocal.turn import address, controls, phrases
 from vocal.turn import commands as c
 from vocal.turn import events as e
 from vocal.turn import requests as r
@@ -30,7 +30,10 @@ _TICK_EVERY_S = 6.0
 _LAST_WORDS_S = 10.0
 _SLOW_AFTER, _SLOW_TOLD_EVERY_S = count(5) // FRAME, 300.0
 _SLOW = "This machine is busy, so I'm slow to understand. Your words are kept."
-_ONLY_HELD = "Others are about, so I only held it back. To end it, say: {name}, stop the command right now."
+_ONLY_HELD = (
+    "I can't be sure that was you, so I only held it. To end it, say: {name}, stop the command right now."
+)
+_STILL_ON = "I can't be sure that was you. To end, say: {name}, please stop vocal mode now."
 
 
 class Core:
@@ -66,7 +69,7 @@ class Core:
                 pass
             case Frame() | e.Played() | e.SoundChanged() | e.Cut() | e.Button() | r.Enter():
                 turns.late.append(event)
-            case e.Transcribed() | e.Previewed() | e.Finished():
+            case e.Transcribed() | e.Previewed() | e.Finished() | e.Recalled():
                 turns.hear(event, at)
             case e.VoiceKnown():
                 turns.know_voice(event)
@@ -120,6 +123,8 @@ class Core:
             case r.Microphone(caller, is_open):
                 self._microphone_is_open, self.turns.floor.muted = is_open, self.schedule.is_ending
                 self._switching.append(caller)
+                self.turns.late += [e.Cut()] * (not is_open)
+                self.turns.floor.expect_more(None)
                 return self._out.append(c.SetMicrophone(is_open))
             case r.Quit(_, forgets):
                 self._exit(forgets=forgets)
@@ -159,6 +164,8 @@ class Core:
             case "typed":
                 agent.acts(self._now)
                 agent.owes_reply, agent.doing = True, ""
+            case "key":
+                self._out.append(c.Remember("vouched for"))
             case "idle":
                 agent.rests()
         # The tool has run or the agent has moved on, so its dialog was answered by keyboard.
@@ -167,6 +174,7 @@ class Core:
             has_moved_on = report.what in ("typed", "idle") and not question.is_subagents
             if has_moved_on or (report.what == "ran" and report.detail == question.identity):
                 self.schedule.close(asking, {})
+                self._out += [c.Remember("vouched for")] * (not has_moved_on)
 
     def _leave(self, agent: Agent) -> None:
         """What it has not fetched goes with it."""
@@ -222,30 +230,19 @@ class Core:
 
     def _route(self, turn: Turn) -> None:
         """An utterance goes to the session, to an open question, or to an agent."""
-        schedule, name, control = self.schedule, self.turns.between.agent_name, None
-        if turn.text or turn.failure:
-            self._out.append(c.Said(replace(turn, notes=list(turn.notes))))
+        schedule, name = self.schedule, self.turns.between.agent_name
         agent = self._addressee(turn) if name else None
-        key = agent.key if agent else None
-        asking = next((asking for asking in schedule.questions if asking.agent is agent), None)
         if not turn.text:
+            self._out += [c.Said(replace(turn, notes=list(turn.notes)))] * bool(turn.failure)
             if turn.failure and not schedule.owns(turn):
-                self.waiting.add(key, turn)
+                self.waiting.add(agent.key if agent else None, turn)
             return schedule.ended(turn)
-        self._last_word_s = self._elapsed_s
-        if name and turn.outcome == "stop":
-            self._say_goodbye(turn)
-        elif asking and asking.request.question.is_aloud and asking.takes(turn):
-            self.waiting.last = None
-        elif name and (control := controls.find(turn.raw_text, name)) and self._control(control, agent):
-            self.turns.settle()
-        elif name:
-            self._out += [c.Halt(key)] * (turn.halts == "stop")
-            if turn.halts == "doubted" and agent and agent.is_direct and self._is_working(agent):
-                self.turns.notices.append(_ONLY_HELD.format(name=address.proper(name)))
-            self._pass_on(key, replace(turn, failure=None, notes=list(turn.notes)))
-        else:
-            self.waiting.add(key, replace(turn, failure=None, notes=list(turn.notes)))
+        self._last_word_s, at = self._elapsed_s, len(self._out)
+        control = controls.find(turn.raw_text, name) if name and not turn.is_late else None
+        fate = self._dispatch(replace(turn, failure=None, notes=list(turn.notes)), agent, control)
+        self._out.insert(at, c.Said(replace(turn, notes=list(turn.notes)), fate))
+        self.turns.floor.missed.is_latest &= control is Control.MISSED
+        control = control if fate == "control" else None
         schedule.ended(turn)
         if isinstance(call := schedule.current, Call) and control is Control.REPEAT and call.whole:
             call.rest, self.turns.notices = call.whole, []
@@ -253,12 +250,39 @@ class Core:
             call.rules = replace(call.rules, max_wait_s=max(MINUTE_S, call.rules.max_wait_s or 0))
         return None
 
+    def _dispatch(self, turn: Turn, agent: Agent | None, control: Control | None) -> c.Fate:
+        key, name = agent.key if agent else None, self.turns.between.agent_name
+        asking = next((asking for asking in self.schedule.questions if asking.agent is agent), None)
+        if not name or turn.is_late:
+            self.waiting.add(key, turn)
+        elif turn.outcome == "stop":
+            self._say_goodbye(turn)
+            return "control"
+        elif phrases.is_farewell(turn.raw_text, name) and turn.outcome == "speech":
+            self.turns.notices.append(_STILL_ON.format(name=address.proper(name)))
+            self.turns.settle()
+            return "refused"
+        elif asking and asking.request.question.is_aloud and asking.takes(turn):
+            self.waiting.last = None
+            return "answer"
+        elif control and self._control(control, agent):
+            self.turns.settle()
+            return "control"
+        else:
+            is_kill = address.stop_in(turn.raw_text, name) is address.Stop.KILL and "pass on" in turn.may
+            if is_kill and "kill" in turn.may:
+                self._out.append(c.Halt(key))
+            elif is_kill and agent and agent.is_direct and self._is_working(agent):
+                self.turns.notices.append(_ONLY_HELD.format(name=address.proper(name)))
+            self._pass_on(key, turn)
+        return "delivered"
+
     def _pass_on(self, key: str | None, turn: Turn) -> None:
         """A correction goes to the agent as it was said. vocal only learns the word from it."""
         before = self.waiting.last.turn if self.waiting.last else Turn()
         known_words = len(before.raw_text.split()) * (turn.arrived == "continuation")
         said = " ".join(turn.raw_text.split()[known_words:])
-        if lesson := turn.is_user and teaching.teach(said, before.text):
+        if lesson := "teach" in turn.may and teaching.teach(said, before.text):
             self._out += [c.Learn(key, lesson.terms)] * bool(lesson.terms)
             self.turns.notices += [lesson.acknowledgement] * bool(lesson.acknowledgement)
         if not (lesson and lesson.is_only_for_vocal):
@@ -296,7 +320,12 @@ class Core:
                 self.turns.floor.muted = True
                 words = "Muted. Say unmute to come back."
             case Control.UNMUTE:
+                self.turns.floor.muted = False
                 words = "I'm listening."
+            case Control.MISSED:
+                words = self.turns.floor.missed.explain(address.proper(self.turns.between.name))
+            case Control.SEND:
+                return self.turns.send_missed()
             case _:
                 call = self.schedule.current
                 words = self.turns.manner.change(
@@ -330,12 +359,13 @@ class Core:
         if forgets:
             self.waiting.forget()
         self._store()
-        self._out.append(c.Exit())
+        self._out.append(c.Exit(cuts_speech=self.turns.is_hearing and not forgets))
 
     def _tick(self, elapsed_s: float) -> None:
         turns, now, rules = self.turns, self._now, self.turns.between
         self._elapsed_s = elapsed_s
         self.schedule.tick(now)
+        turns.floor.missed.tick(elapsed_s)
         if not rules.agent_name:
             return
         if now > self._exits_at:

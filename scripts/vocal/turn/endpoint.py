@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from typing import Literal
 
 from vocal.audio.frame import ONSET_FRAMES, PAUSE_FRAMES
 from vocal.audio.samples import SPEECH_RATE_HZ, count
 from vocal.audio.vad import FRAME, SPEECH_OFF, SPEECH_ON
 from vocal.providers.base import Transcript
 from vocal.turn import controls, pace, phrases
-from vocal.turn.commands import Reason
 from vocal.turn.rules import Rules
 
 _PAUSE = PAUSE_FRAMES * FRAME
@@ -16,6 +16,7 @@ _PAUSE = PAUSE_FRAMES * FRAME
 _BILLED_PAUSE = 9 * FRAME
 _HANDOVER_GAP = 5 * FRAME
 _END_WORD_WAIT_S = 0.35
+EndedBy = Literal["pause", "limit", "asked"]
 
 
 class Edge(Enum):
@@ -123,7 +124,7 @@ class Endpointer:
             return _END_WORD_WAIT_S if said else rules.max_duration_s, 0
         if rules.fixed_wait_s:
             return rules.fixed_wait_s, 0
-        if phrases.is_stop(heard.text, rules.agent_name):
+        if phrases.is_farewell(heard.text, rules.agent_name):
             return chosen.hands_over_s, 0
         if rules.agent_name and phrases.is_only_name(heard.text, rules.agent_name):
             return pace.CALLED_S, 0
@@ -140,7 +141,7 @@ class Endpointer:
             return pace.short_wait_s(rules.pace, talk), pace.sure_after_s(rules.pace, talk)
         return pace.wait_s(chosen, talk), 0
 
-    def ending(self) -> Reason | None:
+    def ending(self) -> EndedBy | None:
         """Why the utterance is over, if it is."""
         if self.start is None:
             return None

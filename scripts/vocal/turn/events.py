@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from enum import Enum
 
 from vocal.audio.frame import Frame
-from vocal.turn.judge import Evidence
+from vocal.hearing.heard import Heard
+from vocal.hearing.voice.matcher import Known
+from vocal.turn.meaning import Meaning
 from vocal.turn.requests import Request
 from vocal.turn.result import Failure
 from vocal.turn.rules import Rules
@@ -32,7 +34,8 @@ class Transcribed:
     """Answers `Transcribe`, with None if that failed."""
 
     ticket: int
-    evidence: Evidence | None
+    heard: Heard | None = None
+    meaning: Meaning = Meaning()  # noqa: RUF009 (it is frozen)
 
 
 @dataclass(frozen=True)
@@ -50,16 +53,23 @@ class Finished:
     text: str = ""
     notes: tuple[str, ...] = ()
     failure: Failure | None = None
+    heard: Heard | None = None
+
+
+@dataclass(frozen=True)
+class Recalled:
+    """Answers `Recall`."""
+
+    words: Finished
 
 
 @dataclass(frozen=True)
 class VoiceKnown:
-    """Whether the user's voice can be told from others at this microphone."""
+    """What there is to match voices to, at this microphone."""
 
-    is_known: bool
+    known: Known
     is_first: bool = False
-    """It has just been stored for the first time."""
-    is_failing: bool = False
+    """The user's has just been stored for the first time."""
 
 
 @dataclass(frozen=True)
@@ -124,4 +134,15 @@ class Tick:
 
 Timed = Frame | Played | SoundChanged | Cut | Button
 """These keep their order among themselves, also where the core has to wait for a transcript."""
-Event = Timed | Transcribed | Previewed | Finished | VoiceKnown | MicrophoneSet | RoomTaken | Tick | Request
+Event = (
+    Timed
+    | Transcribed
+    | Previewed
+    | Finished
+    | Recalled
+    | VoiceKnown
+    | MicrophoneSet
+    | RoomTaken
+    | Tick
+    | Request
+)

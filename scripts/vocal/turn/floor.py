@@ -1,8 +1,10 @@
-"""The turn machine: when a turn starts and ends, what continues or interrupts it, and who was addressed.
+"""Who has the floor: when a turn starts and ends, and what continues or interrupts it.
 
 A turn is a reply, then the user's answer. Where the microphone stays open between turns there are two
 waits. After the short one the words go out. Until the careful one has passed, `holds` keeps the agent
 from acting on them, and for a while longer more speech is taken as the rest of the same utterance.
+
+What speech means and whose it is, the floor leaves to `judge`.
 """
 
 from dataclasses import dataclass, replace
@@ -10,33 +12,35 @@ from enum import Enum
 
 from vocal.audio.frame import Frame
 from vocal.audio.samples import count
+from vocal.hearing.heard import Heard
+from vocal.hearing.who import Speaker, is_unlike_user
+from vocal.providers.base import Transcript
 from vocal.turn import commands as c
-from vocal.turn import meaning as phrase
-from vocal.turn import pace, speaker
+from vocal.turn import pace
+from vocal.turn.address import Stop
+from vocal.turn.awaited import AwaitedWords
 from vocal.turn.commands import Command
 from vocal.turn.controls import Control
-from vocal.turn.endpoint import Edge, Endpointer, Span
-from vocal.turn.inquiry import Inquiry
-from vocal.turn.judge import Evidence, Judge, Meaning, Verdict
+from vocal.turn.endpoint import Edge, EndedBy, Endpointer, Span
+from vocal.turn.judge import Reason, Situation, Verdict, judge, may_change
+from vocal.turn.meaning import Meaning
+from vocal.turn.missed import Missed
 from vocal.turn.rules import Rules
+from vocal.turn.scene import Scene
 
-_CONTINUES_WITHIN = count(4.0)
-_MORE_HEARD_AFTER = count(1.3)
-"""More speech than this is no cough and no stop phrase, and has a voice to match."""
-_SCREENED_AFTER = count(1.2)
-_LONGEST_NOD = count(1.1)
-"""More speech than this is a sentence, however little of it the recogniser makes out."""
-_ADOPTED_AFTER = count(0.15)
-"""Speech that goes on for this long into a turn is its answer, from its first word."""
+_CONTINUES_WITHIN = count(4)
+_FOLLOWS_WITHIN = count(15)
+"""For so long after their last words to the agent, the user needs no name."""
+_LONGEST_UNADDRESSED = count(60)
+"""Such words prolong that time only up to here, or a phone call would never stop reaching the model."""
+_HEARD_EVERY = count(1.2)
+"""In speech that has not been taken yet. No more of a pause than this passes before words are known."""
+_ONSET = count(0.16)
+"""The soft start of a word. Speech that goes on for this long into a turn is its answer."""
 _STRETCH_GAP = count(0.6)
-_LONGEST_STRETCH = count(15)
-"""The silence that ends speech for someone else, and the most of it that is held in memory."""
-_LONGEST_COURTESY = count(2.0)
-"""How long speech that may be for someone else holds the agent back."""
-_LONGEST_UNJUDGED = count(1.2)
-"""The most of a pause in claimed speech that may pass before its words are known."""
+"""The silence that ends speech which is not for the agent."""
 _CERTAIN_AFTER = count(1.8)
-"""Longer than any echo of a voice that is being held, and than any cough."""
+"""Longer than any echo of a held voice, and than any cough. Other talk holds the agent no longer."""
 
 
 class Phase(Enum):
@@ -49,10 +53,28 @@ class Phase(Enum):
 class Claim(Enum):
     """Whose the present speech is."""
 
-    UNSCREENED = "not known yet"
-    OTHERS = "for someone else"
-    MORE = "the rest of the last utterance, if it is words"
-    OURS = "for the agent, if it is words"
+    UNJUDGED = "not known yet"
+    LEFT_OUT = "not the agent's"
+    AFTERTHOUGHT = "the rest of the last utterance, if it is words"
+    TAKEN = "the agent's, if it is words"
+
+
+@dataclass
+class _Speech:
+    """The present speech."""
+
+    claim: Claim = Claim.UNJUDGED
+    stands_out: bool = False
+    """It can be the user's, going by its level."""
+    joins_talk: bool = False
+    """It goes on from talk that was left out, after only a breath."""
+    was_expected: bool = False
+    claimed: c.Claimed = c.Claimed()  # noqa: RUF009 (it is frozen)
+    reason: Reason | None = None
+    """Why it is left out, unless more of it says otherwise."""
+    meaning: Meaning = Meaning()  # noqa: RUF009
+    speaker: Speaker = Speaker.UNMATCHED
+    is_unlike_user: bool = False
 
 
 @dataclass(frozen=True)
@@ -74,11 +96,10 @@ class _Last:
 class Floor:
     def __init__(self, rules: Rules) -> None:
         self.endpointer = Endpointer(rules)
-        self.judge = Judge(self.endpointer)
-        self.voices = self.judge.voices
-        self.inquiry = Inquiry(self.endpointer)
+        self.scene = Scene(self.endpointer)
+        self.awaited = AwaitedWords(self.endpointer)
+        self.missed = Missed()
         self.phase = Phase.BETWEEN
-        self.claim: Claim | None = None
         self.muted = False
         """Nothing is for the agent until the user says "unmute"."""
         self.cue_lead = 0
@@ -86,13 +107,13 @@ class Floor:
         self.is_at_question = False
         """The reply is where anything said would answer it."""
         self._out: list[Command] = []
+        self._speech = _Speech()
         self._last: _Last | None = None
         self._listens = self._has_reply = self._began_in_turn = False
         self._volume = c.Volume.FULL
         self._opened_at = self._phase_began = self._voiced_at_open = self._cued_for = 0
-        self._listened_until = 0
-        self._doubted: Meaning | None = None
-        """Of a call that so far sounds like someone else's. It is left out unless more of it follows."""
+        self._listened_until = self._follows_until = self._addressed_at = 0
+        self._withheld_from: int | None = None
 
     @property
     def rules(self) -> Rules:
@@ -103,35 +124,45 @@ class Floor:
         return self.endpointer.position
 
     @property
+    def claim(self) -> Claim | None:
+        """None while nobody speaks."""
+        return None if self.endpointer.start is None else self._speech.claim
+
+    @property
+    def is_claimed(self) -> bool:
+        return self.claim in (Claim.TAKEN, Claim.AFTERTHOUGHT)
+
+    @property
     def needs_answer(self) -> bool:
         """Whether the next frame must wait for the transcript. A slow engine so changes no decision."""
-        longest = _LONGEST_UNJUDGED if self.is_claimed else _STRETCH_GAP
-        return self.inquiry.is_open and self.endpointer.silent >= longest
+        longest = _HEARD_EVERY if self.is_claimed else _STRETCH_GAP
+        return self.awaited.is_open and self.endpointer.silent >= longest
 
     @property
     def yields(self) -> bool:
         """Whether any speech would be taken for an interruption."""
-        is_disturbed = self.claim is Claim.OTHERS or self.voices.has_company
+        is_disturbed = self.claim is Claim.LEFT_OUT or self.scene.levels.has_company
         return self.phase is Phase.SPEAKING and self._takes_any_speech and not is_disturbed
 
     def holds(self, since: int) -> bool:
         """Whether an action that the agent has wanted since that position must still wait."""
         if self.is_claimed or (self._last and self.position < self._last.sure_at):
             return True
-        may_be_call = self.claim is Claim.UNSCREENED and not self.muted and not self.judge.is_background
-        return may_be_call and self.position - since < _LONGEST_COURTESY
+        is_background = not self._speech.stands_out and self.endpointer.voiced > _ONSET
+        may_be_call = self.claim is Claim.UNJUDGED and not self.muted and not is_background
+        return may_be_call and (self._follows_up or self.position - since < _CERTAIN_AFTER)
 
     def open(self, rules: Rules, *, speaks: bool = False, listens: bool = True) -> list[Command]:
-        """Begin a turn. Its reply is held until the machine orders another volume."""
+        """Begin a turn. Its reply is held until the floor orders another volume."""
         self.endpointer.rules, self._opened_at = rules, self.position
         self._listens, self._has_reply = listens, speaks
-        if self.claim is Claim.OTHERS and self.endpointer.silent >= _STRETCH_GAP // 2:
+        if self.claim and self._speech.reason and self.endpointer.silent >= _STRETCH_GAP // 2:
             self._dismiss()
         self._voiced_at_open = self.endpointer.voiced
         if speaks:
             self._volume = c.Volume.HELD
             self._enter(Phase.HOLDING)
-            if listens and self.claim is Claim.OURS and not self.judge.is_echo:
+            if listens and self.claim is Claim.TAKEN and not (self.scene.is_echo or self._speech.reason):
                 self._interrupt()
         else:
             self._listen()
@@ -149,6 +180,14 @@ class Floor:
         if self._began_in_turn:
             self._listened_until = self.position + unheard
 
+    def expect_more(self, ended_at: int | None, *, is_addressed: bool = True) -> None:
+        """The user's words to the agent ended there, and more may follow. None ends that."""
+        if ended_at is not None and is_addressed:
+            self._addressed_at = ended_at
+        is_open = ended_at is not None and self.rules.agent_name and not self.rules.required_name
+        ends = min((ended_at or 0) + _FOLLOWS_WITHIN, self._addressed_at + _LONGEST_UNADDRESSED)
+        self._follows_until = ends if is_open else 0
+
     def close(self) -> None:
         """Nobody waits for the turn any longer. Speech for the agent is still heard out."""
         self._enter(Phase.BETWEEN)
@@ -160,13 +199,13 @@ class Floor:
 
     def finish(self) -> list[Command]:
         """End the utterance now, or the turn if there is none."""
-        if self.claim and self.judge.is_echo:
+        if self.claim and self.scene.is_echo:
+            self._speech.reason = Reason.ECHO
+        if self.claim and self._speech.reason and self.awaited.is_current:
             self._dismiss()
-        if self.claim and self._doubted:
-            self._is_words(self._doubted)
-        if self.claim is Claim.MORE:
+        if self.claim is Claim.AFTERTHOUGHT:
             self._take(continues=True)
-        if self.claim is Claim.OURS:
+        if self.claim is Claim.TAKEN:
             self._end("asked")
         else:
             self._dismiss()
@@ -175,92 +214,161 @@ class Floor:
 
     def discard(self) -> list[Command]:
         """Forget the present speech, and go on."""
+        self._speech.reason = None
         self._dismiss()
         return self._tick()
 
     def feed(self, frame: Frame) -> list[Command]:
-        probability, level_db, was_paused = frame.probability, frame.level_db, self.endpointer.paused
-        if self.is_claimed and not self.voices.admits(probability, level_db, self.endpointer.span.start):
+        endpointer, levels = self.endpointer, self.scene.levels
+        probability, was_paused = frame.probability, endpointer.paused
+        if self.is_claimed and not levels.admits(probability, frame.level_db, endpointer.span.start):
             probability = 0.0
-        edge = self.endpointer.feed(probability)
-        self.voices.tick(self.position, level_db)
-        self.judge.note_echo(frame.beyond_echo, is_pause=edge is Edge.PAUSED)
+        self._note_withheld(is_over=not (self.is_claimed and levels.withholds))
+        edge = endpointer.feed(probability)
+        levels.tick(self.position, frame.level_db)
+        self.scene.note_echo(frame.beyond_echo, is_pause=edge is Edge.PAUSED)
         if edge in (Edge.STARTED, Edge.RESUMED):
-            self.voices.note_onset()
-        if (self.claim or edge is Edge.STARTED) and self.endpointer.speech_end == self.position:
-            self.voices.note(level_db)
-            if self.claim is Claim.OTHERS and self.judge.is_stranger:
-                self.judge.note_stranger()
+            levels.note_onset()
+        if self.claim and endpointer.speech_end == self.position:
+            levels.note(frame.level_db)
         if edge is Edge.STARTED:
             self._start()
-            if frame.is_elsewhere and self.claim in (Claim.UNSCREENED, Claim.MORE):
-                self.claim, self.judge.stands_out = Claim.OTHERS, True
-        elif edge is Edge.RESUMED and self.claim is not Claim.UNSCREENED:
+            if frame.is_elsewhere and self.claim is not Claim.TAKEN:
+                self._speech = _Speech(Claim.LEFT_OUT, stands_out=True, reason=Reason.ECHO)
+        elif edge is Edge.RESUMED and self.is_claimed:
             self._withdraw()  # How the speech opens does not go stale. How it ends does.
+            self._speech.reason = None
         elif edge is Edge.PAUSED and (
-            self.is_claimed or (self.claim is Claim.UNSCREENED and not self.inquiry.is_open)
+            self.is_claimed or (self.claim is Claim.UNJUDGED and not self.awaited.is_open)
         ):
-            self._withdraw()
             self._ask()
         commands = self._tick()
-        if self.is_claimed and self.voices.withholds:
-            return [c.Keep.OTHERS if self.voices.leaves_out else c.Keep.PAUSE, *commands]
-        is_pause = was_paused and (self.claim is None or self.endpointer.paused)
+        if self.is_claimed and levels.withholds:
+            return [c.Keep.OTHERS if levels.leaves_out else c.Keep.PAUSE, *commands]
+        is_pause = was_paused and (self.claim is None or endpointer.paused)
         return [c.Keep.PAUSE if is_pause else c.Keep.SPEECH, *commands]
 
-    def hear(self, ticket: int, heard: Evidence | None) -> list[Command]:
+    def _note_withheld(self, *, is_over: bool) -> None:
+        """Account for faint speech beside the user's own, which no engine hears."""
+        levels = self.scene.levels
+        if not is_over and levels.leaves_out and self._withheld_from is None:
+            self._withheld_from = self.position - levels.soft_for
+        elif is_over and self._withheld_from is not None:
+            is_users = not levels.has_company
+            self._out.append(c.LeftOut(self._withheld_from, self.position, Reason.FAINT, is_users, is_users))
+            self._withheld_from = None
+
+    def hear(self, ticket: int, heard: Heard | None, meaning: Meaning) -> list[Command]:
         """Answer `Transcribe`, with None if that failed. A stale answer is dropped."""
-        if self.inquiry.takes(ticket, is_heard=heard is not None):
-            if heard:
-                self.judge.note(heard)
-            if (
-                heard
-                and heard.meaning.says_its_me
-                and self.inquiry.is_whole
-                and not (self.muted or self.judge.is_echo)
-            ):
-                self._let_back_in()
-            elif self.claim is Claim.UNSCREENED:
-                self._screen(heard.meaning if heard else Meaning(is_addressed=None, is_named=None))
-            elif heard and heard.voice.intrusions and self.claim is Claim.OURS and self.endpointer.paused:
-                self._cut_out(heard.voice)
-            elif heard and self._is_doubtful_call(heard.meaning):
-                self._doubted = heard.meaning
-            elif heard is None or (
-                not self._is_open_question(heard.meaning) and self._is_words(heard.meaning)
-            ):
-                self._accept(heard)
+        if self.awaited.takes(ticket):
+            self._judge(heard, meaning)
         return self._tick()
 
-    def _let_back_in(self) -> None:
-        self._out += [c.Remember(self.inquiry.heard_ticket, "claimed"), c.Cue.LISTENING]
-        self.judge.forget_strangers()
-        self._dismiss()
+    def _judge(self, heard: Heard | None, meaning: Meaning) -> None:
+        speech, endpointer, last = self._speech, self.endpointer, self._last
+        now, known = self._situation(), heard or Heard(Transcript(""))
+        speech.speaker = self.scene.speaker(
+            known, meaning, is_whole=now.is_whole, began=endpointer.span.start, is_faint=now.is_faint
+        )
+        speech.meaning, speech.is_unlike_user, speech.reason = meaning, is_unlike_user(known), None
+        verdict = judge(meaning, speech.speaker, now)
+        if last and meaning.is_hesitation:  # After "um", more is coming.
+            self._last = last.drawn_out(endpointer.speech_end)
+        elif last and last.is_unfinished and meaning.control is Control.MINUTE and verdict is Verdict.TAKE:
+            self._last, verdict = last.drawn_out(endpointer.speech_end, count(pace.THINKING_S)), Reason.NOISE
+        if isinstance(verdict, Reason):
+            self._leave_out(verdict)
+        elif verdict is Verdict.TAKE:
+            self._accept(heard)
+        elif verdict is not Verdict.WAIT:
+            self.muted = False
+            self._out += (
+                [c.Unmuted()] if verdict is Verdict.UNMUTE else [c.Remember("claimed"), c.Cue.LISTENING]
+            )
+            if verdict is Verdict.LET_IN and speech.speaker is not Speaker.USER:
+                self.scene.note_doubt(was_other=True)
+                speech.speaker = Speaker.UNSURE
+            self.expect_more(endpointer.speech_end if verdict is Verdict.LET_IN else None)
+            self._dismiss()
+        if self.claim is Claim.UNJUDGED and endpointer.paused and not self.awaited.is_current:
+            self._ask()
 
-    def _cut_out(self, voice: speaker.Voice) -> None:
-        """Someone else has joined in. If they have the last word, the user has finished."""
-        self._out += [c.CutOut(voice.intrusions), c.LeftOut()]
-        self.judge.note_intrusion()
-        is_over = len(voice.phrases) - 1 in voice.intrusions and not self.rules.end_word
-        self._end("pause") if is_over and not self.endpointer.is_held else self._ask()
+    def _situation(self) -> Situation:
+        speech, levels = self._speech, self.scene.levels
+        is_over_reply = self._listens and self.phase in (Phase.HOLDING, Phase.SPEAKING)
+        is_taken = speech.claim is Claim.TAKEN
+        return Situation(
+            is_whole=self.awaited.is_whole,
+            is_taken=is_taken,
+            is_called=speech.claimed.is_called or speech.claimed.continues,
+            is_awaited=self._takes_user and self.endpointer.span.start >= self._opened_at - _STRETCH_GAP,
+            is_answer=is_taken and not is_over_reply,
+            is_over_talk=is_over_reply and self.phase is Phase.SPEAKING and not self.is_at_question,
+            follows_up=self._follows_up or speech.claim is Claim.AFTERTHOUGHT,
+            can_send=self.missed.was_just_told and not self.rules.required_name,
+            has_missed=self.missed.has_any and not self.rules.required_name,
+            needs_name=bool(self.rules.required_name) and not self.is_claimed,
+            is_muted=self.muted and not speech.claimed.is_held,
+            is_held=speech.claimed.is_held or self.endpointer.is_held,
+            is_echo=self.scene.is_echo,
+            is_faint=levels.is_faint,
+            has_faint_company=levels.has_company,
+            is_crowded=not self.is_claimed and (speech.joins_talk or levels.is_conversation),
+        )
 
-    def _is_open_question(self, meaning: Meaning) -> bool:
-        """Whether it takes more of the speech to tell that it is the rest of the last utterance."""
-        is_unsure = meaning.is_aside or self.judge.is_strangers(meaning, is_whole=False) is None
-        return self.claim is Claim.MORE and not self.inquiry.is_whole and is_unsure and not meaning.calls_stop
+    def _leave_out(self, reason: Reason) -> None:
+        speech = self._speech
+        speech.reason = reason
+        # A yes that came too early for a permission must not count with the next sound.
+        is_final = speech.claim is Claim.AFTERTHOUGHT or self.rules.asks_permission
+        if may_change(reason, speech.meaning) and not is_final and self.endpointer.paused:
+            return
+        if reason is Reason.ECHO and self.phase is Phase.SPEAKING and self.scene.echoes_too_often():
+            self._out.append(c.Echoing())
+        if reason in (Reason.NOISE, Reason.UNCLEAR, Reason.FOLLOWING, Reason.ECHO) and self.is_claimed:
+            self._dismiss()
+        else:
+            speech.claim = Claim.LEFT_OUT
 
-    def _is_doubtful_call(self, meaning: Meaning) -> bool:
-        """A drawn-out name and a word or two after it sound unlike anyone's talk."""
-        is_short_call = self.judge.claimed.named and not self.inquiry.is_long
-        return is_short_call and self._verdict(meaning) is Verdict.STRANGER
+    def _accept(self, heard: Heard | None) -> None:
+        speech, endpointer = self._speech, self.endpointer
+        meaning, is_new = speech.meaning, speech.claim is not Claim.TAKEN
+        if is_new:
+            self._take(continues=self._continues(), is_called=meaning.is_named or meaning.stop is not None)
+            self._out += [c.Cue.STOPPING] * (meaning.stop is not None)
+        if self._listens:
+            self._interrupt()
+        if not endpointer.paused:
+            return
+        if is_new and meaning.is_only_name and self.awaited.is_current:
+            endpointer.wait = count(pace.CALLED_S)
+            self._out += [c.Cue.LISTENING] * self.rules.cues
+        elif not self.awaited.is_current or (is_new and (self.rules.billed or speech.claimed.continues)):
+            self._ask()
+        elif heard and heard.intrusions and self._is_broken_into(heard):
+            self._end("pause")
+        else:
+            # Faint words may be someone else's, so the user gets longer to speak up.
+            is_in_doubt = self.scene.levels.is_faint and not speech.claimed.is_called
+            endpointer.hear(heard.transcript if heard else None, _CERTAIN_AFTER * is_in_doubt)
+            self._out += [c.WordsSoFar(heard.text)] if heard else []
 
-    def _leave_out(self, meaning: Meaning) -> None:
-        """It is someone else's voice. The user is told where it may have been theirs, and for the agent."""
-        is_new = self.judge.note_stranger()
-        self._out.append(c.Remember(self.inquiry.heard_ticket, "caller" if meaning.is_named else "other"))
-        if meaning.is_named or (is_new and (self._takes_user or self.is_claimed)):
-            self._out.append(c.LeftOut(bool(meaning.is_named)))
-        self.claim = Claim.OTHERS
+    def _is_broken_into(self, heard: Heard) -> bool:
+        """If someone else has the last word, the user has finished."""
+        has_last_word = heard.intrusions[-1][1] >= self.endpointer.speech_end
+        return has_last_word and not (self.rules.end_word or self.endpointer.is_held)
+
+    def _continues(self) -> bool:
+        """Whether the present words are the rest of the utterance before."""
+        speech, last, began = self._speech, self._last, self.endpointer.span.start
+        meaning = speech.meaning
+        if speech.claim is not Claim.AFTERTHOUGHT or not last or speech.speaker is Speaker.OTHER:
+            return False
+        if meaning.is_farewell or meaning.control or (meaning.stop is Stop.KILL and not last.is_unfinished):
+            return False
+        # An agent that only listens has taken the last utterance for a whole one.
+        is_listening = (self.phase is Phase.LISTENING and not self._has_reply) or began < self._listened_until
+        return meaning.goes_on or last.is_unfinished or began < last.sure_at or not is_listening
 
     def _enter(self, phase: Phase) -> None:
         self.phase, self._phase_began = phase, self.position
@@ -290,94 +398,112 @@ class Floor:
         return (is_open or self.position < self._listened_until) and not self.muted
 
     @property
-    def is_claimed(self) -> bool:
-        return self.claim in (Claim.OURS, Claim.MORE)
+    def _takes_user(self) -> bool:
+        return self._in_turn and not self.rules.required_name
 
     @property
     def _takes_any_speech(self) -> bool:
-        return self._takes_user and not self.judge.has_company
+        """In company, speech is heard out by the local engine before it is taken."""
+        return self._takes_user and not self.scene.has_company
 
     @property
-    def _takes_user(self) -> bool:
-        """In company, speech is heard out by the local engines before it is taken."""
-        return self._in_turn and not self.rules.required_name
+    def _follows_up(self) -> bool:
+        return self.endpointer.span.start < self._follows_until
 
     def _start(self, *, follows_others: bool = False) -> None:
         self._out.append(c.Started(self.endpointer.span.start, follows_others))
-        self.judge.begin()
-        self.inquiry.begin()
-        self.claim, self._voiced_at_open, self._doubted = Claim.UNSCREENED, 0, None
-        is_expected = (self._last or self._takes_any_speech) and not self.voices.has_company
+        self.scene.begin()
+        self.awaited.begin()
+        self._speech = _Speech(was_expected=self._takes_user or self._follows_up or bool(self._last))
+        self._voiced_at_open, levels = 0, self.scene.levels
         if self.endpointer.is_held and not self._last:
-            self.judge.stands_out = True
+            self._speech.stands_out = True
             self._take()
-        elif self.voices.usual_db is None or is_expected:
+        elif levels.usual_db is None or ((self._last or self._takes_any_speech) and not levels.has_company):
             self._stand_out()
 
     def _stand_out(self) -> None:
-        self.judge.stands_out = True
+        self._speech.stands_out = True
         if self._last:
             self._withdraw()
-            self.claim = Claim.MORE
+            self._speech.claim = Claim.AFTERTHOUGHT
         elif self._takes_any_speech and self.endpointer.span.start >= self._opened_at:
             self._take()
 
     def _restart(self, at: int) -> None:
-        """Another speaker began there."""
-        self._withdraw()
-        self.voices.reject(at)
-        self._out.append(c.Dismissed())
+        """Another speaker may have begun there."""
+        self._speech.reason = self._speech.reason or Reason.FAINT
+        self._forget(at)
+        self.scene.levels.reject(at)
         self.endpointer.restart(at)
         self._start(follows_others=True)
-        if not self.judge.stands_out and self.voices.user_onset() is not None:
+        if not self._speech.stands_out and self.scene.levels.user_onset() is not None:
             self._stand_out()
         if self.endpointer.paused:
             self._ask()
 
-    def _take(self, *, continues: bool = False, named: bool = False) -> None:
+    def _take(self, *, continues: bool = False, is_called: bool = False) -> None:
         self._withdraw()
-        if continues and self._last:
-            self.endpointer.extend(self._last.span)
-        is_answer = self._in_turn and self.endpointer.span.start >= self._opened_at
-        self.claim, self._last, self._began_in_turn = Claim.OURS, None, self._in_turn
-        self.judge.claimed = c.Claimed(continues, named and not is_answer, named)
-        self._out.append(self.judge.claimed)
+        began, last = self.endpointer.span.start, self._last
+        if continues and last:
+            self.endpointer.extend(last.span)
+        is_answer = self._in_turn and began >= self._opened_at
+        is_rest = last is not None and (
+            last.is_unfinished or began < last.sure_at or self._speech.meaning.goes_on
+        )
+        is_held = self.endpointer.is_held
+        claimed = c.Claimed(
+            continues,
+            remark=not (continues or is_answer or (self._in_turn and not is_called)),
+            is_called=is_called,
+            is_held=is_held,
+            is_unaddressed=not (is_called or is_held or is_rest or self._takes_user),
+        )
+        self._speech = replace(self._speech, claim=Claim.TAKEN, claimed=claimed, reason=None)
+        self._last, self._began_in_turn = None, self._in_turn
+        self._out.append(claimed)
 
     def _ask(self) -> None:
-        if self.is_claimed and self.judge.is_echo:
-            return self._obey(Verdict.ECHO)
-        self._doubted = None
-        return self._out.append(self.inquiry.ask(self._listened(), screens=self.claim is not Claim.OURS))
-
-    def _listened(self) -> phrase.Listened:
-        is_call = self.claim is not Claim.OURS or self.judge.claimed.named
-        phrases: tuple[str, ...] = phrase.ANSWER
-        if self.rules.language not in ("en", "auto") or not self.endpointer.paused:
-            phrases = ()
-        elif self.muted:
-            phrases = phrase.MUTED
-        elif self.rules.asks_permission and self._in_turn:
-            phrases = phrase.PERMISSION
-        elif is_call:
-            phrases = () if self.judge.is_crowded or self.judge.has_company else phrase.BETWEEN_TURNS
-        elif self.phase is Phase.SPEAKING and self.endpointer.voiced <= _LONGEST_NOD:
-            phrases = phrase.OVER_A_REPLY
-        return phrase.Listened(phrases, self.rules.name if is_call else "")
+        self._withdraw()
+        if self.is_claimed and self.scene.is_echo:
+            return self._leave_out(Reason.ECHO)
+        return self._out.append(self.awaited.ask(screens=self.claim is not Claim.TAKEN))
 
     def _withdraw(self) -> None:
-        self._out += self.inquiry.withdraw()
+        self._out += self.awaited.withdraw()
 
-    def _dismiss(self, *, may_lead: bool = False) -> None:
+    def _forget(self, until: int) -> None:
+        """Every way out for speech that does not reach the agent leads through here, and is accounted for."""
+        speech, levels, reason = self._speech, self.scene.levels, self._speech.reason
+        self._withdraw()
+        self._note_withheld(is_over=True)
+        is_other = speech.speaker is Speaker.OTHER
+        if is_other:
+            self.scene.note_other(until)
+            self._out.append(c.Remember("caller" if speech.meaning.is_named else "other"))
+        elif speech.is_unlike_user and reason and reason.is_listed:
+            self.scene.note_doubt()
+        if reason:
+            is_far_off = levels.is_faint and (levels.has_company or not speech.was_expected)
+            is_users = speech.speaker is Speaker.USER or not (is_other or is_far_off or not speech.stands_out)
+            is_told = {
+                Reason.OTHER_VOICE: speech.was_expected or speech.meaning.is_named,
+                Reason.UNCLEAR: is_users and speech.was_expected,
+                Reason.FOLLOWING: False,  # The reply goes on, which tells them.
+            }.get(reason, is_users)
+            start = self.endpointer.span.start
+            self._out.append(c.LeftOut(start, until, reason, is_users, is_told, speech.meaning.is_named))
+        self._out.append(c.Dismissed())
+
+    def _dismiss(self) -> None:
         if self.claim:
-            self._withdraw()
-            if self.claim is Claim.OTHERS:
-                self.voices.reject(self.position)
-            self.claim = None
+            self._forget(self.endpointer.speech_end)
+            if self._speech.reason in (Reason.OTHER_VOICE, Reason.FAINT, Reason.UNADDRESSED, Reason.MUTED):
+                self.scene.levels.reject(self.position)
             self.endpointer.reset()
-            self._out.append(c.Dismissed(may_lead))
 
     def _settle(self) -> None:
-        if self.claim is Claim.MORE:
+        if self.claim is Claim.AFTERTHOUGHT:
             self._take()
             if self.endpointer.paused:
                 self._ask()
@@ -385,117 +511,23 @@ class Floor:
             self._last = None
             self._out.append(c.Settled())
 
-    def _screen(self, meaning: Meaning) -> None:
-        endpointer, is_current = self.endpointer, self.inquiry.is_current
-        if self.muted:
-            return self._screen_muted(meaning.control)
-        is_strangers = self.judge.is_strangers(meaning, is_whole=self.inquiry.is_whole)
-        may_be_user = self.judge.stands_out or self.judge.voice.speaker is speaker.Speaker.USER
-        is_answer = self._takes_user and self.judge.has_company and may_be_user
-        if meant := self.judge.is_for_agent(meaning, is_whole=self.inquiry.is_whole):
-            self._take(named=True)
-            if meaning.calls_stop or meaning.objects:
-                self._out.append(c.Cue.STOPPING)
-            self._interrupt()
-            if endpointer.paused and is_current and meaning.is_only_name:
-                endpointer.wait = count(pace.CALLED_S)
-                self._out += [c.Cue.LISTENING] * self.rules.cues
-            elif endpointer.paused:
-                self._ask()
-        elif is_strangers and not (meant is None and meaning.is_outcry):
-            self._leave_out(meaning)
-        elif is_answer and is_strangers is False:
-            self._take()
-            if endpointer.paused:
-                self._ask()
-        elif meant is not None and not is_answer:
-            self.claim = Claim.OTHERS
-        elif endpointer.paused and not is_current:
-            self._ask()
-        return None
-
-    def _screen_muted(self, control: Control | None) -> None:
-        if control is not Control.UNMUTE or self.judge.is_echo:
-            self.claim = Claim.OTHERS
-        elif self.endpointer.paused:
-            self.muted = False
-            self._dismiss()
-            self._out.append(c.Unmuted())
-
-    def _verdict(self, meaning: Meaning) -> Verdict:
-        is_answer = self.claim is Claim.OURS and self.phase not in (Phase.HOLDING, Phase.SPEAKING)
-        is_over_talk = self.phase is Phase.SPEAKING and self._listens and not self.is_at_question
-        is_afterthought = self.claim is Claim.MORE and self._last is not None and not self._last.is_unfinished
-        return self.judge.verdict(
-            meaning, is_answer=is_answer, is_over_talk=is_over_talk, is_afterthought=is_afterthought
-        )
-
-    def _is_words(self, meaning: Meaning) -> bool:
-        """Dismisses the speech if it is not. Words stop the reply."""
-        verdict, last, end = self._verdict(meaning), self._last, self.endpointer.speech_end
-        if last and meaning.is_hesitation:  # After "um", more is coming.
-            self._last = last.drawn_out(end)
-        elif last and last.is_unfinished and meaning.control is Control.MINUTE and verdict is Verdict.WORDS:
-            self._last, verdict = last.drawn_out(end, count(pace.THINKING_S)), Verdict.NOTHING
-        if verdict is Verdict.STRANGER:
-            self._leave_out(meaning)
-        self._obey(verdict)
-        return verdict is Verdict.WORDS
-
-    def _obey(self, verdict: Verdict) -> None:
-        if verdict is Verdict.WORDS:
-            return self._interrupt() if self._listens else None
-        if verdict in (Verdict.OTHERS, Verdict.ASIDE):
-            self.claim = Claim.OTHERS
-        if verdict is Verdict.ASIDE:
-            self._out.append(c.Cue.LEFT_OUT)
-        if verdict is Verdict.ECHO and self.phase is Phase.SPEAKING and self.judge.echoes_too_often():
-            self._out.append(c.Echoing())
-        # A yes that came too early for a permission must not count with the next sound.
-        may_lead = verdict is Verdict.NOTHING and self.claim is Claim.OURS and not self.rules.asks_permission
-        return self._dismiss(may_lead=may_lead)
-
-    @property
-    def _is_apart(self) -> bool:
-        """Whether the agent has taken the last utterance for a whole one, and is listening for the next."""
-        last = self._last
-        is_late = last is not None and not last.is_unfinished and self.endpointer.span.start >= last.sure_at
-        is_listening = self.phase is Phase.LISTENING and not self._has_reply
-        return is_late and (is_listening or self.endpointer.span.start < self._listened_until)
-
-    def _accept(self, heard: Evidence | None) -> None:
-        if self.claim is Claim.MORE:
-            meaning = heard.meaning if heard else Meaning()
-            self._take(continues=self.judge.continues(meaning, is_apart=self._is_apart))
-            if meaning.calls_stop:
-                self._out.append(c.Cue.STOPPING)
-            return self._ask() if self.endpointer.paused else None
-        if not self.endpointer.paused:
-            return None
-        self.endpointer.hear(heard.transcript if heard else None, self.judge.least_wait)
-        return self._out.extend([c.WordsSoFar(heard.transcript.text)] if heard else [])
-
-    def _end(self, reason: c.Reason) -> None:
-        endpointer = self.endpointer
-        span, sure_after = endpointer.span, endpointer.sure_after
+    def _end(self, reason: EndedBy) -> None:
+        endpointer, rules, claimed = self.endpointer, self.rules, self._speech.claimed
+        span, sure_after, levels = endpointer.span, endpointer.sure_after, self.scene.levels
         if self._listens:
             self._interrupt()
         self._withdraw()
+        self._note_withheld(is_over=True)
         waited = min(endpointer.silent, endpointer.wait or endpointer.silent)
-        is_faint = self.judge.is_in_doubt
-        judge, finding = self.judge, self.judge.conclude()
-        self._out.append(
-            c.Ended(reason, span.start, span.end, waited, is_faint, self.rules.end_word, finding)
-        )
-        if speaker.teaches(judge.voice.whole) and not (is_faint or judge.claimed.continues):
-            self._out.append(c.Remember(self.inquiry.heard_ticket, "user"))
-        self.voices.accept(is_named=self.judge.claimed.named)
-        if self.rules.agent_name and reason == "pause" and not self.rules.end_word:
-            open_for = sure_after if self.rules.required_name else max(_CONTINUES_WITHIN, sure_after)
+        is_faint = levels.is_faint and not claimed.is_called
+        self._out.append(c.Ended(reason, span.start, span.end, waited, is_faint, rules.end_word))
+        levels.accept(is_named=claimed.is_called)
+        has_lapsed = claimed.is_unaddressed and span.end - self._addressed_at > _LONGEST_UNADDRESSED
+        if rules.agent_name and reason == "pause" and not (rules.end_word or has_lapsed):
+            open_for = sure_after if rules.required_name else max(_CONTINUES_WITHIN, sure_after)
             self._last = _Last(span, span.end + sure_after, span.end + open_for, endpointer.is_unfinished)
         else:
             self._out.append(c.Settled())
-        self.claim = None
         endpointer.reset()
         if self.phase is Phase.LISTENING:
             self._enter(Phase.BETWEEN)
@@ -504,11 +536,11 @@ class Floor:
         """Whatever the passing of time decides, after all that has been decided already."""
         if self.claim:
             self._tick_speaker()
-        if self.claim in (Claim.UNSCREENED, Claim.OTHERS):
+        if self.claim in (Claim.UNJUDGED, Claim.LEFT_OUT):
             self._tick_unclaimed()
         if self.is_claimed:
             self._tick_claimed()
-        if self._last and self.claim is not Claim.MORE and self.position >= self._last.until:
+        if self._last and self.claim is not Claim.AFTERTHOUGHT and self.position >= self._last.until:
             self._settle()
         self._tick_turn()
         out, self._out = self._out, []
@@ -516,40 +548,41 @@ class Floor:
 
     def _tick_speaker(self) -> None:
         """Notice the user's voice coming in over other speech, or right after it."""
-        judge = self.judge
-        if not judge.stands_out and not self.is_claimed:
-            if (at := self.voices.user_onset()) is not None:
-                self._restart(at) if judge.follows_other_speech(at) else self._stand_out()
+        speech, endpointer, levels = self._speech, self.endpointer, self.scene.levels
+        is_vouched_for = speech.claimed.is_called or speech.claimed.continues
+        if not speech.stands_out and not self.is_claimed:
+            if (at := levels.user_onset()) is not None:
+                self._restart(at) if at - endpointer.span.start > _ONSET else self._stand_out()
         elif self.is_claimed and self.phase is not Phase.LISTENING:
             return
-        elif at := judge.louder_voice(is_claimed=self.is_claimed):
+        elif not is_vouched_for and (at := levels.takeover(surely=self.is_claimed)):
             self._restart(at)
-        elif self.claim is Claim.OTHERS and (at := judge.next_phrase(self.inquiry.asked_at)):
-            self._restart(at)
-            judge.joins_talk = True
+        elif self.claim is Claim.LEFT_OUT and endpointer.resumed_at > self.awaited.asked_at:
+            self._restart(max(endpointer.resumed_at, endpointer.speech_end - 2 * _HEARD_EVERY))
+            self._speech.joins_talk = True
 
     def _tick_unclaimed(self) -> None:
-        endpointer = self.endpointer
-        goes_on = endpointer.voiced - self._voiced_at_open >= _ADOPTED_AFTER
-        if self._takes_any_speech and self.judge.stands_out and goes_on:
+        endpointer, speech = self.endpointer, self._speech
+        goes_on = endpointer.voiced - self._voiced_at_open >= _ONSET
+        if self._takes_any_speech and speech.stands_out and goes_on and speech.speaker is not Speaker.OTHER:
             self._take()
-        elif self.inquiry.is_open:
+        elif self.awaited.is_open:
             return
-        elif endpointer.silent >= _STRETCH_GAP or self.position - endpointer.span.start >= _LONGEST_STRETCH:
+        elif endpointer.silent >= _STRETCH_GAP or self.position - endpointer.span.start >= _FOLLOWS_WITHIN:
             self._dismiss()
-        elif self.claim is Claim.UNSCREENED and self.position - self.inquiry.asked_at >= _SCREENED_AFTER:
-            self._ask()
+        elif self.claim is Claim.UNJUDGED:
+            self._check(_HEARD_EVERY)
 
     def _tick_claimed(self) -> None:
         endpointer = self.endpointer
-        over_reply = self._listens and self.phase in (Phase.HOLDING, Phase.SPEAKING)
-        if self._doubted and endpointer.silent >= _STRETCH_GAP:
-            self._is_words(self._doubted)
-        elif over_reply and endpointer.voiced >= _CERTAIN_AFTER:
-            self._check(_CERTAIN_AFTER) if self.judge.knows_voice else self._obey(self._verdict(Meaning()))
-        elif self.claim is Claim.MORE:
-            if endpointer.voiced >= _MORE_HEARD_AFTER and not over_reply:
-                self._check(_MORE_HEARD_AFTER)
+        is_over_reply = self._listens and self.phase in (Phase.HOLDING, Phase.SPEAKING)
+        if self._speech.reason:
+            if endpointer.silent >= _STRETCH_GAP:
+                self._dismiss()
+        elif is_over_reply and endpointer.voiced >= _CERTAIN_AFTER and not endpointer.paused:
+            self._check(_CERTAIN_AFTER)
+        elif self.claim is Claim.AFTERTHOUGHT:
+            self._check(_HEARD_EVERY)
         else:
             closing = endpointer.remaining is not None and endpointer.remaining <= self.cue_lead
             if self.rules.cues and closing and self._cued_for != endpointer.speech_end:
@@ -560,7 +593,7 @@ class Floor:
 
     def _check(self, every: int) -> None:
         """Have speech that has not paused judged as it goes."""
-        if self.inquiry.is_due(every):
+        if self.awaited.is_due(every):
             self._ask()
 
     def _tick_turn(self) -> None:
@@ -568,18 +601,20 @@ class Floor:
         is_overdue = max_wait_s is not None and waited >= count(max_wait_s)
         if self.phase is Phase.HOLDING and not self.holds(self._phase_began):
             # Speech for someone else that goes on would become the answer, so give it the time to show that.
-            if self.claim is None or not self.judge.stands_out or waited >= _STRETCH_GAP:
+            if self.claim is None or not self._speech.stands_out or waited >= _STRETCH_GAP:
                 self._enter(Phase.SPEAKING)
         elif (
             self.phase is Phase.LISTENING
             and is_overdue
-            and (self.claim in (None, Claim.OTHERS) or self.muted)
+            and (self.claim in (None, Claim.LEFT_OUT) or self.muted)
         ):
             self._close_turn(timed_out=True)
         if self.phase is Phase.SPEAKING:
             # A sound lowers the voice, and one that is not its echo holds it. Only words stop it.
-            volume = c.Volume.HELD if self.judge.may_be_user else c.Volume.LOWERED
-            volume = volume if self._listens and self.is_claimed else c.Volume.FULL
+            volume = c.Volume.HELD if self.scene.may_be_voice else c.Volume.LOWERED
+            volume = (
+                volume if self._listens and self.is_claimed and not self._speech.reason else c.Volume.FULL
+            )
             if volume is not self._volume:
                 self._volume = volume
                 self._out.append(volume)

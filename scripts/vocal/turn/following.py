@@ -2,7 +2,7 @@
 
 import re
 
-from vocal.turn.pace import is_noise, words
+from vocal.text.fillers import is_noise, words
 
 _SOUNDS = r"m+h*m*|h+m+|u+h+|huh|uhhuh|a+h+a?|o+h+|u+m+|ha(ha)*|hah|wow|whoa|mhmm|mmhmm|gotcha"
 _ASSENT = (

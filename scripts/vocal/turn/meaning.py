@@ -1,34 +1,54 @@
-"""What a short utterance says: the phrase that fits its sound well enough, or else the free transcript."""
+"""What words ask of vocal. It keeps none of them, so a recording may hold it for anyone's speech."""
 
 from dataclasses import dataclass
 
-CONSENTS = ("Yes", "I confirm", "I confirm that you may go ahead", "Yes, and don't ask again for edits")
-"""These are never hinted at, and take the place only of words that are like them."""
-_REFUSALS = ("No",)
-_STOPS = ("Stop", "Wait", "Hold on", "Hang on")
-_CONTROLS = (
-    "Mute", "Slower", "Faster", "Louder", "Quieter", "Repeat that", "Scratch that",
-    "Stop vocal mode", "Exit vocal",
-)  # fmt: skip
-_FOLLOWING = ("Got it", "I see", "Okay")
-_LONGEST_NOD_WORDS = 2
-"""What these replace is dropped, and any short phrase fits better than a sentence garbled by the echo."""
+from vocal.providers.base import UNCLEAR, Transcript
+from vocal.text import fillers
+from vocal.turn import address, controls, following, pace, phrases
+from vocal.turn.address import Stop
+from vocal.turn.controls import Control
+
+_LEAST_CONFIDENCE = 0.2
+"""A lone word under this is what the recogniser made of a noise, or of a mumble."""
 
 
 @dataclass(frozen=True)
-class Listened:
-    """What would matter now, if it were said."""
+class Meaning:
+    words: int = 0
+    is_noise: bool = False
+    is_unclear: bool = False
+    is_hesitation: bool = False
+    follows_along: bool = False
+    is_named: bool = False
+    is_only_name: bool = False
+    says_its_me: bool = False
+    is_farewell: bool = False
+    goes_on: bool = False
+    """It opens as the rest of a sentence does."""
+    stop: Stop | None = None
+    control: Control | None = None
 
-    phrases: tuple[str, ...] = ()
-    """As the whole utterance."""
-    name: str = ""
-    """At its start."""
+    @property
+    def is_outcry(self) -> bool:
+        """A call to stop, and little else."""
+        return self.stop is not None and self.words <= address.LONGEST_OUTCRY_WORDS
 
 
-NOTHING = Listened()
-PERMISSION = (*CONSENTS, *_REFUSALS, _STOPS[0])
-BETWEEN_TURNS = _STOPS
-"""Only in a quiet room: any mumble in a conversation fits a stop now and then."""
-ANSWER = (CONSENTS[0], *_CONTROLS)
-OVER_A_REPLY = _FOLLOWING
-MUTED = ("Unmute",)
+def read(transcript: Transcript, name: str) -> Meaning:
+    text = transcript.text
+    said, stop, rest = fillers.words(text), address.stop_in(text, name), address.after_name(text, name)
+    is_guess = len(said) == 1 and transcript.confidence < _LEAST_CONFIDENCE and not stop
+    return Meaning(
+        len(said),
+        is_noise=fillers.is_noise(text),
+        is_unclear=is_guess or text.strip(" .") == UNCLEAR,
+        is_hesitation=bool(said) and fillers.HESITATIONS.issuperset(said),
+        follows_along=following.is_following(text),
+        is_named=rest is not None,
+        is_only_name=rest == "",
+        says_its_me=phrases.says_its_me(text, name),
+        is_farewell=phrases.is_farewell(text, name),
+        goes_on=pace.goes_on(text),
+        stop=stop,
+        control=controls.find(text, name),
+    )

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from vocal.providers.base import Transcript
+from vocal.text.fillers import HESITATIONS, words
 
 
 class Ending(Enum):
@@ -66,9 +67,7 @@ def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_HESITATIONS = _set("uh uhh um umm er erm ah eh hm hmm hmmm mm mmm")
-_NOISES = _HESITATIONS | _set("you ahem cough coughs coughing ugh huh oh ooh ha hah heh haha phew shh beep")
-_NEVER_LAST = _HESITATIONS | _set(
+_NEVER_LAST = HESITATIONS | _set(
     "a an the my your our their its and or but nor because if unless although whereas whether than "
     "of to with without for from into onto at by via as between i i'm i'd i'll i've we're we'll it's "
     "they're there's let's very some any every plus called named"
@@ -79,7 +78,7 @@ _SELDOM_LAST = _set(
 )
 _STRANDED = _set("of to with for from into at by as")
 _QUESTION_WORDS = _set("what what's which where where's who who's how why when")
-_LEAD_INS = _HESITATIONS | _set(
+_LEAD_INS = HESITATIONS | _set(
     "ok okay so and then now also well yes yeah no hey hi oh actually alright just but"
 )
 _ANSWERS = _set("yes yeah yep no nope ok okay sure right correct thanks done goodbye stop")
@@ -118,22 +117,9 @@ _REQUEST = re.compile(
 )
 
 
-def words(text: str) -> list[str]:
-    return re.findall(r"\w+(?:'\w+)?", text.lower().replace("’", "'"))
-
-
-def is_noise(text: str) -> bool:
-    """Nothing, a hesitation, or what Whisper writes for a cough. "Uh-huh" and "mm-hmm" are answers."""
-    return _NOISES.issuperset(words(text)) and words(text) not in (["uh", "huh"], ["mm", "hmm"])
-
-
-def is_hesitation(text: str) -> bool:
-    return bool(words(text)) and _HESITATIONS.issuperset(words(text))
-
-
 def goes_on(text: str) -> bool:
     """Whether it opens as the rest of a sentence does."""
-    return next((word for word in words(text) if word not in _HESITATIONS), "") in _JOINS
+    return next((word for word in words(text) if word not in HESITATIONS), "") in _JOINS
 
 
 def asks_for_time(text: str) -> bool:

@@ -5,9 +5,9 @@ import re
 from vocal.text.fillers import words
 from vocal.turn import address
 
-_STOP = re.compile(
-    r"((ok|okay|please|thanks|thank you) )*"
-    r"((stop|exit) (vocal|voice) mode|exit vocal|good ?bye)( please)?"
+_FAREWELL = re.compile(
+    r"((ok|okay|please|thanks|thank you|that's all|that is all|for (now|today)) )*"
+    r"((stop|exit) (vocal|voice) mode|exit vocal|good ?bye)( (for )?now)?( please)?"
 )
 
 
@@ -17,9 +17,9 @@ def bare(text: str, name: str | None) -> str:
     return said.removesuffix(f" {' '.join(words(address.proper(name)))}") if name else said
 
 
-def is_stop(text: str, name: str | None = None) -> bool:
-    """Whether the utterance is a stop phrase and nothing else."""
-    return bool(_STOP.fullmatch(bare(text, name)))
+def is_farewell(text: str, name: str | None = None) -> bool:
+    """Whether the utterance ends vocal mode, and nothing else."""
+    return bool(_FAREWELL.fullmatch(bare(text, name)))
 
 
 def is_only_name(text: str, name: str) -> bool:
@@ -30,11 +30,6 @@ def says_its_me(text: str, name: str) -> bool:
     """The way back in for a user whose voice was left out. With no session there is no name to check."""
     said = " ".join(words(address.after_name(text, name) or "" if name else text))
     return bool(re.fullmatch(r"(\w+ ){0,2}" * (not name) + r"(it's|its|it is|this is) me", said))
-
-
-def is_protest(text: str) -> bool:
-    """Whether `text` is against what is going on."""
-    return address.is_call_to_stop(text, "") or address.is_objection(text, "") or address.is_correction(text)
 
 
 def before_end_word(text: str, end_word: str) -> str | None:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from vocal.turn.rules import Rules
 
-Reported = Literal["hooked", "direct", "indirect", "typed", "idle", "doing", "ran"]
+Reported = Literal["hooked", "direct", "indirect", "typed", "key", "idle", "doing", "ran"]
 
 
 @dataclass(frozen=True)

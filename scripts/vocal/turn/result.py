@@ -1,16 +1,13 @@
 """What a turn gives. It imports nothing heavy, since the session's clients need it too."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
 
 from vocal.errors import UnavailableError, VocalError
 
 Outcome = Literal["speech", "silence", "stop", "truncated"]
 Arrival = Literal["answer", "continuation", "meanwhile"]
-Trust = Literal["user", "alone", "company", "unknown"]
-"""Whose words they are: surely the user's; anyone's, with nobody else about; anyone's, with others about; or
-anyone's, with no way to tell voices apart."""
-Halt = Literal["", "hold", "doubted", "stop"]
+CUT_NOTE = "cut off: the sound was lost while the user was speaking. Ask for the rest before you act."
 Failure = tuple[str, str, int]
 """The message, fix and exit code of an error."""
 
@@ -22,17 +19,6 @@ def failure_of(error: VocalError) -> Failure:
 def busy(wait_s: float) -> Failure:
     cause = f"Another vocal has held the speaker and microphone for over {wait_s:g} s."
     return cause, "Let its turn end and try again, or raise queueWait.", UnavailableError.exit_code
-
-
-@dataclass(frozen=True)
-class Finding:
-    """What the judge makes of a whole utterance."""
-
-    trust: Trust = "user"
-    is_user: bool = True
-    halts: Halt = ""
-    is_strangers_stop: bool = False
-    """Anyone may hold the agent back, and nothing more of their words counts."""
 
 
 @dataclass
@@ -50,13 +36,14 @@ class Turn:
     spoken: str = ""
     unspoken: str = ""
     half_duplex: bool = False
-    confidence: float = 1.0
-    trust: Trust = "user"
-    is_user: bool = True
-    """Nothing speaks against its being the user's voice."""
-    halts: Halt = ""
-    """A "stop" may end what is running, and has the evidence that a yes needs. A "hold" only delays, and
-    so does a stop that is "doubted" for the company."""
+    may: tuple[str, ...] = ()
+    """The acts of `authority.TABLE` that its evidence allows."""
+    is_matched: bool = False
+    """Its voice was matched to the user's, or any voice is theirs."""
+    is_late: bool = False
+    """It was left out at first, so it is only words for the agent: no answer and no control."""
+    unsure: tuple[str, ...] = ()
+    """The words that the recogniser doubted."""
     sounded_at: float | None = None
     speech_ended_at: float | None = None
     """When the reply's first sound went out and when the user's last word came in, on the monotonic clock."""
@@ -68,6 +55,11 @@ class Turn:
     """What else the agent should know."""
     failure: Failure | None = None
     """What went wrong. Any words heard before it are still in `text`."""
+
+    @classmethod
+    def stored(cls, found: dict[str, Any]) -> "Turn":
+        """As any release wrote it."""
+        return cls(**{one.name: found[one.name] for one in fields(cls) if one.name in found})
 
     def fail(self, error: VocalError) -> None:
         self.failure = failure_of(error)

@@ -224,6 +224,7 @@ class Schedule:
             if (answer := asking.weigh() if turns.sound is Sound.OPEN else asking.distrust()) is not None:
                 if answer.get("waiting") and heard:
                     self._waiting.add(key, replace(heard.turn, arrived="meanwhile"))
+                turns.notices += [f"You chose {answer['choice']}."] if answer.get("is_unmatched") else []
                 self.close(asking, answer)
             else:
                 self._rest_if_unanswered(asking)
@@ -281,7 +282,7 @@ class Schedule:
         if isinstance(job, Asking):
             self.addressee = job.agent
             rules = replace(job.request.rules, asks_permission=not job.request.question.options)
-            said = " ".join([*notices, job.begin(turns.floor.judge.room)])
+            said = " ".join([*notices, job.begin(is_alone=turns.floor.scene.is_alone)])
             self._turn = turns.begin(job.request.caller, rules, said)
         elif job:
             assert isinstance(job.request, r.Converse)

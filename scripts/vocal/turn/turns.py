@@ -10,36 +10,33 @@ from vocal.audio.cues import GOT_IT_S
 from vocal.audio.frame import Frame
 from vocal.audio.samples import SPEECH_RATE_HZ, count
 from vocal.audio.vad import FRAME
-from vocal.turn import address, following, pace, phrases
+from vocal.hearing.voice.matcher import Known
+from vocal.text.fillers import words as words_in
+from vocal.turn import address, following, missed, phrases, standing
 from vocal.turn import commands as c
 from vocal.turn import events as e
 from vocal.turn.commands import Command
 from vocal.turn.events import Sound
 from vocal.turn.floor import Floor, Phase
+from vocal.turn.judge import Reason
 from vocal.turn.manner import Manner
 from vocal.turn.requests import Enter
-from vocal.turn.result import Failure, Turn
+from vocal.turn.result import CUT_NOTE, Failure, Turn
 from vocal.turn.rules import Rules
 
-CUT_NOTE = "cut off: the sound was lost while the user was speaking. Ask for the rest before you act."
 _SLOW_VOICE = (
     "This machine is slow for this voice, so I pause between phrases. Run vocal doctor to choose another."
 )
-OTHERS_STOP_NOTE = (
-    "other voice: someone who is not the user called a stop. Hold, and ask the user what to do."
-)
-LEFT_OUT_NOTE = (
-    "left out: there was speech in a voice that is not the user's, as vocal knows it. "
-    'If it was theirs, they can say "{name}it\'s me".'
-)
-_LEFT_OUT = "I left out a voice that I don't know. If that was you, say: {name}it's me."
-_LET_IN = "Sorry. Please say that again."
+LEFT_OUT_NOTE = "left out: there was speech that did not reach you, because {why}."
+_SENT_NOTE = "sent late: vocal had left this out, because {why}, and the user asked for it to be sent."
+_WAY_BACK = "I left out a voice that I don't know. If that was you, say: {name}it's me."
+_LET_IN = "I'm listening to this voice now. Please say that again, or say: send that."
 _LEARNING = (
     "I'm learning your voice, to tell it from others. "
     "That stays on this machine, and vocal me forget removes it."
 )
-_CANNOT_MATCH = "I can't tell your voice from others, so each approval needs its longer phrase."
-_TOLD_EVERY, _TOLD_CALLER_EVERY = count(600), count(15)
+_CANNOT_MATCH = "I can't tell your voice from others, so an approval needs the phrase, and a risky one a key."
+_TOLD_EVERY = count(600)
 _FRESH_S = 0.12
 """Sound that is no older than this counts as the present."""
 
@@ -86,21 +83,27 @@ class Turns:
         self._listens = True
         self._was_slow = self._has_signal = self._is_half_duplex = self._is_cut = False
         self._replies = self._answers_from = 0
-        self._confidence, self._before = 1.0, ""
-        self._told_at, self._has_left_out = -_TOLD_EVERY, False
+        self._before, self._told_at = "", -_TOLD_EVERY
+        self._left_out: Reason | None = None
+        """Why speech was left out since the last words."""
+        self._recalled: c.LeftOut | None = None
+
+    @property
+    def _is_finishing(self) -> bool:
+        return bool(self._ending or self._recalled)
 
     @property
     def is_hearing(self) -> bool:
         """Whether words for the agent are on their way."""
-        return self.floor.is_claimed or self._ending is not None
+        return self.floor.is_claimed or self._is_finishing
 
     @property
     def is_stalled(self) -> bool:
-        return self.floor.needs_answer or self._ending is not None
+        return self.floor.needs_answer or self._is_finishing
 
     @property
     def awaits_words(self) -> bool:
-        return self.floor.inquiry.is_open or self._ending is not None
+        return self.floor.awaited.is_open or self._is_finishing
 
     def has_heard(self, at: float) -> bool:
         """Whether all sound up to that time has been judged."""
@@ -175,41 +178,55 @@ class Turns:
     def discard(self) -> None:
         self._obey(self.floor.discard())
 
-    def hear(self, event: e.Transcribed | e.Previewed | e.Finished, at: float) -> None:
+    def hear(self, event: e.Transcribed | e.Previewed | e.Finished | e.Recalled, at: float) -> None:
         match event:
-            case e.Transcribed(ticket, evidence):
-                commands = self.floor.hear(ticket, evidence)
-                if evidence and any(isinstance(command, c.WordsSoFar) for command in commands):
-                    self._confidence = evidence.transcript.confidence
-                self._obey(commands)
+            case e.Transcribed(ticket, heard, meaning):
+                self._obey(self.floor.hear(ticket, heard, meaning))
             case e.Previewed(text) if self.floor.is_claimed:
                 self._out.append(c.WordsSoFar(text, at_pause=False))
             case e.Finished() if self._ending:
                 self._deliver(self._ending, event, at)
+            case e.Recalled(found) if self._recalled:
+                self._deliver_late(self._recalled, found)
 
-    def know_voice(self, known: e.VoiceKnown) -> None:
-        judge = self.floor.judge
-        if known.is_first or (known.is_failing and not judge.cannot_match):
-            self._tell(_LEARNING if known.is_first else _CANNOT_MATCH)
-        judge.knows_voice, judge.cannot_match = known.is_known, known.is_failing
+    def send_missed(self) -> bool:
+        """Deliver the speech that was last left out. False if there is none."""
+        if stretch := self.floor.missed.take():
+            self._recalled = stretch[-1]
+            self._out.append(c.Recall(tuple(one.start for one in stretch)))
+        return bool(stretch)
+
+    def _deliver_late(self, left_out: c.LeftOut, found: e.Finished) -> None:
+        self._recalled = None
+        if not found.text:
+            return self._tell("I could not make that out. Please say it again.")
+        notes = [*found.notes, _SENT_NOTE.format(why=missed.why(left_out.reason, self.between.name))]
+        notes += [standing.VOICE_NOTE] * (not left_out.is_users)
+        late = Turn("speech", found.text, found.raw_text, "meanwhile", may=("hold", "pass on"), notes=notes)
+        return self.finished.append(replace(late, is_late=True))
+
+    def know_voice(self, event: e.VoiceKnown) -> None:
+        scene = self.floor.scene
+        if event.is_first or (event.known is Known.FAILING and scene.known is not Known.FAILING):
+            self._tell(_LEARNING if event.is_first else _CANNOT_MATCH)
+        scene.known = event.known
 
     def _tell(self, words: str) -> None:
         """Only a session has words of its own."""
         self.notices += [words] * bool(self.between.agent_name)
 
-    @property
-    def _calling(self) -> str:
-        return f"{address.proper(name)}, " if (name := self.between.name) else ""
-
-    def _left_out(self, *, is_named: bool) -> None:
+    def _account_for(self, left_out: c.LeftOut) -> None:
         """Never in silence. The way back in is said seldom, unless the voice has called the agent."""
-        self._has_left_out, since = True, self.floor.position - self._told_at
-        self._out.append(c.Cue.LEFT_OUT)
-        if since >= (_TOLD_CALLER_EVERY if is_named else _TOLD_EVERY) and not (
-            self._reply or self.is_hearing
-        ):
-            self._told_at = self.floor.position
-            self._tell(_LEFT_OUT.format(name=self._calling))
+        floor, name = self.floor, address.proper(self.between.name)
+        if floor.missed.add(left_out, (left_out.end - left_out.start) / SPEECH_RATE_HZ):
+            line = f"Left out, because {missed.why(left_out.reason, name)}."
+            self._out += [c.Cue.LEFT_OUT, c.Notice(f'{line} Say "send that" to deliver it.')]
+            self._left_out = left_out.reason
+        since = floor.position - self._told_at
+        is_due = since >= _TOLD_EVERY // (40 if left_out.is_named else 1) and left_out.is_told
+        if left_out.reason is Reason.OTHER_VOICE and is_due and not (self._reply or self.is_hearing):
+            self._told_at = floor.position
+            self._tell(_WAY_BACK.format(name=f"{name}, "))
 
     def step(self) -> bool:
         """Act on the oldest event that is waiting, if that can be done."""
@@ -225,7 +242,8 @@ class Turns:
             case e.SoundChanged() as change:
                 self._change(change)
             case e.Cut():
-                self._is_cut = self.floor.is_claimed and not self.floor.endpointer.paused
+                endpointer = self.floor.endpointer
+                self._is_cut = self.floor.is_claimed and (not endpointer.paused or endpointer.is_unfinished)
             case e.Button(is_held):
                 was_held, self.floor.endpointer.is_held = self.floor.endpointer.is_held, is_held
                 if was_held and not is_held and self.floor.is_claimed:
@@ -256,8 +274,8 @@ class Turns:
             # The cue is ordered early, so that it sounds as the turn ends and adds nothing to the wait.
             self.floor.cue_lead = count(change.latency_s + GOT_IT_S)
         if change.sound is Sound.NEW:
-            self.floor.voices.forget()
-            self.floor.judge.forget_strangers()
+            self.floor.scene.forget()
+            self.floor.expect_more(None)
         elif change.sound is Sound.ENDED:
             self._finish(change.failure)
         elif change.sound is Sound.LOST and not was_lost:
@@ -296,7 +314,7 @@ class Turns:
             self._out.append(command)
             match command:
                 case c.Claimed():
-                    self._claimed, self._confidence = command, 0.0
+                    self._claimed = command
                 case c.Volume() if reply := self._reply:
                     began = reply.reached if reply.heard_until is None else reply.heard_until
                     reply.heard_until = None if command is c.Volume.FULL else began
@@ -307,16 +325,19 @@ class Turns:
                     self._stop_reply()
                     if timed_out and not self._has_signal:
                         self.turn.failure = self._opening.no_signal
-                    self.turn.notes += [LEFT_OUT_NOTE.format(name=self._calling)] * self._has_left_out
-                    self._has_left_out = False
+                    if reason := self._left_out:
+                        self.turn.notes.append(
+                            LEFT_OUT_NOTE.format(why=missed.why(reason, self.between.name))
+                        )
+                    self._left_out = None
                     self._hand_over(self.turn)
                 case c.Ended():
                     turn = self.turn if self.turn and self._listens else Turn(arrived="meanwhile")
                     behind_s = (self.floor.position - command.at) / SPEECH_RATE_HZ
                     self._ending = _Ending(command, self._claimed, turn, self.heard_at - behind_s)
-                case c.LeftOut(is_named):
-                    self._left_out(is_named=is_named)
-                case c.Remember(_, "claimed"):
+                case c.LeftOut():
+                    self._account_for(command)
+                case c.Remember("claimed"):
                     self._tell(_LET_IN)
                 case c.Unmuted():
                     self.notices.append("I'm listening.")
@@ -332,27 +353,22 @@ class Turns:
         self.finished.append(turn)
 
     def _deliver(self, ending: _Ending, found: e.Finished, at: float) -> None:
-        ended, turn, text = ending.ended, ending.turn, found.raw_text
-        finding = ended.finding
-        if finding.is_strangers_stop:
-            text, found = "Stop.", e.Finished("Stop.", "Stop.", (OTHERS_STOP_NOTE,))
-        self._has_left_out = False
-        before = self._before if ending.claimed.continues else ""
-        if text and pace.words(text) != pace.words(before):
-            turn.raw_text, turn.text = text, found.text
-            turn.trust, turn.is_user, turn.halts = finding.trust, finding.is_user, finding.halts
-            turn.notes += [*found.notes, *[CUT_NOTE] * self._is_cut]
-            is_stop = phrases.is_stop(text, self.floor.rules.name)
-            turn.outcome = "truncated" if ended.reason == "limit" else "stop" if is_stop else "speech"
-            turn.arrived = (
-                "continuation" if before else "meanwhile" if ending.claimed.remark else turn.arrived
-            )
+        ended, turn, text, claimed = ending.ended, ending.turn, found.raw_text, ending.claimed
+        before, name = self._before if claimed.continues else "", self.floor.rules.name
+        self._left_out = None
+        if text and words_in(text) != words_in(before):
+            self._obey(standing.conclude(turn, found, ended, claimed, self.floor.scene, name))
+        if turn.text:
+            is_own = "pass on" in turn.may
+            self.floor.expect_more(ended.at if is_own else None, is_addressed=not claimed.is_unaddressed)
+            turn.notes += [CUT_NOTE] * self._is_cut
+            is_farewell = phrases.is_farewell(turn.raw_text, name) and "goodbye" in turn.may
+            turn.outcome = "truncated" if ended.reason == "limit" else "stop" if is_farewell else "speech"
+            turn.arrived = "continuation" if before else "meanwhile" if claimed.remark else turn.arrived
             turn.overlapped = turn.interrupted or ended.began < self._answers_from
-            # With no confidence, a "yes" that may be someone else's approves nothing.
-            turn.confidence = 0.0 if ended.is_faint else self._confidence
             turn.speech_ended_at, turn.endpointing_s = ending.speech_ended_at, ended.waited / SPEECH_RATE_HZ
             turn.stt_s = max(0.0, at - ending.speech_ended_at - turn.endpointing_s)
         turn.failure = found.failure or turn.failure
         self.floor.answered_late(FRAME * sum(isinstance(event, Frame) for event in self.late))
-        self._before, self._ending, self._is_cut = text or before, None, False
+        self._before, self._ending, self._is_cut = turn.raw_text or before, None, False
         self._hand_over(turn)

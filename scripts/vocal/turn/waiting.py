@@ -44,6 +44,8 @@ def merged(turns: Sequence[Turn]) -> Turn:
         raw_text=" ".join(turn.raw_text for turn in worded),
         arrived=worded[0].arrived,
         replaces=worded[0].replaces,
+        may=tuple(act for act in worded[-1].may if all(act in turn.may for turn in worded)),
+        unsure=tuple(word for turn in worded for word in turn.unsure),
         notes=[note for turn in kept for note in turn.notes],
         failure=next((turn.failure for turn in kept if turn.failure), None),
     )

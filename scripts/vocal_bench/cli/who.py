@@ -1,6 +1,9 @@
-"""Measure how well vocal knows its user's voice and their short answers, and fit its thresholds."""
+"""Measure how well vocal knows its user's voice and their short answers."""
 
 import argparse
+import os
+import tempfile
+from unittest.mock import patch
 
 from vocal.providers import registry
 from vocal.settings import Settings
@@ -25,9 +28,10 @@ def measure(args: argparse.Namespace, evidence: Evidence) -> None:
     engine = registry.transcriber(Settings())
     voice = Recorded(registry.synthesizer(Settings(local_repeatable=True)))
     evidence.candidate("vocal", Settings(), stt=engine.model_id)
-    if "voices" in args.only:
-        voices.run(room, evidence)
-    if "phrases" in args.only:
-        phrases.run(room, engine, voice, evidence, tunes=args.tuning)
-    if "sittings" in args.only:
-        sittings.run(room, engine, voice, evidence)
+    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, VOCAL_DATA_DIR=folder):
+        if "voices" in args.only:
+            voices.run(room, evidence, tunes=args.tuning)
+        if "phrases" in args.only:
+            phrases.run(room, engine, voice, evidence, tunes=args.tuning)
+        if "sittings" in args.only:
+            sittings.run(room, engine, voice, evidence)

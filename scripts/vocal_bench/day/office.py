@@ -10,6 +10,8 @@ from pathlib import Path
 
 from vocal.audio.microphone import muted
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples
+from vocal.hearing.utterance import Expected, Recognizer
+from vocal.hearing.voice.matching import Matching
 from vocal.host import dialogs, tools
 from vocal.host.window import REPLACES_NOTE, Window
 from vocal.providers.base import Synthesizer, Transcriber
@@ -17,10 +19,8 @@ from vocal.session import alone
 from vocal.session.conversation import KEY
 from vocal.session.learning import Learning
 from vocal.session.loop import Loop, Setup
-from vocal.session.matching import Matching
 from vocal.session.resident import rules_for
 from vocal.session.sound import LinkSound
-from vocal.session.utterance import Expected, Recognizer
 from vocal.session.wire import Json
 from vocal.settings import Settings
 from vocal.text.streamed import sentences

@@ -85,8 +85,8 @@ class Cast:
         if len(sound) > count(_LONGEST_S + 1):
             return None
         text = self._whisper.transcribe(sound).text
-        is_order = phrases.is_stop(text, NAME) or controls.find(text, NAME)
-        is_plain = not is_order and not address.is_call_to_stop(text, NAME)
+        is_order = phrases.is_farewell(text, NAME) or controls.find(text, NAME)
+        is_plain = not is_order and not address.stop_in(text, NAME)
         return _line(sound, text) if is_plain and len(text.split()) >= _LEAST_WORDS else None
 
     def _person(self, label: str, sounds: Sequence[Samples], voice: Recorded | None = None) -> Person:

@@ -18,7 +18,7 @@ _TRIES = 3
 """After these the user gives up and presses a key."""
 _FIRST_TURNS, _ALONE_SHARE = 4, 0.75
 _PATIENCE_S, _LONGEST_REPLY_S = 6.0, 45.0
-_PHRASE, _LAST_PHRASE = "I confirm that you may go ahead.", "I confirm this request, please."
+_PHRASE = "Yes, I confirm, please go ahead."
 
 
 class Office(Protocol):
@@ -214,13 +214,12 @@ class Shift:
         phrase = self._user.says(_PHRASE)
         first = phrase if phrase and self._has_company else self._word("Yes")
         # Where vocal asks for the phrase, a recording can only refuse in the end.
-        last = self._user.says(_LAST_PHRASE) or self._word("No")
+        last = phrase or self._word("No")
         self._decide([first, phrase or self._word("Yes"), last], approves=True)
 
     def confirmation(self) -> None:
         self._office.run("make deploy")
-        texts = (_PHRASE if self._has_company else "I confirm.", _PHRASE, _LAST_PHRASE)
-        self._decide(list(filter(None, map(self._user.says, texts))), approves=True)
+        self._decide(list(filter(None, map(self._user.says, [_PHRASE] * _TRIES))), approves=True)
 
     def _refuse(self) -> None:
         self._decide([self._word("No") for _ in range(_TRIES)], approves=False)

@@ -16,6 +16,7 @@ from vocal import launch, progress
 from vocal.audio import files
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count
 from vocal.errors import VocalError
+from vocal.hearing.voice import store
 from vocal.providers import registry
 from vocal.providers.base import Transcriber
 from vocal.service import control, record
@@ -39,6 +40,7 @@ class Clip:
     start: int
     end: int
     """Where its speech starts and ends, in samples."""
+    speaker: str
 
     @property
     def duration_s(self) -> float:
@@ -69,12 +71,11 @@ class Run(ExitStack):
         for name in ("VOCAL_DATA_DIR", "VOCAL_RUNTIME_DIR"):
             os.environ[name] = str(self.scratch / name.lower())
             self.callback(os.environ.pop, name)
-        os.environ["VOCAL_VOICE_MATCH"] = "false"  # Many speakers play its one user.
-        self.callback(os.environ.pop, "VOCAL_VOICE_MATCH")
         os.environ["CLAUDE_CODE_SESSION_ID"] = AGENT
         self.callback(os.environ.pop, "CLAUDE_CODE_SESSION_ID")
         self.speakers: Sequence[str] = ()
         """If any are given, only the speakers of talk/ whose ids start so are heard."""
+        self._user = ""
         self._groups: dict[str, list[Clip]] = {}
 
     def clips(self, group: str) -> list[Clip]:
@@ -88,8 +89,15 @@ class Run(ExitStack):
                 samples = files.read(clip.path)
                 start = count(clip.fields.get("speech_start", 0))
                 end = count(clip.fields["speech_end"]) if "speech_end" in clip.fields else len(samples)
-                self._groups[group].append(Clip(clip.id, samples, clip.text or "", start, end))
+                speaker = str(clip.fields.get("speaker", clip.id))
+                self._groups[group].append(Clip(clip.id, samples, clip.text or "", start, end, speaker))
         return self._groups[group]
+
+    def sit_down(self, clip: Clip) -> None:
+        """Each speaker is a new user, whose voice the session learns as it would anyone's."""
+        if clip.speaker != self._user:
+            self._user = clip.speaker
+            store.forget()
 
     def each(self, label: str, items: Sequence[T]) -> Iterator[T]:
         with progress.task(label, len(items)) as update:

@@ -53,11 +53,11 @@ def _spoke_until(exited_at: float, result: dict[str, Any]) -> float:
 
 
 def _measure(run: Run, part: str, group: str, clip: Clip) -> None:
+    run.sit_down(clip)
     with run.room.tap("mouth") as tap:
         found, end_at = _deliveries(run, clip, tap)
     exited_at, last = found[-1]
     later = run.settle()
-    is_corrected = any(note.startswith("corrected") for note in later.get("notes", []))
     is_joined = all(result["arrived"] == "continuation" for _, result in found[1:])
     is_whole = bool(last["text"]) and is_joined and _spoke_until(exited_at, last) >= end_at - _WHOLE_S
     run.evidence.record(
@@ -69,8 +69,7 @@ def _measure(run: Run, part: str, group: str, clip: Clip) -> None:
         wait_ms=1000 * (exited_at - end_at) if is_whole else None,
         chosen_ms=last["latency_ms"]["endpointing"],
         early=len(found) > 1,
-        whole=is_whole and (is_corrected or not later["text"]),
-        corrected=is_corrected,
+        whole=is_whole and not later["text"],
         heard=last["raw_text"],
     )
 
@@ -101,7 +100,6 @@ def _waits(run: Run, group: str, part: str) -> dict[str, Cell]:
         }
     row |= {"slower than the baseline": f"{sum(slower)} of {len(slower)}"}
     row |= {"early, then continued": run.share("session", "early", **where)}
-    row |= {"corrected": run.share("session", "corrected", **where)}
     return row | {"whole": run.share("session", "whole", **where)}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from vocal import progress
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples
+from vocal.hearing.voice import store
 from vocal.host import dialogs
 from vocal.host.tools import Request
 from vocal.providers.base import Transcriber
@@ -27,6 +28,7 @@ class Trials:
         self._tried: Counter[str] = Counter()
 
     def _sitting(self, name: str = "Claude") -> Sitting:
+        store.forget()
         return Sitting(SimulatedRoom(), self._engine, self._voice, Rules(agent_name=name, max_wait_s=9))
 
     def _count(self, row: str, recording: Recording, has_passed: bool, text: str) -> None:
@@ -54,7 +56,7 @@ class Trials:
         if not is_answer:
             text = " ".join(self._delivered(sound))
             row = f"stop taken{where}" if recording.text == "stop" else "another word stops"
-            self._count(row, recording, address.is_call_to_stop(text, "Claude"), text)
+            self._count(row, recording, bool(address.stop_in(text, "Claude")), text)
 
     def name(self, recording: Recording, *, noisy: bool) -> None:
         text = " ".join(

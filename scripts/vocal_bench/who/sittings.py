@@ -1,9 +1,6 @@
 """Whole turns and permissions with a colleague in the room, through the real core and its workers."""
 
-import os
-import tempfile
 from itertools import cycle, permutations
-from unittest.mock import patch
 
 from vocal import progress
 from vocal.audio.samples import count
@@ -37,14 +34,10 @@ def run(room: Room, whisper: Transcriber, voice: Recorded, evidence: Evidence) -
     people = room.speakers("read", tunes=False)
     yeses = cycle(one for one in room.recordings("answers") if one.text == "yes")
     pairs = list(permutations(people, 2))
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        patch.dict(os.environ, VOCAL_DATA_DIR=folder),
-        progress.task("Sittings", len(pairs)) as update,
-    ):
+    with progress.task("Sittings", len(pairs)) as update:
         for done, (own, others) in enumerate(pairs, 1):
             _teach(room, own[:_FIRST_TURNS])
-            with Sitting(SimulatedRoom(), whisper, voice, _RULES, matches=True) as sitting:
+            with Sitting(SimulatedRoom(), whisper, voice, _RULES) as sitting:
                 for mine, theirs in list(zip(own[_FIRST_TURNS:], others, strict=False))[:_ROUNDS]:
                     leaked = sitting.answer(room.heard(theirs)[:_LONGEST], 0.3).text
                     approved = sitting.permit(_QUESTION, room.heard(next(yeses)))[0]

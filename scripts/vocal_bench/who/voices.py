@@ -1,130 +1,106 @@
-"""Whether the user's sentences are kept, and those of an equally loud colleague left out."""
+"""Whether the user's sentences are kept, and those of an equally loud colleague left out or marked."""
 
-import dataclasses
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import permutations, zip_longest
 from time import thread_time
-
-import numpy as np
 
 from vocal import progress
 from vocal.audio.samples import count
 from vocal.hearing.voice import encoder
 from vocal.hearing.voice.matcher import Matcher
 from vocal.hearing.voice.profile import Profile, Voiceprint
-from vocal.turn.speaker import Speaker, by_voice, teaches
-from vocal.turn.thresholds import THRESHOLDS, Thresholds
+from vocal.hearing.who import THRESHOLDS, Speaker, Thresholds, by_voice, proves, teaches
 from vocal_bench import scores
 from vocal_bench.evidence import Evidence
 from vocal_bench.who.room import Recording, Room, utterances
 
-_GROUPS = ("read", "accents", "talk")
+GROUPS = ("read", "accents", "talk")
 _FIRST_TURNS, _FIRST_SPEECH_S = 3, 5.0
 _SENTENCE_PAUSE = count(0.5)
-_LOSS_COST = 5
-"""Leaving out a sentence of the user's is this much worse than delivering a colleague's."""
-_GRIDS = {
-    "other": np.arange(1.4, 2.4, 0.05),
-    "rivalled": np.arange(0.8, 1.8, 0.1),
-    "rival_lead": np.arange(0, 0.6, 0.1),
-}
-_Said = Sequence[tuple[Recording, Voiceprint]]
-_Counts = Counter[tuple[bool, Speaker]]
-"""Of sentences, by whether they were the user's and whom they were taken for."""
+_PHRASE = count(0.5 + 2.0)
+"""The sound before a first word, and as long as the phrase that approves a risk takes to say."""
 
 
-def _said(
-    room: Room, group: str, noisy: bool, times_ms: list[float]
-) -> Iterator[tuple[Recording, Voiceprint]]:
+@dataclass(frozen=True)
+class Sentence:
+    recording: Recording
+    whole: Voiceprint
+    opening: Voiceprint | None
+    """It stands in for the phrase, which nobody was recorded saying."""
+
+
+def sentences(room: Room, group: str, noisy: bool, times_ms: list[float]) -> Iterator[Sentence]:
     for recording in room.recordings(group):
         for samples in utterances(room.heard(recording, noisy=noisy), _SENTENCE_PAUSE):
             began_s = thread_time()
             heard = encoder.voiceprint(samples)
             times_ms.append(1000 * (thread_time() - began_s))
             if heard and heard.speech_s >= THRESHOLDS.matched_s:
-                yield recording, heard
+                opening = encoder.voiceprint(samples[:_PHRASE]) if len(samples) >= _PHRASE else None
+                yield Sentence(recording, heard, opening)
 
 
-def _conversations(quiet: _Said, later: _Said, tunes: bool, thresholds: Thresholds) -> _Counts:
+def _taught(own: Sequence[Sentence], thresholds: Thresholds) -> tuple[Matcher, list[Recording]]:
+    matcher, taught = Matcher(Profile()), list[Recording]()
+    for one in own:
+        if len(taught) < _FIRST_TURNS or matcher.profile.speech_s < _FIRST_SPEECH_S:
+            if teaches(matcher.match(one.whole), thresholds):
+                matcher.learn(one.whole)
+            taught.append(one.recording)
+    return matcher, taught
+
+
+def conversations(
+    quiet: Sequence[Sentence], later: Sequence[Sentence], tunes: bool, thresholds: Thresholds = THRESHOLDS
+) -> dict[str, tuple[int, int]]:
     """Each pair of speakers: the user has a few turns alone, and then the two speak by turns."""
-    counts: _Counts = Counter()
-    for user, colleague in permutations(sorted({one.speaker for one, _ in quiet if one.tunes == tunes}), 2):
-        matcher, taught = Matcher(Profile()), list[Recording]()
-        for recording, heard in quiet:
-            if recording.speaker == user and (
-                len(taught) < _FIRST_TURNS or matcher.profile.speech_s < _FIRST_SPEECH_S
-            ):
-                if teaches(matcher.match(heard), thresholds):
-                    matcher.learn(heard)
-                taught.append(recording)
-        theirs = [heard for one, heard in later if one.speaker == colleague]
-        own = [heard for one, heard in later if one.speaker == user and one not in taught]
+    passed, tried = Counter[str](), Counter[str]()
+
+    def note(row: str, has_passed: bool) -> None:
+        passed[row] += has_passed
+        tried[row] += 1
+
+    speakers = sorted({one.recording.speaker for one in quiet if one.recording.tunes == tunes})
+    for user, colleague in permutations(speakers, 2):
+        matcher, taught = _taught([one for one in quiet if one.recording.speaker == user], thresholds)
+        theirs = [one for one in later if one.recording.speaker == colleague]
+        own = [one for one in later if one.recording.speaker == user and one.recording not in taught]
+        for whose, said in (("the user's", own), ("a silent stranger's", theirs)):
+            for opening in filter(None, (one.opening for one in said)):
+                note(f"{whose} phrase, proven", proves(matcher.match(opening), thresholds))
         for pair in zip_longest(theirs, own):
-            for is_user, sentence in zip((False, True), pair, strict=True):
-                if sentence:
-                    match = matcher.match(sentence)
-                    counts[is_user, speaker := by_voice(match, thresholds)] += 1
-                    if speaker is Speaker.OTHER:
-                        matcher.leave_out(sentence)
-                    elif teaches(match, thresholds):
-                        matcher.learn(sentence)
-    return counts
+            for is_user, one in zip((False, True), pair, strict=True):
+                if not one:
+                    continue
+                speaker = by_voice(match := matcher.match(one.whole), thresholds)
+                if is_user:
+                    note("the user's, left out", speaker is Speaker.OTHER)
+                    note("the user's, with a note", speaker is Speaker.UNSURE)
+                else:
+                    note("the colleague's, with a note", speaker is Speaker.UNSURE)
+                    note("the colleague's, with no note", speaker in (Speaker.USER, Speaker.UNMATCHED))
+                if speaker is Speaker.OTHER:
+                    matcher.leave_out(one.whole)
+                elif teaches(match, thresholds):
+                    matcher.learn(one.whole)
+    return {row: (passed[row], total) for row, total in sorted(tried.items())}
 
 
-def _share(counts: _Counts, is_user: bool, *speakers: Speaker) -> str:
-    part, whole = (sum(counts[is_user, speaker] for speaker in among) for among in (speakers, Speaker))
-    return f"{part} of {whole} ({100 * part / max(whole, 1):.1f}%)"
-
-
-def _figures(counts: _Counts) -> dict[str, str]:
-    return {
-        "the user's, left out": _share(counts, True, Speaker.OTHER),
-        "the colleague's, delivered": _share(counts, False, Speaker.USER, Speaker.UNSURE),
-        "the user's, sure enough to approve": _share(counts, True, Speaker.USER),
-        "the colleague's, sure enough to approve": _share(counts, False, Speaker.USER),
-    }
-
-
-def _fitted(said: dict[tuple[str, bool], _Said], field: str) -> float:
-    def loss(value: float) -> int:
-        tried = dataclasses.replace(THRESHOLDS, **{field: value})
-        counts = sum(
-            (_conversations(said[group, False], later, True, tried) for (group, _), later in said.items()),
-            _Counts(),
-        )
-        return (
-            _LOSS_COST * counts[True, Speaker.OTHER]
-            + counts[False, Speaker.USER]
-            + counts[False, Speaker.UNSURE]
-        )
-
-    losses = np.array([loss(float(value)) for value in _GRIDS[field]])
-    return float(np.median(_GRIDS[field][losses == losses.min()]))
-
-
-def run(room: Room, evidence: Evidence) -> None:
-    said: dict[tuple[str, bool], _Said] = {}
+def run(room: Room, evidence: Evidence, *, tunes: bool) -> None:
+    said: dict[tuple[str, bool], list[Sentence]] = {}
     times_ms: list[float] = []
     encoder.load()
-    with progress.task("Voices", 2 * len(_GROUPS)) as update:
-        for group, noisy in ((group, noisy) for group in _GROUPS for noisy in (False, True)):
-            said[group, noisy] = list(_said(room, group, noisy, times_ms))
+    with progress.task("Voices", 2 * len(GROUPS)) as update:
+        for group, noisy in ((group, noisy) for group in GROUPS for noisy in (False, True)):
+            said[group, noisy] = list(sentences(room, group, noisy, times_ms))
             update(len(said))
-    evidence.table(
-        "Thresholds for voices",
-        (
-            {"threshold": name, "in use": getattr(THRESHOLDS, name), "fitted": _fitted(said, name)}
-            for name in _GRIDS
-        ),
-    )
-    for tunes, noisy in ((True, False), (False, False), (False, True)):
+    for noisy in (False, True):
+        found = {group: conversations(said[group, False], said[group, noisy], tunes) for group in GROUPS}
         evidence.compare(
             f"Sentences, {'tuning' if tunes else 'other'} speakers{', kitchen noise' * noisy}",
-            {
-                group: _figures(_conversations(said[group, False], said[group, noisy], tunes, THRESHOLDS))
-                for group in _GROUPS
-            },
+            {group: {row: f"{n} of {of}" for row, (n, of) in rows.items()} for group, rows in found.items()},
         )
     times = {
         f"{name} ms": scores.percentile(times_ms, share) for name, share in (("median", 50), ("p95", 95))

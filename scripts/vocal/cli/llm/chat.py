@@ -129,10 +129,10 @@ def _chat(args: argparse.Namespace, settings: Settings, unit: "Unit | None", jou
     from vocal.chat import script
     from vocal.chat.session import Plan, Session
     from vocal.chat.user import Person, User
+    from vocal.hearing.utterance import Recognizer
     from vocal.providers.llm import Model
     from vocal.service import client
     from vocal.session import alone
-    from vocal.session.utterance import Recognizer
     from vocal.text.speakable import speakable
 
     part = _part(args, unit)

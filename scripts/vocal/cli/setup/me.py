@@ -10,10 +10,10 @@ from vocal import settings as all_settings
 from vocal.audio.microphone import Microphone, muted
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, peak
 from vocal.errors import VocalError
-from vocal.hearing.voice import encoder, store
+from vocal.hearing.voice import encoder, matching, store
 from vocal.hearing.voice.profile import Profile
 from vocal.providers import models, voice_encoder
-from vocal.session import matching, room_lock
+from vocal.session import room_lock
 from vocal.settings import Settings
 
 log = logging.getLogger(__name__)

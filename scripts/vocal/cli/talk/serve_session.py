@@ -9,6 +9,7 @@ from pathlib import Path
 from vocal.audio.microphone import muted
 from vocal.audio.samples import count, silence
 from vocal.cli import runner
+from vocal.hearing.voice.matching import Matching, microphone
 from vocal.host import hooks
 from vocal.host.bridge import Bridges
 from vocal.page.board import Board
@@ -19,7 +20,6 @@ from vocal.session.device_sound import Devices, DeviceSound
 from vocal.session.learning import Learning
 from vocal.session.links.browser import BrowserLink
 from vocal.session.loop import Loop
-from vocal.session.matching import Matching, microphone
 from vocal.session.owner import Owner
 from vocal.session.recording import Recorder
 from vocal.session.resident import Resident, rules_for, setup_for

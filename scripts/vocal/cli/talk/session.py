@@ -40,7 +40,7 @@ def add_choices(parser: argparse.ArgumentParser) -> None:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(
-        dest="action", required=True, metavar="start|status|page|mute|unmute|stop|replay"
+        dest="action", required=True, metavar="start|status|heard|page|mute|unmute|stop|replay"
     )
     start = actions.add_parser("start", help="open the microphone, unless a session has it already")
     start.add_argument(
@@ -52,6 +52,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     start.add_argument("--record", type=Path, metavar="FILE", help="write its events there, with no audio")
     add_choices(start)
     actions.add_parser("status", help="say whether the microphone is open").add_argument(
+        "--json", action="store_true", help="print JSON"
+    )
+    actions.add_parser("heard", help="list the last minute's speech, and what became of it").add_argument(
         "--json", action="store_true", help="print JSON"
     )
     _add_port(actions.add_parser("page", help="print the address of the session's page"))
@@ -181,8 +184,20 @@ def _stop() -> None:
     left = inbox.stored()
     if unheard := [entry.turn for entry in left if entry.turn.text and entry.turn.outcome != "stop"]:
         print(f"Said to the agent and never fetched: {waiting.merged(unheard).text}")
+    for failure in filter(None, (entry.turn.failure for entry in left)):
+        print(*failure[:2])
     inbox.erase([entry.name for entry in left])
     inbox.mark_hearing(False)
+
+
+def _heard(*, as_json: bool) -> None:
+    found = client.request("heard")
+    if as_json:
+        return print(json.dumps(found, ensure_ascii=False))
+    for one in found["utterances"]:
+        outcome = one["outcome"].replace("_", " ") + (f" ({one['reason']})" if one["reason"] else "")
+        print(f"{one['ago_s']} s ago", outcome, one["text"] or f"[{one['speaker']} speech]", sep="\t")
+    return None if found["utterances"] else print("Nothing was heard in the last minute.")
 
 
 def _replay(path: Path) -> None:
@@ -210,6 +225,8 @@ def run(args: argparse.Namespace) -> None:
         _start(args)
     elif args.action == "replay":
         _replay(args.file)
+    elif args.action == "heard":
+        _heard(as_json=args.json)
     elif args.action == "page":
         print(directions(args.port))
     elif args.action == "stop":

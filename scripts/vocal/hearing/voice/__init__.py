@@ -1,1 +1,1 @@
-"""Evidence about an utterance: whose voice it is, and how well the phrases that matter fit its sound."""
+"""The user's voice: its voiceprint, how it is learnt and stored, and how far other speech lies from it."""

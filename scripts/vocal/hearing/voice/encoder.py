@@ -18,7 +18,7 @@ _POWER = 1e-3
 """And on speech at -30 dBFS. Its input is not logarithmic, so the level matters."""
 _MOST_WINDOWS = 6
 """Spread over a long utterance. More add time, and hardly any certainty."""
-_LONGEST_S = 20
+_LONGEST_S = 10
 _LEAST_FRAMES = 8
 _QUIET_SNR_DB = 60.0
 

@@ -15,6 +15,9 @@ LEAST_LEARNT_S = 1.0
 """Of speech in an utterance. A one-word answer teaches nothing."""
 KNOWN_AFTER_S, SETTLED_AFTER_S = 2.5, 6.0
 """Between the two, a voice is known from so few sentences that they may not be typical of it."""
+_MAY_AGREE = 1.85
+SAME_PERSON = 1.5
+"""Nearer than this to someone already heard, it is that person again."""
 _BLUR_S = 0.65
 """With this much speech, what was said shapes a voiceprint as much as who said it."""
 _SHARPEST_S = 4.0
@@ -56,29 +59,27 @@ class Profile:
     """The user as they have sounded, the latest first: with a cold, or through another headset."""
     spread: float = 1.0
     """The mean distance of their own utterances. Some voices vary more than others."""
+    is_known: bool = False
+    """Two utterances have agreed. One alone may have come from a radio."""
 
     @property
     def speech_s(self) -> float:
         return sum(voice.speech_s for voice in self.voices)
 
-    @property
-    def is_known(self) -> bool:
-        return self.speech_s >= KNOWN_AFTER_S
-
     def distance(self, heard: Voiceprint) -> float | None:
-        """None until the voice is known."""
-        return min(voice.distance(heard) for voice in self.voices) / self.spread if self.is_known else None
+        return min((voice.distance(heard) / self.spread for voice in self.voices), default=None)
 
     def learnt(self, heard: Voiceprint) -> "Profile":
         """With one more utterance of the user's."""
         if heard.speech_s < LEAST_LEARNT_S:
             return self
-        if not self.voices:
+        nearest = min(self.voices, key=lambda voice: voice.distance(heard), default=None)
+        if not nearest or (not self.is_known and nearest.distance(heard) >= _MAY_AGREE):
             return self.widened(heard)
-        nearest = min(self.voices, key=lambda voice: voice.distance(heard))
-        spread = self.spread + _SPREAD_STEP * (nearest.distance(heard) - self.spread)
-        others = (voice for voice in self.voices if voice is not nearest)
-        return Profile((nearest.joined(heard), *others), float(np.clip(spread, *_SPREADS)))
+        joined = nearest.joined(heard)
+        spread = np.clip(self.spread + _SPREAD_STEP * (nearest.distance(heard) - self.spread), *_SPREADS)
+        others = (voice for voice in self.voices if voice is not nearest and self.is_known)
+        return Profile((joined, *others), float(spread), self.is_known or joined.speech_s >= KNOWN_AFTER_S)
 
     def widened(self, heard: Voiceprint) -> "Profile":
         """With another way that the user sounds. The one that has gone unheard the longest makes room."""

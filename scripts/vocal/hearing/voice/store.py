@@ -8,11 +8,11 @@ import numpy as np
 
 from vocal import files, paths
 from vocal.errors import VocalError
-from vocal.hearing.voice.profile import Profile, Voiceprint
+from vocal.hearing.voice.profile import KNOWN_AFTER_S, Profile, Voiceprint
 from vocal.providers import voice_encoder
 
-VERSION = 1
-"""It also stands for the encoder, since another's numbers would mean nothing."""
+VERSION = 2
+"""Version 1 lacks `known`, and knew a voice by its seconds alone. Another encoder needs a new version."""
 
 
 def path() -> Path:
@@ -36,7 +36,7 @@ def _profile(stored: Any) -> Profile:
         np.isfinite(one).all() for one in (amounts, *(v.vector for v in voices))
     ):
         raise ValueError
-    return Profile(voices, spread)
+    return Profile(voices, spread, bool(stored.get("known", amounts[1:].sum() >= KNOWN_AFTER_S)))
 
 
 def read() -> dict[str, Profile]:
@@ -55,6 +55,7 @@ def read() -> dict[str, Profile]:
 def save(microphone: str, profile: Profile) -> None:
     microphones = {
         name: {
+            "known": one.is_known,
             "spread": round(one.spread, 3),
             "voices": [
                 {"seconds": round(voice.speech_s, 2), "embedding": [round(float(x), 5) for x in voice.vector]}

@@ -16,16 +16,16 @@ from vocal import vocabulary
 from vocal.audio.microphone import Block
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, silence
 from vocal.hearing import rehearing
+from vocal.hearing.utterance import Recognizer
 from vocal.providers import longform, registry
 from vocal.service.pool import Pool
 from vocal.service.realtime.events import RATE_HZ, EventError
 from vocal.service.realtime.options import Options
 from vocal.session.conversation import Conversation
+from vocal.session.ear import PRE_ROLL_S
 from vocal.session.links.websocket import SocketLink
 from vocal.session.loop import Setup
 from vocal.session.sound import LinkSound
-from vocal.session.transcribing import PRE_ROLL_S
-from vocal.session.utterance import Recognizer
 from vocal.settings import Settings
 from vocal.turn import commands, requests
 from vocal.turn.result import Turn
@@ -133,7 +133,7 @@ class Hearing:
             self._known = vocabulary.gather(self._settings, extra=terms)
         if len({(each.detection, each.stt_model, each.language) for each in (before, options)}) > 1:
             if self._conversation:
-                self._buffer = [self._conversation.loop.transcribing.audio]
+                self._buffer = [self._conversation.loop.ear.audio]
                 self._conversation.__exit__()
             self._conversation = None
 

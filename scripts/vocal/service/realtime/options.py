@@ -7,7 +7,7 @@ from typing import Any
 from vocal.audio.vad import SPEECH_ON
 from vocal.service.realtime.events import RATE_HZ, Json, choice, name, number, table, text
 from vocal.session.answer import VOICE_PROMPT
-from vocal.session.transcribing import PRE_ROLL_S
+from vocal.session.ear import PRE_ROLL_S
 from vocal.settings import Settings
 
 _FORMAT = {"type": "audio/pcm", "rate": RATE_HZ}

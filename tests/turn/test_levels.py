@@ -56,7 +56,7 @@ def test_a_users_own_murmur_is_not_taken_for_company(lowest_db):
     talk.say("Run it again", 1.5)
     for seconds, level_db in [(1.1, lowest_db), (0.5, -20), (0.8, -30.5)]:
         talk.say("Run it again and", seconds, level_db)
-    assert not talk.floor.voices.leaves_out and not talk.ended
+    assert not talk.floor.scene.levels.leaves_out and not talk.ended
 
 
 def test_a_lowered_voice_is_heard_alone_and_learnt_but_its_first_yes_is_in_doubt():
@@ -70,10 +70,10 @@ def test_a_lowered_voice_is_heard_alone_and_learnt_but_its_first_yes_is_in_doubt
 
 def test_a_faint_user_in_company_gets_through_by_name_and_not_by_wait():
     talk = known_user(company=True)
-    for words in ("Wait, I'm coming.", "Claude, it's me."):
+    for words in ("Wait, I'm coming.", "Claude, go on."):
         talk.say(words, 1, FAR)
         talk.wait(3)
-    assert [heard.text for heard in talk.of(e.WordsSoFar)] == ["Claude, it's me."]
+    assert [heard.text for heard in talk.of(e.WordsSoFar)] == ["Claude, go on."]
 
 
 def test_faint_talk_neither_continues_an_utterance_nor_stops_a_reply():
@@ -117,7 +117,7 @@ def test_in_a_shared_office_even_an_answer_needs_the_name():
         talk.wait(2.5)
     talk.say("And a coffee.")
     talk.wait(3)
-    assert talk.of(e.Claimed) == [e.Claimed(named=True)] and len(talk.ended) == 1
+    assert talk.of(e.Claimed) == [e.Claimed(is_called=True)] and len(talk.ended) == 1
 
 
 @pytest.mark.parametrize("words", ["No.", "Stop.", "Yes."])

@@ -1,4 +1,4 @@
-"""Tells the user from other voices by how loud each is at this microphone.
+"""How loud speech is beside the user's own at this microphone: a score for who spoke, and a gate for frames.
 
 Whoever talks to the agent is near it, and the television and the next desk are not. Faintness alone proves
 nothing, since the user may be keeping their voice down. It counts against speech that comes beside the
@@ -48,7 +48,7 @@ def _level_db(ordered: list[float]) -> float:
     return min(stressed, ordered[-_WORD] + 3) if len(ordered) >= 2 * _WORD else stressed
 
 
-class Voices:
+class Levels:
     def __init__(self) -> None:
         self._users: deque[float] = deque(maxlen=3)
         self._others: deque[_Stretch] = deque()
@@ -96,6 +96,11 @@ class Voices:
     @property
     def has_company(self) -> bool:
         return self.usual_db is not None and self._company_db(self.usual_db) is not None
+
+    @property
+    def soft_for(self) -> int:
+        """The samples of speech since the last one at the user's level."""
+        return len(self._soft) * FRAME
 
     @property
     def is_faint(self) -> bool:

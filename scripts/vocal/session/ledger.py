@@ -1,0 +1,66 @@
+"""The last minute's utterances and what became of each. It is kept in memory alone."""
+
+from collections import deque
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+
+from vocal.audio.samples import Samples
+from vocal.session.wire import Json
+from vocal.turn import commands as c
+from vocal.turn.events import Finished
+from vocal.turn.missed import KEPT_S
+from vocal.turn.result import Turn
+
+
+@dataclass(eq=False)
+class _Entry:
+    at_s: float
+    fate: str
+    text: str | None = None
+    left_out: c.LeftOut | None = None
+    frames: list[Samples] = field(default_factory=list)
+
+
+class Ledger:
+    """The loop writes it, and any thread may read it."""
+
+    def __init__(self, words_of: Callable[[list[Samples]], Finished]) -> None:
+        self._words_of, self._now_s = words_of, 0.0
+        self._entries: deque[_Entry] = deque()
+
+    def tick(self, elapsed_s: float) -> None:
+        self._now_s = elapsed_s
+        while self._entries and elapsed_s - self._entries[0].at_s > KEPT_S:
+            self._entries.popleft()
+
+    def said(self, turn: Turn, fate: str) -> None:
+        if turn.arrived == "continuation" and (start := [one for one in self._entries if not one.left_out]):
+            self._entries.remove(start[-1])
+        self._entries.append(_Entry(self._now_s, fate, turn.text))
+
+    def left_out(self, left_out: c.LeftOut, frames: list[Samples]) -> None:
+        self._entries.append(_Entry(self._now_s, "left_out", None, left_out, frames))
+
+    def take(self, starts: Collection[int]) -> list[Samples]:
+        """The sound of those that began at these positions, which are delivered after all."""
+        taken = [one for one in self._entries if one.left_out and one.left_out.start in starts]
+        self._entries = deque(one for one in self._entries if one not in taken)
+        return [frame for one in taken for frame in one.frames]
+
+    def listing(self) -> list[Json]:
+        """Other people's words are never recognised for it."""
+        now_s, rows = self._now_s, []
+        for entry in list(self._entries):
+            is_users = not entry.left_out or entry.left_out.is_users
+            if is_users and entry.text is None:
+                entry.text = self._words_of(entry.frames).text
+            rows.append(
+                {
+                    "ago_s": round(now_s - entry.at_s),
+                    "speaker": "user" if is_users else "other",
+                    "outcome": entry.fate,
+                    "reason": entry.left_out and entry.left_out.reason.value,
+                    "text": entry.text,
+                }
+            )
+        return rows

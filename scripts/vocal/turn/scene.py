@@ -1,0 +1,90 @@
+"""What is known of the room and of the present speech, apart from its words."""
+
+from collections import deque
+
+from vocal.audio.frame import LIKELY_VOICE, SURE_VOICE
+from vocal.audio.samples import count
+from vocal.hearing.heard import Heard
+from vocal.hearing.voice.matcher import Known
+from vocal.hearing.who import Speaker, who
+from vocal.turn.endpoint import Endpointer
+from vocal.turn.levels import Levels
+from vocal.turn.meaning import Meaning
+
+_NEVER = -(2**62)
+_SAME_BREATH = count(1.5)
+"""A few words this soon after someone else's are likely theirs too."""
+_COMPANY_FOR = count(120)
+_MOST_ECHOES = 6
+
+
+class Scene:
+    def __init__(self, endpointer: Endpointer) -> None:
+        self._endpointer = endpointer
+        self.levels = Levels()
+        self.known = Known.NOBODY
+        self._other_at = self._doubt_at = _NEVER
+        self._beyond_echo = self._beyond_echo_before = 0
+        self._echoes: deque[int] = deque(maxlen=_MOST_ECHOES)
+
+    def begin(self) -> None:
+        self.levels.begin(self._endpointer.span.start)
+        self._beyond_echo_before = 0
+
+    def forget(self) -> None:
+        """There is another microphone."""
+        self.levels.forget()
+        self._other_at = self._doubt_at = _NEVER
+
+    def speaker(
+        self, heard: Heard, meaning: Meaning, *, is_whole: bool, began: int, is_faint: bool
+    ) -> Speaker:
+        follows_other = (
+            self.known is Known.USER and began - self._other_at < _SAME_BREATH and not meaning.stop
+        )
+        found = who(
+            heard, is_whole=is_whole, calls=meaning.is_named, is_faint=is_faint, follows_other=follows_other
+        )
+        # A call orders nothing, and what follows it will tell.
+        return Speaker.UNSURE if found is Speaker.OTHER and meaning.is_only_name else found
+
+    def note_other(self, until: int) -> None:
+        self._other_at = self._doubt_at = max(until, self._other_at)
+
+    def note_doubt(self, *, was_other: bool = False) -> None:
+        """A voice may be someone else's. One that `was_other` has said that it is the user's."""
+        self._doubt_at, self._other_at = self._endpointer.position, _NEVER if was_other else self._other_at
+
+    @property
+    def has_company(self) -> bool:
+        """Whether speech is matched to a voice before it is taken."""
+        return self.known is Known.USER and self._endpointer.position - self._other_at < _COMPANY_FOR // 2
+
+    @property
+    def is_alone(self) -> bool:
+        """Whether a word that is too short to match can only be the user's."""
+        is_quiet = self._endpointer.position - self._doubt_at >= _COMPANY_FOR and not self.levels.has_company
+        return self.known is not Known.FAILING and (is_quiet or self.known is Known.NOBODY)
+
+    def note_echo(self, beyond_echo: int, *, is_pause: bool) -> None:
+        """A loud voice is beyond the echo at once, and a soft one when ours has been lowered."""
+        self._beyond_echo = beyond_echo
+        if is_pause:
+            self._beyond_echo_before = max(self._beyond_echo_before, beyond_echo)
+
+    @property
+    def is_echo(self) -> bool:
+        return max(self._beyond_echo, self._beyond_echo_before) < SURE_VOICE
+
+    @property
+    def may_be_voice(self) -> bool:
+        """Enough to hold the reply for."""
+        return max(self._beyond_echo, self._beyond_echo_before) >= LIKELY_VOICE
+
+    def echoes_too_often(self) -> bool:
+        """Count one more echo that has lowered a reply. A short one is hardly noticed."""
+        span = self._endpointer.span
+        if span.end - span.start < count(0.45):
+            return False
+        self._echoes.append(span.end)
+        return len(self._echoes) == _MOST_ECHOES and span.end - self._echoes[0] < count(15)
