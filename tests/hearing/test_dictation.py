@@ -58,7 +58,7 @@ def test_the_last_pass_costs_the_same_after_five_minutes():
     heard = dictated(engine := Counting(), saying(0, 750))
     assert heard.text.split() == [f"w{number}" for number in range(750)]
     assert [word.start_s for word in heard.words] == pytest.approx([0.4 * at for at in range(750)])
-    assert engine.lengths_s[-1] < 3.6 and max(engine.lengths_s) < 6
+    assert engine.lengths_s[-1] < 3.6 and max(engine.lengths_s) < 6.5
 
 
 def test_minutes_that_were_fed_at_once_are_heard_whole_and_only_once():

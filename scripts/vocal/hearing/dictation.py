@@ -5,12 +5,12 @@ so the pass at a pause covers only the last few seconds, however long the turn.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join
 from vocal.hearing.by_pauses import ByPauses
 from vocal.hearing.timing import Timed
 from vocal.providers.base import (
-    UNCLEAR,
     Follower,
     IsStale,
     LiveTranscriber,
@@ -23,13 +23,18 @@ from vocal.providers.base import (
 )
 from vocal.text import fillers
 
+
+class _Window(NamedTuple):
+    length_s: float
+    behind_s: float
+    """The first part of it, which is only there to help with the rest."""
+
+
 _AHEAD_S = 1.0
-"""A word is settled once this much has been heard after it."""
-_AHEAD_OF_DOUBT_S = 2.0
+"""No word is settled until this much has been heard after it."""
+_GUESS, _PARTIAL = _Window(3.2, 1.0), _Window(5.5, 2.2)
+"""Nobody waits for a pass in mid-speech, so it hears more."""
 _SURE = 0.7
-_BEHIND_S = 1.0
-_WINDOW_S, _PARTIAL_WINDOW_S = 3.2, 5.0
-"""A pass that has less to hear fills up with the sound before. Nobody waits for one in mid-speech."""
 _LONGEST = count(24)
 _LEAST_NEW = count(0.5)
 _WORDS_BEFORE = 8
@@ -47,6 +52,7 @@ class Dictation:
         self._blocks: list[Samples] = []
         self._dropped = self._fed = self._covered = 0
         """The samples that are no longer kept, those fed, and those that the words stand for."""
+        self._paused_at = 0
         self._settled: list[Word] = []
         self._from_s = 0.0
         """Where the sound of the words that are not settled begins."""
@@ -57,12 +63,12 @@ class Dictation:
         self._fed += len(samples)
 
     def guess(self, is_stale: IsStale = never) -> Transcript:
-        return self._caught_up(is_stale, _WINDOW_S)
+        heard = self._caught_up(is_stale, _GUESS)
+        self._paused_at = self._covered
+        return heard
 
     def partial(self, is_stale: IsStale = never) -> Transcript | None:
-        return (
-            self._caught_up(is_stale, _PARTIAL_WINDOW_S) if self._fed - self._covered >= _LEAST_NEW else None
-        )
+        return self._caught_up(is_stale, _PARTIAL) if self._fed - self._covered >= _LEAST_NEW else None
 
     def finish(self) -> Transcript:
         return self.guess()
@@ -70,58 +76,67 @@ class Dictation:
     def close(self) -> None:
         self._blocks = []
 
-    def _caught_up(self, is_stale: IsStale, window_s: float) -> Transcript:
+    def _caught_up(self, is_stale: IsStale, window: _Window) -> Transcript:
         with until_stale(is_stale):
             while self._covered < self._fed:
-                self._hear(min(self._fed, count(self._from_s) + _LONGEST), window_s)
-                self._settle()
+                end = min(self._fed, self._covered + _LONGEST)
+                self._hear(self._settle(_seconds(end), window), end)
         return self._open.with_words([*self._settled, *self._open.words])
 
-    def _hear(self, end: int, window_s: float) -> None:
-        start = max(self._dropped, min(count(self._from_s - _BEHIND_S), end - count(window_s)))
-        if start < count(_BEHIND_S / 2):
-            start = self._dropped
+    def _settle(self, end_s: float, window: _Window) -> int:
+        """Settle the words that a pass to `end_s` would hear worse than before. Gives its first sample."""
+        if end_s < window.length_s + _AHEAD_S / 2:
+            return self._dropped
+        until_s = min(_seconds(self._covered) - _AHEAD_S, end_s - window.length_s + window.behind_s)
+        # The last word stays open, as what follows decides its mark.
+        self._keep(sum(word.end_s <= until_s for word in self._open.words[:-1]))
+        if until_s - max([self._from_s, *(word.end_s for word in self._open.words)]) > window.length_s:
+            self._keep(len(self._open.words))
+            self._from_s = until_s - _AHEAD_S
+        if (unused := count(self._from_s - _PARTIAL.length_s) - self._dropped) > 0:
+            self._blocks, self._dropped = [join(self._blocks)[unused:]], self._dropped + unused
+        start_s = min(self._from_s - window.behind_s, end_s - window.length_s)
+        for word in self._settled[-2 * _WORDS_BEFORE :]:
+            if word.start_s < start_s < word.end_s:
+                start_s = min(word.start_s, word.end_s, key=lambda edge_s: abs(edge_s - start_s))
+        return max(self._dropped, count(start_s))
+
+    def _keep(self, words: int) -> None:
+        if words:
+            self._settled += self._open.words[:words]
+            self._open = self._open.with_words(self._open.words[words:])
+            self._from_s = self._settled[-1].end_s
+
+    def _hear(self, start: int, end: int) -> None:
         self._blocks = [join(self._blocks)]
         heard = self._engine.follow(
             self._blocks[0][start - self._dropped : end - self._dropped],
             before=" ".join(word.text for word in self._settled[-_WORDS_BEFORE:]),
-            from_s=self._from_s - _seconds(start),
+            from_s=max(0, self._from_s - _seconds(start)),
             terms=self._terms,
             name=self._name,
         )
-        words = self._keeping_earlier([word.later(_seconds(start)) for word in heard.words])
-        self._open, self._covered = heard.with_words(words), end
+        words = [word.later(_seconds(start)) for word in heard.words]
+        opening, rest = self._opening(words)
+        self._open, self._covered = heard.with_words([*opening, *rest]), end
+        if rest:
+            self._keep(len(opening))
 
-    def _keeping_earlier(self, words: list[Word]) -> list[Word]:
-        """Heard with what follows, a word before a pause may be skipped, and "No" may become "Now"."""
-        earlier, paused_s = list(self._open.words), _seconds(self._covered)
-        rivals = [word for word in words if word.start_s < paused_s + _PAUSE_S]
-        if not earlier or UNCLEAR in self._open.text:
-            return words
-        said = fillers.words(self._open.text)
-        is_opening = not self._settled and " ".join(said) in (*_OPENINGS, *fillers.words(self._name)[:1])
-        if is_opening and len(rivals) <= 1 and all(word.end_s < paused_s + _PAUSE_S for word in rivals):
-            is_lost = fillers.words(" ".join(word.text for word in rivals)) != said
-        else:
-            is_lost = not rivals and self._open.confidence >= _SURE
-        return [*earlier, *words[len(rivals) :]] if is_lost else words
+    def _opening(self, words: list[Word]) -> tuple[Sequence[Word], list[Word]]:
+        """What was heard before the first pause, where it must stand, and the `words` after it.
 
-    def _settle(self) -> None:
-        words, heard_s = self._open.words, _seconds(self._covered)
-        ripe = 0
-        # The last word stays open, as what follows decides its mark.
-        while ripe < len(words) - 1 and heard_s - words[ripe].end_s >= (
-            _AHEAD_S if words[ripe].confidence >= _SURE else _AHEAD_OF_DOUBT_S
-        ):
-            ripe += 1
-        if ripe:
-            self._from_s = words[ripe - 1].end_s
-        if heard_s - (words[-1].end_s if words else self._from_s) > _WINDOW_S:
-            ripe, self._from_s = len(words), heard_s - _AHEAD_OF_DOUBT_S
-        self._settled += words[:ripe]
-        self._open = self._open.with_words(words[ripe:])
-        if (unused := count(self._from_s - _PARTIAL_WINDOW_S) - self._dropped) > 0:
-            self._blocks, self._dropped = [join(self._blocks)[unused:]], self._dropped + unused
+        Heard with what follows, a lone word may be skipped, and "No" may become "Now".
+        """
+        earlier, paused_s = self._open.words, _seconds(self._covered) + _PAUSE_S
+        rivals = [word for word in words if word.start_s < paused_s]
+        is_first_pause = earlier and not self._settled and self._paused_at == self._covered
+        if not is_first_pause or any(word.end_s > paused_s for word in rivals):
+            return [], words
+        said, rest = fillers.words(self._open.text), words[len(rivals) :]
+        if said in (["no"], ["stop"], fillers.words(self._name)) and len(rivals) <= len(earlier):
+            is_same = fillers.words(" ".join(word.text for word in rivals)) == said
+            return rivals if is_same else earlier, rest
+        return (earlier, rest) if not rivals and self._open.confidence >= _SURE else ([], words)
 
 
 def begin(transcriber: Transcriber, terms: Sequence[str], name: str = "") -> LiveTranscription:

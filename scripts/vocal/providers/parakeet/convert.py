@@ -50,8 +50,6 @@ class _Encoder:
         self._rows = graph("Sub", [MOST_FRAMES], length), graph("Add", [MOST_FRAMES], length)
         self._last = graph("Sub", length, [1])
         self._by_frame = graph("Concat", [_HEADS], length, [-1], axis=0)
-        each = graph("Range", np.int64(0), graph("Squeeze", length), np.int64(1))
-        self._neighbours = graph("Add", graph("Unsqueeze", each, [1]), np.arange(_TAPS))
 
     def _subsampled(self, tensors: Tensors) -> str:
         """These convolutions stay in 32 bits: they are small, and rounding them costs words."""
@@ -117,15 +115,15 @@ class _Encoder:
         signal, gate = graph.several(
             2, "Split", _dense(graph, fed, tensors("pointwise_conv1.weight")), axis=1
         )
-        gated = graph("Pad", graph("Mul", signal, graph("Sigmoid", gate)), [_TAPS // 2, 0, _TAPS // 2, 0])
-        # A weighted sum of each frame's neighbours, with the batch norm folded in. `Conv` is slower at it.
+        gated = graph("Mul", signal, graph("Sigmoid", gate))
+        # The batch norm is folded in. ONNX Runtime's quick depthwise convolution takes only images.
         norm = _under(tensors, "norm")
         gain = norm("weight") / np.sqrt(norm("running_var") + 1e-5)
-        taps = tensors("depthwise_conv.weight")[:, 0].T * gain
-        summed = graph(
-            "ReduceSum", graph("Mul", graph("Gather", gated, self._neighbours), taps), [1], keepdims=0
-        )
-        shifted = graph("Add", summed, norm("bias") - gain * norm("running_mean"))
+        taps = (tensors("depthwise_conv.weight") * gain[:, None, None])[:, :, None]
+        image = graph("Reshape", graph("Transpose", gated), [1, _WIDTH, 1, -1])
+        bias = norm("bias") - gain * norm("running_mean")
+        image = graph("Conv", image, taps, bias, group=_WIDTH, pads=[0, _TAPS // 2] * 2)
+        shifted = graph("Transpose", graph("Reshape", image, [_WIDTH, -1]))
         return _dense(graph, _swish(graph, shifted), tensors("pointwise_conv2.weight"))
 
 

@@ -1,29 +1,39 @@
-"""One pass over a clip, with what the model needs to hear a short one rightly."""
+"""Hears one clip, and guards against the model's two faults: it invents words for a short clip, and it
+skips speech that it takes for background."""
 
 import functools
-import wave
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from vocal import paths
-from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, from_pcm16, join, peak
-from vocal.providers.base import Word
+from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, peak
+from vocal.providers.base import FOREIGN, UNCLEAR, Word
+from vocal.providers.parakeet import clips
 from vocal.providers.parakeet.network import FRAME, FRAME_S, Network
-from vocal.providers.parakeet.search import search
-from vocal.providers.parakeet.tokens import Tokens
+from vocal.providers.parakeet.search import Search
+from vocal.providers.parakeet.terms import Terms
+from vocal.providers.parakeet.tokens import Token, Tokens
 
-KNOWN_WORDS = "And what is your answer?"
-_SHORT = count(2)
+_SHORT, _MAY_BE_SHORT = count(1.2), count(5)
+"""The most speech that needs a lead-in, and the longest clip that is searched for so little."""
+_MARGIN = count(0.25)
+_DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_SURE = 0.8
+_LEAST_SPEECH_S, _LEAST_SKIPPED_S, _LEAST_FOREIGN_S = 0.15, 0.5, 1.2
+_GAP_S = 0.8
+_SECOND_TRY = 0.5
+"""The confidence left to a word that a first try did not hear at all."""
 
 
-@functools.cache
-def known_clip() -> Samples:
-    """KNOWN_WORDS in Piper's ljspeech voice, which is in the public domain. It is whole frames long."""
-    with wave.open(str(paths.SHIPPED_DIR / "clips/lead-in.wav")) as file:
-        samples = from_pcm16(file.readframes(file.getnframes()))
-    return np.pad(samples, (0, -len(samples) % FRAME))
+@dataclass(frozen=True)
+class Expected:
+    language: str = "en"
+    terms: tuple[str, ...] = ()
+    name: str = ""
+    before: str = ""
+    from_s: float = 0.0
 
 
 def _fitted(word: Word, latest_s: float, samples: Samples) -> Word:
@@ -31,33 +41,91 @@ def _fitted(word: Word, latest_s: float, samples: Samples) -> Word:
     end_s = min(word.end_s, latest_s)
     levels = np.abs(samples[count(word.start_s) : count(end_s)])
     quiet = int(np.argmax(levels >= 0.05 * levels.max())) if len(levels) else 0
-    return replace(word, start_s=word.start_s + quiet / SPEECH_RATE_HZ, end_s=end_s)
+    return replace(word, start_s=min(end_s, word.start_s + quiet / SPEECH_RATE_HZ), end_s=end_s)
+
+
+def _mark(text: str, speech: clips.Speech) -> list[Word]:
+    return [Word(text, speech.start / SPEECH_RATE_HZ, speech.end / SPEECH_RATE_HZ, 0.0)]
 
 
 class Ear:
     def __init__(self, folder: Path) -> None:
         self._network = Network(folder)
         self._tokens = Tokens(folder / "tokenizer.json")
+        self._terms = functools.lru_cache(4)(functools.partial(Terms, self._tokens))
 
-    def plainly(self, samples: Samples) -> list[Word]:
-        return self._pass(samples, 0, "", "en")
-
-    def hear(self, samples: Samples, language: str, before: str, from_s: float) -> list[Word]:
-        if len(samples) < FRAME:
+    def hear(self, samples: Samples, expected: Expected) -> list[Word]:
+        if len(samples) < FRAME or not peak(samples[count(expected.from_s) :]):
             return []
-        if len(samples) < _SHORT and language == "en" and not before and not from_s:
-            lead = known_clip() * np.float32(peak(samples) / peak(known_clip()))
-            heard = self._pass(join([lead, samples]), len(lead) // FRAME, KNOWN_WORDS, language)
-        else:
-            heard = [
-                word.later(round(from_s / FRAME_S) * FRAME_S)
-                for word in self._pass(samples, round(from_s / FRAME_S), before, language)
-            ]
-        ends_s = [*(word.start_s for word in heard[1:]), len(samples) / SPEECH_RATE_HZ]
-        return [_fitted(word, end_s, samples) for word, end_s in zip(heard, ends_s, strict=False)]
+        if len(samples) < _MAY_BE_SHORT and not expected.before and not expected.from_s:
+            speech = clips.speech_in(samples, peak(samples))
+            if not speech or speech.end - speech.start < _SHORT:
+                return self._short(samples, speech, expected)
+        return list(self._with_skipped(self.plainly(samples, expected), samples, expected))
 
-    def _pass(self, samples: Samples, first: int, before: str, language: str) -> list[Word]:
-        tokens = self._tokens
-        frames = self._network.encode(samples)
-        found = search(self._network, frames, first, tokens.of(before), tokens.barred(language))
-        return [tokens.word(group, -first * FRAME_S) for group in tokens.by_word(found)]
+    def plainly(self, samples: Samples, expected: Expected) -> list[Word]:
+        return self._words(self._search(self._network.encode(samples), expected), samples)
+
+    def _short(self, samples: Samples, speech: clips.Speech | None, expected: Expected) -> list[Word]:
+        start, end = (max(0, speech.start - _MARGIN), speech.end + _MARGIN) if speech else (0, len(samples))
+        clip, is_led = samples[start:end], expected.language == "en"
+        heard = (
+            self._after_lead_in(clip, clips.lead_in(samples), expected)
+            if is_led
+            else self.plainly(clip, expected)
+        )
+        if not speech:
+            return heard if all(word.confidence >= _SURE for word in heard) else []
+        if not heard and speech.sure_s >= _LEAST_SPEECH_S:
+            again = self.plainly(clip, expected) if is_led else []
+            if not (heard := [replace(word, confidence=_SECOND_TRY * word.confidence) for word in again]):
+                return _mark(UNCLEAR, speech)
+        return [word.later(start / SPEECH_RATE_HZ) for word in heard]
+
+    def _after_lead_in(self, clip: Samples, lead_in: Samples, expected: Expected) -> list[Word]:
+        """The predictor is not shown the lead-in's words. After them it would expect no more."""
+        frames = self._network.encode(join([lead_in, clip]))[len(lead_in) // FRAME :]
+        heard = self._words(self._search(frames, expected), clip)
+        if len(heard) == 1 and heard[0].confidence < _SURE:
+            # Said alone, "for" is far less likely than "four".
+            again = self._words(
+                self._search(frames, replace(expected, terms=(*expected.terms, *_DIGITS))), clip
+            )
+            return again if len(again) == 1 else heard
+        return heard
+
+    def _with_skipped(self, heard: list[Word], samples: Samples, expected: Expected) -> Iterator[Word]:
+        """Speech between the words is heard again by itself."""
+        starts_s = [expected.from_s, *(word.end_s for word in heard)]
+        for start_s, word in zip(starts_s, [*heard, None], strict=True):
+            gap = samples[count(start_s) : count(word.start_s) if word else None]
+            speech = clips.speech_in(gap, peak(samples)) if len(gap) >= count(_GAP_S) else None
+            alone, found = replace(expected, before="", from_s=0), []
+            if speech and speech.sure_s >= _LEAST_SKIPPED_S:
+                is_short = len(gap) == len(samples) or speech.end - speech.start < _SHORT
+                found = self._short(gap, speech, alone) if is_short else self.plainly(gap, alone)
+                found = found or _mark(UNCLEAR, speech)
+            elif speech and speech.sure_s >= _LEAST_SPEECH_S and speech.start >= _MARGIN and not word:
+                # A last word after a pause, such as "stop". If it is unsure, it was a breath or a hum.
+                found = self._short(gap, speech._replace(sure_s=0), alone)
+                found = [one for one in found if one.confidence >= _SECOND_TRY]
+            yield from (one.later(start_s) for one in found)
+            if word:
+                yield word
+
+    def _search(self, frames: Samples, expected: Expected) -> Sequence[Token]:
+        terms, barred = self._terms(expected.terms, expected.name), self._tokens.barred(expected.language)
+        search = Search(self._network, self._tokens, terms, barred, self._tokens.of(expected.before))
+        return search.run(frames, round(expected.from_s / FRAME_S))
+
+    def _words(self, found: Sequence[Token], samples: Samples) -> list[Word]:
+        groups = self._tokens.by_word(found)
+        heard = [self._tokens.word(group) for group in groups]
+        ends_s = [*(word.start_s for word in heard[1:]), len(samples) / SPEECH_RATE_HZ]
+        heard = [_fitted(word, end_s, samples) for word, end_s in zip(heard, ends_s, strict=False)]
+        forced = [at for at, group in enumerate(groups) if any(token.is_forced for token in group)]
+        if len(forced) >= 3 and 2 * len(forced) > forced[-1] - forced[0]:
+            start_s, end_s = heard[forced[0]].start_s, heard[forced[-1]].end_s
+            if end_s - start_s >= _LEAST_FOREIGN_S:
+                heard[forced[0] : forced[-1] + 1] = [Word(FOREIGN, start_s, end_s, 0.0)]
+        return heard

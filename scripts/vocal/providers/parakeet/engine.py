@@ -11,8 +11,8 @@ from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join
 from vocal.errors import UnavailableError, UsageError
 from vocal.providers import language_codes, longform, models
 from vocal.providers.base import MAX_UTTERANCE_S, Transcript, Weights, Word
-from vocal.providers.parakeet import convert, words
-from vocal.providers.parakeet.ear import KNOWN_WORDS, Ear, known_clip
+from vocal.providers.parakeet import clips, convert, words
+from vocal.providers.parakeet.ear import Ear, Expected
 from vocal.providers.parakeet.tokens import SCRIPTS, folded
 
 NAME = "parakeet"
@@ -28,16 +28,16 @@ def _proven(folder: Path) -> Ear:
     """Rounded weights can give wrong words on some processor with no error, so each load is tested."""
     try:
         ear = Ear(folder)
-        heard = " ".join(word.text for word in ear.plainly(known_clip()))
+        heard = " ".join(word.text for word in ear.plainly(clips.shipped("proof"), Expected()))
     except MemoryError:
         raise
     except Exception as error:  # ONNX Runtime's errors share no other base.
         raise UnavailableError(
             f"Can't load Parakeet: {error}", f"{models.REPAIR}, or choose another model."
         ) from error
-    if folded(heard) != folded(KNOWN_WORDS):
+    if folded(heard) != folded(clips.PROOF_WORDS):
         raise UnavailableError(
-            f'Parakeet does not work on this machine: it heard "{heard}" for "{KNOWN_WORDS}"',
+            f'Parakeet does not work on this machine: it heard "{heard}" for "{clips.PROOF_WORDS}"',
             f"{models.REPAIR}. If it fails again, choose a Whisper model, and report your processor.",
         )
     return ear
@@ -94,7 +94,7 @@ class Parakeet:
         """How long a sentence of four seconds takes."""
         self.load()
         started_s = time.perf_counter()
-        self.transcribe(join([known_clip()] * 4)[: count(4)])
+        self.transcribe(join([clips.shipped("proof")] * 4)[: count(4)])
         return time.perf_counter() - started_s
 
     def transcribe(
@@ -124,7 +124,10 @@ class Parakeet:
             if start + len(window) < len(samples):
                 window = window[: longform.quietest(window[: -count(2)])]
             offset_s = start / SPEECH_RATE_HZ
-            found = self._ear.hear(window, self.language, "" if heard else before, max(0, from_s - offset_s))
+            expected = Expected(
+                self.language, tuple(terms), name, "" if heard else before, max(0, from_s - offset_s)
+            )
+            found = self._ear.hear(window, expected)
             heard += [word.later(offset_s) for word in found]
             start += len(window)
         # The model does not say which language it heard.

@@ -42,9 +42,16 @@ class Tokens:
         ]
         self.letters = [folded(piece) if piece[0] != "<" else "" for piece in self.pieces]
         self.by_letters: dict[str, list[int]] = {}
+        self.alike: dict[str, list[int]] = {}
+        """The tokens of each `sound`."""
         for token, letters in enumerate(self.letters):
+            self.alike.setdefault(self.sound(token), []).append(token)
             self.by_letters.setdefault(letters, []).append(token)
         self.barred = functools.cache(self._barred)
+
+    def sound(self, token: int) -> str:
+        """Equal for tokens that differ only in case."""
+        return self.pieces[token].lower()
 
     def of(self, text: str) -> list[int]:
         return [
@@ -69,12 +76,12 @@ class Tokens:
             groups[-1].append(token)
         return [group for group in groups if any(self.letters[token.id] for token in group)]
 
-    def word(self, tokens: Sequence[Token], offset_s: float) -> Word:
+    def word(self, tokens: Sequence[Token]) -> Word:
         """Marks count for neither its time nor its confidence, which is that of all its letters together."""
         spoken = [token for token in tokens if self.letters[token.id]]
         return Word(
             "".join(self.pieces[token.id] for token in tokens).strip(),
-            offset_s + spoken[0].frame * FRAME_S,
-            offset_s + (spoken[-1].frame + max(1, spoken[-1].frames)) * FRAME_S,
+            spoken[0].frame * FRAME_S,
+            (spoken[-1].frame + max(1, spoken[-1].frames)) * FRAME_S,
             math.exp(sum(token.logprob for token in spoken)),
         )
