@@ -3,13 +3,15 @@
 import functools
 import os
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import hypothesis
+import psutil
 import pytest
 
 from vocal import launch, paths
-from vocal.providers import registry
+from vocal.providers import recognizers, registry
 from vocal.service import control, record
 from vocal.settings import Settings
 
@@ -35,8 +37,8 @@ for name in list(os.environ):
 os.environ["VOCAL_LOCAL_REPEATABLE"] = "true"
 Settings.__init__ = functools.partialmethod(Settings.__init__, local_repeatable=True)
 
-ONE_LISTEN = {"VOCAL_LARGER_STT_MODEL": "off"}
-"""Whether a session listens twice depends on the machine's speed and load at the moment."""
+_DEAF = ("text", "turn", "settings")
+"""Folders whose tests use no recogniser, and so wait for no download."""
 
 
 def _folders(base):
@@ -54,6 +56,25 @@ def _session_folders(tmp_path_factory):
     os.environ.update(_folders(tmp_path_factory.mktemp("session")), VOCAL_USE_SERVICE="false")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _parakeet_is_installed(_session_folders, request):
+    """Or else tests would begin on Whisper, and change over wherever the download happened to end."""
+    if any(test.path.parent.name not in _DEAF for test in request.session.items):
+        registry.transcriber(Settings(local_stt_model="parakeet")).install()
+
+
+def _end_downloads(base):
+    """Those that a test with an empty cache has begun in the background. Gives whether there were any."""
+    found = False
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            is_download = f"from {recognizers.__name__} import main" in " ".join(process.cmdline())
+            if is_download and Path(process.environ().get("HOME", "/")).is_relative_to(base):
+                process.kill()
+                found = True
+    return found
+
+
 @pytest.fixture(autouse=True)
 def home(_session_folders, tmp_path_factory, monkeypatch):
     """The test's HOME. The service is off unless the test sets VOCAL_USE_SERVICE, and is stopped after it."""
@@ -65,6 +86,7 @@ def home(_session_folders, tmp_path_factory, monkeypatch):
     for name in control.names():
         if found := record.read(name):
             control.stop(found, name)
+    assert not _end_downloads(tmp_path_factory.getbasetemp()), "A download was left running."
 
 
 @pytest.fixture(scope="session")
@@ -75,8 +97,16 @@ def piper():
 
 
 @pytest.fixture(scope="session")
-def whisper():
+def recognizer():
+    """The one that users have by default."""
     engine = registry.transcriber(Settings())
+    engine.load()
+    return engine
+
+
+@pytest.fixture(scope="session")
+def whisper():
+    engine = registry.transcriber(Settings(larger_stt_model="off"))
     engine.load()
     return engine
 
@@ -90,7 +120,7 @@ def parakeet():
 
 @pytest.fixture(scope="module")
 def listener(whisper):
-    """A support.listener.Listener, for words that `whisper` does not hear the same every time."""
+    """A support.listener.Listener, for words that a recogniser does not hear the same every time."""
     from support.listener import Listener
 
     return Listener(whisper.install())
@@ -144,7 +174,7 @@ def live(room, service, monkeypatch):
     """Commands in the room, on the warm service. Any session is ended after the test. Mark it `live`."""
     from support.sessions import Live
 
-    for name, value in (service.environment | ONE_LISTEN).items():
+    for name, value in service.environment.items():
         monkeypatch.setenv(name, value)
     yield (commands := Live(room))
     commands.vocal("session", "stop")
@@ -163,7 +193,7 @@ def warm(service, monkeypatch):
     """Commands use the warm service, and have no audio device. Any session is ended after the test."""
     from support import commands
 
-    for name, value in (service.environment | ONE_LISTEN | {"PULSE_SERVER": "unix:/dev/null"}).items():
+    for name, value in (service.environment | {"PULSE_SERVER": "unix:/dev/null"}).items():
         monkeypatch.setenv(name, value)
     yield
     commands.vocal("session", "stop")

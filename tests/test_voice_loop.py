@@ -87,10 +87,10 @@ def test_the_local_loop(capsys):
     assert capsys.readouterr().out.endswith("PASS\n")
 
 
-def test_the_cloud_loop_on_loopback(piper, whisper, monkeypatch, capsys):
+def test_the_cloud_loop_on_loopback(piper, recognizer, monkeypatch, capsys):
     from support.elevenlabs_server import ElevenLabsServer
 
-    with ElevenLabsServer(piper, whisper) as server:
+    with ElevenLabsServer(piper, recognizer) as server:
         for name, value in server.environment.items():
             monkeypatch.setenv(name, value)
         assert main(["--cloud"], [sys.executable]) == 0

@@ -1,19 +1,15 @@
-"""Models run at a lower priority than sound, so a busy machine makes words late and never breaks sound up."""
+"""Only work that nobody waits for gives way. A turn's models keep the priority of the build beside them."""
 
 import os
-import sys
-import threading
+from contextlib import suppress
+from pathlib import Path
 
-_NICENESS = 1
-"""Enough for the scheduler to prefer sound. More would hand the models' share to a build."""
-
-
-def lower(who: int = 0) -> None:
-    """Threads and processes that are started later inherit it."""
-    os.setpriority(os.PRIO_PROCESS, who, max(os.getpriority(os.PRIO_PROCESS, who), _NICENESS))
+_NICENESS = 10
 
 
-def lower_thread() -> None:
-    """Only Linux keeps a priority for each thread."""
-    if sys.platform == "linux":
-        lower(threading.get_native_id())
+def lower_for_background() -> None:
+    """For a process with a session of its own."""
+    os.nice(_NICENESS)
+    # Most Linux desktops share the processor among sessions first, and look at a process's niceness after.
+    with suppress(OSError):
+        Path("/proc/self/autogroup").write_text(str(_NICENESS))

@@ -64,11 +64,11 @@ def interface(monkeypatch):
     monkeypatch.setitem(sys.modules, "sounddevice", module)
 
 
-def test_speech_on_the_second_of_four_channels_at_48_khz(interface, whisper):
+def test_speech_on_the_second_of_four_channels_at_48_khz(interface, recognizer):
     with DeviceLink("usb interface", None) as link:
         link.live = False
         link.open_microphone()
-        with Conversation.over(link, Rules(), Recognizer(whisper)) as conversation:
+        with Conversation.over(link, Rules(), Recognizer(recognizer)) as conversation:
             assert conversation.turn().text.startswith("Show me the results")
 
 

@@ -44,11 +44,11 @@ def save(path, samples, container, codec, rate_hz, gains=(1,), *, video=False):
     ],
 )
 def test_audio_as_people_have_it_gives_the_same_words(
-    tmp_path, whisper, spoken, name, container, codec, rate_hz, gains
+    tmp_path, recognizer, spoken, name, container, codec, rate_hz, gains
 ):
     path = save(tmp_path / name, spoken(SENTENCE), container, codec, rate_hz, gains, video=container == "mp4")
     with files.Recording(path) as recording:
-        assert words(longform.transcribe(recording, whisper).text) == words(SENTENCE)
+        assert words(longform.transcribe(recording, recognizer).text) == words(SENTENCE)
 
 
 @pytest.mark.parametrize("kind", ["wav", "aiff", "flac", "mp3", "m4a"])

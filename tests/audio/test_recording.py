@@ -52,10 +52,10 @@ def wav(*channels):
 
 
 @pytest.fixture
-def hear(whisper):
+def hear(recognizer):
     def heard(data):
         with files.Recording(io.BytesIO(data)) as recording:
-            return longform.transcribe(recording, whisper, timestamps=True)
+            return longform.transcribe(recording, recognizer, timestamps=True)
 
     return heard
 

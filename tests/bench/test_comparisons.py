@@ -70,7 +70,7 @@ def test_whisper_beside_a_server_that_mishears(bench, speech_server, tmp_path):
     document, code = bench("stt", "--corpus", speech_corpus(tmp_path / "c"), "--against", "profile=box")
     local, box = column(document, "local"), column(document, "box openai")
     assert (code, document["complete"]) == (0, True)
-    assert "whisper" in local["stt model"] and local["WER (%)"] < 30
+    assert "parakeet" in local["stt model"] and local["WER (%)"] < 30
     # The server's one answer is right for the first clip, and has only "the" of the second's seven words.
     assert box["WER (%)"] == pytest.approx(100 * 7 / 11, abs=0.01)
     assert [len(document[kind]) for kind in ("cold", "warm")] == [2, 4] and len(

@@ -39,10 +39,10 @@ def test_only_a_message_that_says_so_replaces_another():
     assert tally.standing([start, Message(1, "Delete it now.")]) == "Delete it. Delete it now."
 
 
-def test_a_short_day_needs_no_key(whisper, speech_dir, tmp_path):
-    settings, evidence = Settings(agent_name=NAME, larger_stt_model="off"), Evidence("day")
-    with SimulatedOffice(settings, whisper, Recorded(registry.synthesizer(settings)), tmp_path) as office:
-        day.play(office, Cast(Room(speech_dir, evidence), whisper, tunes=True), 7, 0, evidence)
+def test_a_short_day_needs_no_key(recognizer, speech_dir, tmp_path):
+    settings, evidence = Settings(agent_name=NAME), Evidence("day")
+    with SimulatedOffice(settings, recognizer, Recorded(registry.synthesizer(settings)), tmp_path) as office:
+        day.play(office, Cast(Room(speech_dir, evidence), recognizer, tunes=True), 7, 0, evidence)
     assert {"answer", "sleep", "talk_in_a_turn"} <= set(evidence.warm("vocal", "scene"))
     assert sum(evidence.warm("vocal", "words")) > 40
     assert not any(sum(evidence.warm("vocal", key)) for key in ("keys", "doubled", "orders", "approvals"))

@@ -85,7 +85,7 @@ def test_a_script_keeps_its_history_and_writes_only_timings(server, protocol, tm
     assert not any(word in json.dumps(lines) for word in ("Quokka", "zebra", "duck", KEY))
 
 
-def test_a_recording_is_heard_at_its_own_speed(server, tmp_path, whisper):
+def test_a_recording_is_heard_at_its_own_speed(server, tmp_path, recognizer):
     samples = voice.script("What time is it?")
     (tmp_path / "ask.wav").write_bytes(files.wav_bytes(Audio(samples, 16_000)))
     scripted(tmp_path, "wav: ask.wav\nThanks")

@@ -26,7 +26,7 @@ def no_portaudio(tmp_path):
     return {"PYTHONPATH": str(tmp_path / "lib")}
 
 
-def test_a_turn_through_files_opens_no_device(answer, tmp_path, whisper, service, no_portaudio):
+def test_a_turn_through_files_opens_no_device(answer, tmp_path, recognizer, service, no_portaudio):
     arguments = [
         "--say",
         "-",
@@ -55,7 +55,7 @@ def test_a_turn_through_files_opens_no_device(answer, tmp_path, whisper, service
         "half_duplex": False,
     }
     assert done.stderr == "listening\n"
-    assert "work on next" in whisper.transcribe(files.read(tmp_path / "out.mp3")).text
+    assert "work on next" in recognizer.transcribe(files.read(tmp_path / "out.mp3")).text
 
 
 @pytest.mark.parametrize(("said", "marker"), [("Goodbye.", "[voice-stopped]\n"), (1, "[voice-silence]\n")])
@@ -83,13 +83,13 @@ def test_no_segment_ends_after_the_recording(tmp_path):
     assert 0.5 < result["segments"][-1]["end"] <= result["duration_s"]
 
 
-def test_with_no_portaudio_the_demo_still_holds_its_turn(no_portaudio, service, whisper):
+def test_with_no_portaudio_the_demo_still_holds_its_turn(no_portaudio, service, recognizer):
     done = vocal("converse", "--demo", env=no_portaudio | service.environment)
     assert "libportaudio2" in done.stderr and "update the documentation" in done.stdout
     from pathlib import Path
 
     saved = Path(done.stdout.splitlines()[-1].partition("saved as ")[2])
-    assert "work on next" in whisper.transcribe(files.read(saved)).text
+    assert "work on next" in recognizer.transcribe(files.read(saved)).text
 
 
 @pytest.mark.parametrize(
@@ -114,10 +114,10 @@ def test_bad_input_gets_a_cause_and_a_fix(command, code, cause, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_text_may_start_with_a_dash(tmp_path, whisper):
+def test_text_may_start_with_a_dash(tmp_path, recognizer):
     done = run("tts_local", "-t", "--force is the wrong option", "-o", "a b.wav", cwd=tmp_path)
     assert done.stdout == f"{tmp_path / 'a b.wav'}\n"
-    assert "option" in whisper.transcribe(files.read(tmp_path / "a b.wav")).text
+    assert "option" in recognizer.transcribe(files.read(tmp_path / "a b.wav")).text
 
 
 def test_transcribe_gives_a_line_for_each_file_in_order(answer, no_portaudio):

@@ -33,9 +33,9 @@ def test_no_secret_is_uploaded(tmp_path, flags):
     assert ("**" in sent) == bool(flags)
 
 
-def test_the_voice_says_no_markup(tmp_path, whisper):
+def test_the_voice_says_no_markup(tmp_path, recognizer):
     done = vocal("say", "**All** the [tests](https://example.com) pass in `250ms`.", "-o", tmp_path / "a.wav")
     assert done.stdout == f"{tmp_path / 'a.wav'}\n"
-    heard = whisper.transcribe(files.read(tmp_path / "a.wav")).text.lower()
+    heard = recognizer.transcribe(files.read(tmp_path / "a.wav")).text.lower()
     assert "millisecond" in heard
     assert not any(word in heard for word in ("asterisk", "example", "http"))

@@ -5,7 +5,6 @@ import pytest
 from vocal.audio.samples import count, silence
 from vocal.hearing import rehearing
 from vocal.providers.base import Transcript
-from vocal.service import client
 from vocal.session import notes
 from vocal.settings import Settings
 from vocal.vocabulary import Vocabulary, gather
@@ -83,14 +82,3 @@ def test_with_the_real_engine(tmp_path, whisper, spoken, said, typed):
     words = gather(Settings(), repo=tmp_path)
     heard = rehearing.with_names(whisper, words).transcribe(spoken(said), terms=words.terms)
     assert words.restore(heard.text).rstrip(".") == typed
-
-
-def test_the_service_weighs_as_the_engine_does(service, whisper, spoken, monkeypatch):
-    for name, value in service.environment.items():
-        monkeypatch.setenv(name, value)
-    served = client.transcriber(Settings(use_service=True))
-    samples, texts = spoken("Flush the cache."), ["Flush the cache.", "Crash the flask."]
-    right, wrong = served.weigh(samples, texts)
-    assert not served._is_loaded_here
-    assert right > wrong + 5
-    assert right == pytest.approx(whisper.weigh(samples, texts[:1])[0], abs=1)

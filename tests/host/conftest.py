@@ -35,7 +35,7 @@ def host(room, home, tmp_path, piper, whisper):
     def start(*arguments, as_skill=False, **more):
         variables = commands.for_a_host() | room.environment
         variables |= {"PATH": os.environ["PATH"], "TMPDIR": tmp_path, "TERM": "xterm"}
-        variables |= {"VOCAL_LARGER_STT_MODEL": "off", **more}
+        variables |= more
         loading = ["--plugin-dir", paths.SKILL_DIR]
         if as_skill:
             (home / ".claude/skills").mkdir(parents=True)

@@ -43,7 +43,7 @@ def answer(live, turn, *parts):
     return turn.result()
 
 
-def test_a_whole_conversation_on_speakers_through_a_slow_and_uneven_tunnel(remote, stack, whisper):
+def test_a_whole_conversation_on_speakers_through_a_slow_and_uneven_tunnel(remote, stack, recognizer):
     room = remote.room
     tunnel = stack.enter_context(Tunnel(remote.port, delay_s=0.15, jitter_s=0.04))
     context = stack.enter_context(pages.browser("chromium", room))
@@ -69,7 +69,7 @@ def test_a_whole_conversation_on_speakers_through_a_slow_and_uneven_tunnel(remot
         result = turn.result()
     assert result["interrupted"] and not result["half_duplex"]
     assert words(result["text"])[-4:] == words("the other branch instead")
-    assert "cause of the failing test" in whisper.transcribe(tap.samples).text
+    assert "cause of the failing test" in recognizer.transcribe(tap.samples).text
     expect(page.locator(".unspoken").last).to_contain_text(f"Not spoken: {result['unspoken']}")
 
     command = "echo " + "a long command " * 20 + "\u202eend"

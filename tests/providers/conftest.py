@@ -5,8 +5,8 @@ from support.elevenlabs_server import ElevenLabsServer
 
 
 @pytest.fixture(scope="session")
-def speaking_elevenlabs(piper, whisper):
-    with ElevenLabsServer(piper, whisper) as server:
+def speaking_elevenlabs(piper, recognizer):
+    with ElevenLabsServer(piper, recognizer) as server:
         yield server
 
 

@@ -33,18 +33,18 @@ def converse(answer, stt, tts, *more, **options):
     return commands.run("converse", *arguments, cwd=answer.parent, **options)
 
 
-def assert_whole_turn(done, answer, whisper):
+def assert_whole_turn(done, answer, recognizer):
     assert done.returncode == 0, done.stderr
     turn = json.loads(done.stdout)
     assert (turn["outcome"], turn["spoken"]) == ("speech", QUESTION)
     assert turn["text"].lower().startswith("please open the window")
-    assert "tomorrow" in whisper.transcribe(files.read(answer.with_name("said.wav"))).text.lower()
+    assert "tomorrow" in recognizer.transcribe(files.read(answer.with_name("said.wav"))).text.lower()
 
 
 @pytest.mark.parametrize(("stt", "tts"), [("openai", "elevenlabs"), ("elevenlabs", "openai")])
-def test_a_turn_across_providers(elevenlabs, openai_server, answer, whisper, stt, tts):
+def test_a_turn_across_providers(elevenlabs, openai_server, answer, recognizer, stt, tts):
     done = converse(answer, stt, tts, "--verbose")
-    assert_whole_turn(done, answer, whisper)
+    assert_whole_turn(done, answer, recognizer)
     assert (bool(elevenlabs.seen("realtime")), bool(elevenlabs.seen("tts"))) == (
         stt == "elevenlabs",
         tts == "elevenlabs",
@@ -53,12 +53,12 @@ def test_a_turn_across_providers(elevenlabs, openai_server, answer, whisper, stt
 
 
 def test_an_elevenlabs_turn_never_imports_the_sdk_and_its_refusals_come_through(
-    elevenlabs, answer, whisper, home
+    elevenlabs, answer, recognizer, home
 ):
     del elevenlabs.voices[1]
     resident = {"VOCAL_USE_SERVICE": "true"}
     done = converse(answer, "elevenlabs", "elevenlabs", env=resident | {"PYTHONPROFILEIMPORTTIME": "1"})
-    assert_whole_turn(done, answer, whisper)
+    assert_whole_turn(done, answer, recognizer)
     imported = set(re.findall(r"^import time:.*\| +(\w+)", done.stderr, re.MULTILINE))
     assert "websockets" in imported and not imported & {
         "elevenlabs",
@@ -120,7 +120,7 @@ def test_a_remote_voice_installs_no_local_engine(name):
 
 
 @pytest.mark.live
-def test_elevenlabs_plays_and_hears_through_real_streams(elevenlabs, room, whisper):
+def test_elevenlabs_plays_and_hears_through_real_streams(elevenlabs, room, recognizer):
 
     words = commands.words("converse", "--say", QUESTION, "--stt", "elevenlabs", "--json")
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
@@ -131,5 +131,5 @@ def test_elevenlabs_plays_and_hears_through_real_streams(elevenlabs, room, whisp
         assert any(line.startswith("listening") for line in process.stderr)
         room.say(script(0.3, ANSWER))
         turn = json.loads(process.communicate(timeout=60)[0])
-    assert "window" in turn["text"] and "tomorrow" in whisper.transcribe(speaker.samples).text.lower()
+    assert "window" in turn["text"] and "tomorrow" in recognizer.transcribe(speaker.samples).text.lower()
     assert len(elevenlabs.seen("realtime")) == 1

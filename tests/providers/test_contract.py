@@ -47,12 +47,12 @@ def speaking(request, tmp_path, monkeypatch):
 @pytest.fixture(params=registry.PROVIDERS["stt"])
 def transcriber(request):
     if request.param not in _SERVERS:
-        return request.getfixturevalue("whisper")
+        return request.getfixturevalue("recognizer")
     request.getfixturevalue(_SERVERS[request.param])
     return registry.transcriber(settings.load(stt_provider=request.param))
 
 
-def test_a_synthesizer_speaks(speaking, whisper, capfd):
+def test_a_synthesizer_speaks(speaking, recognizer, capfd):
     engine = registry.synthesizer(speaking)
     assert engine.model_id and not engine.model_id.startswith("/")
     assert len(engine.check().splitlines()) == 1
@@ -69,7 +69,7 @@ def test_a_synthesizer_speaks(speaking, whisper, capfd):
     assert np.isfinite(audio.samples).all() and 0.01 < peak(audio.samples) <= 1 and 0.5 < audio.duration_s < 5
     # Random weights and the stand-in for `say` make sound, but no words.
     if speaking.tts_provider != "mlx" and speaking.local_tts_engine != "say":
-        assert "window" in words(whisper.transcribe(audio.at(SPEECH_RATE_HZ).samples).text)
+        assert "window" in words(recognizer.transcribe(audio.at(SPEECH_RATE_HZ).samples).text)
     assert capfd.readouterr().out == ""
 
 

@@ -36,9 +36,9 @@ def empty_cache(tmp_path, monkeypatch):
     return tmp_path
 
 
-def test_a_british_voice_reads_money_and_starts_at_once(voice, whisper):
+def test_a_british_voice_reads_money_and_starts_at_once(voice, recognizer):
     (audio,) = voice("George").stream("It costs $45 today.")
-    assert "$45 today" in whisper.transcribe(audio.at(SPEECH_RATE_HZ).samples).text
+    assert "$45 today" in recognizer.transcribe(audio.at(SPEECH_RATE_HZ).samples).text
     assert peak(audio.samples[: count(0.15, audio.rate_hz)]) > 0.01 and peak(audio.samples) <= 0.96
 
 
@@ -107,22 +107,22 @@ def test_a_voice_of_the_wrong_name_or_provider_is_refused_with_the_fix():
 
 
 def test_say_reaches_it_through_the_service_with_a_voice_and_a_pronunciation(
-    kokoro_folder, service, tmp_path, whisper
+    kokoro_folder, service, tmp_path, recognizer
 ):
     variables = service.environment | {"VOCAL_PRONUNCIATIONS": '{"Zq": "banana"}'}
     flags = ["--tts", "kokoro", "--voice", "michael", "-o", tmp_path / "a.wav"]
     assert commands.vocal("say", "Bring me a zq.", *flags, env=variables).returncode == 0
-    assert "banana" in whisper.transcribe(files.read(tmp_path / "a.wav")).text.lower()
+    assert "banana" in recognizer.transcribe(files.read(tmp_path / "a.wav")).text.lower()
     with Server(service.url.removesuffix("/v1"), service.token, 1, 20).request("/health") as response:
         assert "am_michael" in json.load(response)["models"]
 
 
-def test_batch_takes_a_built_in_voice(kokoro_folder, tmp_path, whisper):
+def test_batch_takes_a_built_in_voice(kokoro_folder, tmp_path, recognizer):
     (tmp_path / "lines.txt").write_text("Open the window.\n")
     flags = ["--provider", "kokoro", "--voice", "bella", "--out-dir", tmp_path / "out"]
     done = commands.vocal("batch", "--file", tmp_path / "lines.txt", *flags)
     assert done.returncode == 0, done.stderr
-    assert "window" in whisper.transcribe(files.read(next((tmp_path / "out").glob("*.wav")))).text
+    assert "window" in recognizer.transcribe(files.read(next((tmp_path / "out").glob("*.wav")))).text
 
 
 class Slow:

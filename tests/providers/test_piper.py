@@ -6,8 +6,8 @@ from vocal.providers import longform
 from vocal.providers.piper import Piper
 
 
-def heard(whisper, chunks):
-    return longform.transcribe_blocks([join(resampled(chunks, SPEECH_RATE_HZ))], whisper).text.lower()
+def heard(recognizer, chunks):
+    return longform.transcribe_blocks([join(resampled(chunks, SPEECH_RATE_HZ))], recognizer).text.lower()
 
 
 def test_audio_comes_clause_by_clause(piper):
@@ -23,16 +23,16 @@ def test_rate_changes_the_length():
     assert slow > 1.7 * fast
 
 
-def test_brackets_are_not_phonemes(piper, whisper):
-    assert "banana" in heard(whisper, piper.stream("I would like a [[banana]] for breakfast."))
+def test_brackets_are_not_phonemes(piper, recognizer):
+    assert "banana" in heard(recognizer, piper.stream("I would like a [[banana]] for breakfast."))
 
 
-def test_two_hundred_words_without_punctuation_reach_the_last(whisper):
+def test_two_hundred_words_without_punctuation_reach_the_last(recognizer):
     chunks = list(
         Piper(None, 200, repeatable=True).stream("we go on and on " * 40 + "until the very last elephant")
     )
     assert max(chunk.duration_s for chunk in chunks) < 25
-    assert "elephant" in heard(whisper, chunks[-1:])
+    assert "elephant" in heard(recognizer, chunks[-1:])
 
 
 def test_voices_by_short_name_and_bad_voices(tmp_path):

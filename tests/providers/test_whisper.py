@@ -1,14 +1,11 @@
 import json
+from dataclasses import replace
 
-import numpy as np
 import pytest
 
-from support.voice import script
-from vocal.audio.samples import count, silence
+from vocal.audio.samples import silence
 from vocal.errors import UnavailableError, UsageError, VocalError
-from vocal.providers import longform, subtitles
-from vocal.providers.base import Segment, Transcript
-from vocal.providers.whisper import on_ctranslate2, passes, window
+from vocal.providers.whisper import on_ctranslate2, window
 from vocal.providers.whisper.on_ctranslate2 import CTranslate2Whisper
 from vocal.providers.whisper.window import words_only
 from vocal.text.fillers import words
@@ -35,31 +32,14 @@ def test_a_window_that_is_too_short_is_caught_and_redone(whisper, spoken, monkey
 
 def test_a_sentence_that_comes_out_twice_is_heard_again_at_full_length(whisper, spoken, monkeypatch):
     """Spelt letters are slow to say, so even twice they are not too much text for the time."""
-    decode, calls = passes.Passes._decode, []
+    decode, calls = whisper._loaded.decode, []
 
-    def doubled_at_first(self, stretch, **options):
-        calls.append(heard := decode(self, stretch, **options))
-        return heard.saying("It is A B. It is A B.") if len(calls) == 1 else heard
+    def doubled_at_first(encoded, request):
+        calls.append(decoded := decode(encoded, request))
+        return replace(decoded, text="It is A B. It is A B.") if len(calls) == 1 else decoded
 
-    monkeypatch.setattr(passes.Passes, "_decode", doubled_at_first)
+    monkeypatch.setattr(whisper._loaded, "decode", doubled_at_first)
     assert words(whisper.transcribe(spoken("Show me the results.")).text) == words("Show me the results.")
-
-
-def test_a_long_recording_keeps_every_sentence_and_its_time(whisper):
-    samples = script(
-        2, "The first thing is the parser.", *[0.5, SENTENCE] * 9, 20, "The last thing is the window."
-    )
-    heard = longform.transcribe_blocks(np.array_split(samples, 100), whisper, timestamps=True)
-    assert heard.text.startswith("The first thing") and heard.text.endswith("the window.")
-    assert heard.text.lower().count("results") == 9
-    assert heard.segments[0].start_s == pytest.approx(2, abs=0.6)
-    assert heard.segments[-1].end_s == pytest.approx(len(samples) / 16_000, abs=0.8)
-
-
-@pytest.mark.parametrize("level", [0, 0.001, 0.2])
-def test_noise_gives_no_words_even_with_terms(whisper, level):
-    noise = (level * np.random.default_rng(0).standard_normal(count(60))).astype(np.float32)
-    assert longform.transcribe_blocks([noise], whisper, ["kubectl", "nginx"]).text == ""
 
 
 def test_other_languages_need_a_multilingual_model(spoken):
@@ -90,14 +70,3 @@ def test_a_model_for_another_engine_is_named(tmp_path, monkeypatch):
 @pytest.mark.parametrize("caption", ["[BLANK_AUDIO]", " (coughs) ", "♪♪", "*sighs*", ". ."])
 def test_captions_are_not_words(caption):
     assert words_only(caption) == ""
-
-
-def test_subtitles():
-    transcript = Transcript("", (Segment(0.5, 2, "a < b"), Segment(3599.9996, 3661.25, "end")))
-    assert (
-        subtitles.srt(transcript)
-        == "1\n00:00:00,500 --> 00:00:02,000\na < b\n\n2\n01:00:00,000 --> 01:01:01,250\nend\n"
-    )
-    assert subtitles.vtt(transcript).startswith(
-        "WEBVTT\n\n00:00:00.500 --> 00:00:02.000\na &lt; b\n\n01:00:00.000"
-    )

@@ -10,15 +10,12 @@ import pytest
 from support.voice import script
 from vocal.audio import files
 from vocal.audio.samples import count, join, peak, silence
-from vocal.cli.setup import timing
 from vocal.providers import longform
 from vocal.providers.base import FOREIGN, UNCLEAR
 from vocal.providers.whisper import languages
 from vocal.providers.whisper.on_ctranslate2 import CTranslate2Whisper
 from vocal.session import notes
 from vocal.text.fillers import words
-from vocal.text.names import SMALL_NUMBERS
-from vocal.turn import address
 
 PARTS = (
     "The parser is slow on large files.",
@@ -83,22 +80,19 @@ def test_digits_in_an_accent(whisper, speech_dir):
     assert clips
 
 
-@pytest.mark.parametrize("written", ["Yay.", "Yay!", "Yah."])
-def test_yeah_as_whisper_spells_it_in_an_accent(whisper, monkeypatch, written):
-    spoil(whisper, monkeypatch, lambda *_: written)
-    assert whisper.transcribe(script(0.4, "Yeah.", 0.1)).text == "Yeah."
+@pytest.mark.parametrize("said", ["No.", "Stop.", "Wait.", "Claude."])
+def test_a_lone_word_is_heard_once(whisper, said):
+    assert words(whisper.transcribe(script(0.4, said, 0.1), terms=["Claude", *HINTS]).text) == words(said)
 
 
-@pytest.mark.parametrize("written", ["Weight.", "Wheat.", "Waite."])
-def test_a_misspelt_wait_still_calls_the_agent(whisper, monkeypatch, written):
-    spoil(whisper, monkeypatch, lambda *_: written)
-    heard = whisper.transcribe(script(0.4, "Wait.", 0.1), terms=(address.hint("Claude"),))
-    assert address.is_for_agent(heard.text, "Claude")
-
-
-@pytest.mark.parametrize("said", ["What?", "White."])
-def test_a_word_that_only_has_the_consonants_of_an_answer_is_not_that_answer(whisper, said):
-    assert words(whisper.transcribe(script(0.4, said, 0.1)).text) != ["wait"]
+def test_peoples_lone_answers_are_heard_and_no_other_word_is_a_yes(whisper, speech_dir):
+    heard = []
+    for row in rows(speech_dir / "answers")[::8]:
+        samples = join([silence(count(0.3)), files.read(speech_dir / "answers" / row["audio"])])
+        heard.append((row["text"], " ".join(words(whisper.transcribe(samples).text)).replace("yeah", "yes")))
+    answers = [said == written for said, written in heard if said in ("yes", "no", "stop")]
+    assert sum(answers) >= 0.9 * len(answers) > 0
+    assert {said for said, written in heard if written == "yes"} == {"yes"}
 
 
 @pytest.mark.parametrize("terms", [("Claude",), ("yes", "no", "confirm")])
@@ -128,47 +122,11 @@ def test_a_brief_answer_keeps_the_language_so_far(speech_dir, monkeypatch):
     assert engine.transcribe(samples[: count(1.5)]).language == "en"
 
 
-@pytest.mark.parametrize(
-    ("took_s", "advice"),
-    [
-        (0.1, "fits is openai/whisper-small.en"),
-        (0.4, "It is the most"),
-        (0.7, "whisper-tiny.en"),
-        (2, "No model"),
-    ],
-)
-def test_the_doctor_names_the_model_that_fits(took_s, advice):
-    assert advice in timing.advice("openai/whisper-base.en", took_s, 0.5, "en")
-
-
-@pytest.mark.parametrize("number", ["4007", "4000007", "5559999", "1212128"])
-def test_digits_come_out_as_often_as_they_were_said(whisper, speech_dir, number):
-    parts = []
-    for digit in number:
-        row = next(row for row in rows(speech_dir / "words") if row["text"] == SMALL_NUMBERS[int(digit)])
-        samples = files.read(speech_dir / "words" / row["audio"])
-        parts += [samples / peak(samples) / 2, silence(count(0.25))]
-    assert words(whisper.transcribe(join([silence(count(0.4)), *parts])).text) == [number]
-
-
-def test_a_word_is_not_written_more_often_than_it_was_said(whisper, monkeypatch):
-    spoil(whisper, monkeypatch, lambda *_: "Stop, stop, stop, stop, stop.")
-    assert words(whisper.transcribe(script(0.3, *["Stop.", 0.2] * 3)).text) == ["stop"] * 3
+def test_a_loop_is_never_passed_on(whisper, spoken, monkeypatch):
+    spoil(whisper, monkeypatch, lambda text, request: text if request.avoid_loops else "The parser is " * 20)
+    assert whisper.transcribe(spoken(PARTS[0])).text == PARTS[0]
 
 
 def test_numbers_that_were_not_said_digit_by_digit_stay(whisper, spoken):
     text = whisper.transcribe(spoken("Use port eighty eighty, and wait five thousand milliseconds.")).text
     assert re.sub(r"\D", "", text) == "80805000"
-
-
-def test_a_hint_does_not_take_the_place_of_a_word_that_sounds_otherwise(whisper, spoken, monkeypatch):
-    spoil(
-        whisper, monkeypatch, lambda text, request: "Ask Soren about the release." if request.hint else text
-    )
-    heard = whisper.transcribe(spoken("Ask Shaun about the release."), terms=["Shaun", "Soren"])
-    assert heard.text == "Ask Shaun about the release."
-
-
-def test_a_hint_does_not_bend_a_name_that_was_right(whisper, speech_dir):
-    samples = files.read(speech_dir / "read/1688-142285-0001.flac")
-    assert "Mr. Hale" in whisper.transcribe(samples, terms=["Helstone"]).text

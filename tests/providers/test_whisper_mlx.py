@@ -12,6 +12,7 @@ from vocal import environment
 from vocal.audio.samples import count, silence
 from vocal.providers import mlx_thread, models, registry
 from vocal.providers.whisper import on_mlx
+from vocal.providers.whisper.window import Decoded, Stretch
 from vocal.settings import Settings
 
 WIDTH = 16
@@ -77,8 +78,10 @@ def test_a_checkpoint_is_converted_loaded_and_run_from_any_thread(tmp_path, monk
         heard = other.submit(engine.transcribe, silence(count(0.5)) + 0.01, terms=["kubectl"]).result()
     assert heard.language == "en"
     assert "kubectl" in requests[0].hint
-    likely, unlikely = engine.weigh(silence(count(0.5)) + 0.01, ["One.", "One, and a good many more words."])
-    assert unlikely < likely < 0
+    stretch = Stretch(engine._loaded, silence(count(1)) + 0.01)
+    timed = stretch.timed("en", Decoded("One more word.", "", -1, 0, ran_on=False))
+    assert [word.text for word in timed] == ["One", "more", "word."]
+    assert all(0 <= word.start_s <= word.end_s <= 1 and 0 < word.confidence < 1 for word in timed)
     assert capfd.readouterr().out == ""
 
 

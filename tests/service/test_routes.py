@@ -3,9 +3,10 @@ import psutil
 import pytest
 
 from vocal.audio.files import wav_bytes
-from vocal.audio.samples import Audio, silence
-from vocal.providers import models
+from vocal.audio.samples import Audio, join, silence
+from vocal.providers import longform, models, registry
 from vocal.service import control
+from vocal.settings import Settings
 from vocal.web import guard
 
 QUIET = {"file": ("a.wav", wav_bytes(Audio(silence(16_000), 16_000)))}
@@ -107,3 +108,27 @@ def test_what_is_too_large_or_not_audio_is_refused(client, service):
     )
     assert connection.getresponse().status == 413
     connection.close()
+
+
+@pytest.mark.parametrize("model", ["whisper-1", "parakeet", "openai/whisper-base.en"])
+def test_words_come_with_their_times(client, whisper, spoken, model):
+    upload = {"file": ("a.wav", wav_bytes(Audio(join([silence(16_000), spoken("Run the tests.")]), 16_000)))}
+    fields = {"model": model, "timestamp_granularities[]": "word"}
+    refused = client.post("/audio/transcriptions", files=upload, data=fields)
+    assert refused.status_code == 400 and "verbose_json" in refused.text
+    reply = client.post(
+        "/audio/transcriptions", files=upload, data=fields | {"response_format": "verbose_json"}
+    )
+    timed = reply.json()["words"]
+    assert [word["word"].strip(".").lower() for word in timed] == ["run", "the", "tests"]
+    assert timed[0]["start"] == pytest.approx(1, abs=0.3) and timed[0]["end"] <= timed[1]["start"]
+    assert all(0.3 < word["confidence"] <= 1 for word in timed)
+
+
+def test_a_server_is_asked_for_words_times(service, spoken, monkeypatch):
+    monkeypatch.setenv("SERVER_TOKEN", service.token)
+    chosen = Settings(stt_provider="openai", openai_base_url=service.url, openai_key_variable="SERVER_TOKEN")
+    heard = longform.transcribe_blocks(
+        [spoken("Show me the results.")], registry.transcriber(chosen), word_times=True
+    )
+    assert [word.text for word in heard.words] == ["Show", "me", "the", "results."]

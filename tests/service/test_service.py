@@ -29,7 +29,7 @@ def test_up_status_logs_down():
     assert vocal("up", "--dry-run").stdout == "Would start the service.\n" and not record.is_running()
     assert vocal("up").stdout.startswith("Running at http://127.0.0.1:")
     status = json.loads(vocal("status", "--json").stdout)
-    assert status["warm"] and "openai/whisper-base.en" in status["models"]
+    assert status["warm"] and "parakeet" in status["models"]
     assert stat.S_IMODE(record.path().stat().st_mode) == 0o600
     assert not any("portaudio" in mapped.path for mapped in psutil.Process(status["pid"]).memory_maps())
     assert vocal("restart", "--dry-run").stdout.splitlines()[1] == "Would start the service."

@@ -19,7 +19,7 @@ class Faulty:
     """Whisper, with one of its faults made certain."""
 
     def __init__(self, whisper, fault):
-        self._whisper, self._fault, self.weigh = whisper, fault, whisper.weigh
+        self._whisper, self._fault = whisper, fault
 
     def transcribe(self, samples, *, terms=(), timestamps=False):
         return self._fault(self._whisper.transcribe(samples, terms=terms))

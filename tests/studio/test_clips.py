@@ -52,11 +52,11 @@ def eleven(eleven_server, monkeypatch):
     return eleven_server
 
 
-def test_a_real_clip_is_read_back_and_reported(capsys, out, whisper):
+def test_a_real_clip_is_read_back_and_reported(capsys, out, recognizer):
     out = out.with_suffix(".mp3")
     report = vocal(capsys, "generate", "--text", PASSAGE, "--out", out, "--verify", "--json")
     with files.Recording(out) as clip:
-        heard = longform.transcribe(clip, whisper).text.lower()
+        heard = longform.transcribe(clip, recognizer).text.lower()
     assert "passengers could see the church tower" in heard
     assert report["audioPath"] == str(out) and names(out.parent) == [out.name]
     assert report["durationSeconds"] == pytest.approx(clip.duration_s, abs=0.1)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, Literal
 
 from vocal.audio import tracks
+from vocal.audio.channels import Sides
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, peak
 from vocal.errors import VocalError
 
@@ -34,6 +35,8 @@ class Recording:
         self._salvage = salvage
         self._opened = ExitStack()
         self._peak = 0.0
+        self.sides = Sides()
+        """The channels of the blocks that were read last."""
         self.duration_s: float | None = None
         """What the header says, where it says anything."""
         self.fault: VocalError | None = None
@@ -177,7 +180,9 @@ class Recording:
             for container, stream in zip(containers, self._streams, strict=True)
         ]
         for block in (
-            tracks.mixed(read, rate_hz) if read[1:] else read[0].blocks(rate_hz, keep_time=keep_time)
+            tracks.mixed(read, rate_hz, self.sides)
+            if read[1:]
+            else read[0].blocks(rate_hz, keep_time=keep_time, sides=self.sides)
         ):
             self._peak = max(self._peak, peak(block))
             yield block

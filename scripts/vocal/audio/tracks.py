@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from vocal.audio.channels import Mixer
+from vocal.audio.channels import Mixer, Sides
 from vocal.audio.samples import Resampler, Samples, count, join, silence
 
 SHORTEST_GAP_S = 0.1
@@ -105,10 +105,12 @@ class Track:
     def has_sound(self) -> bool:
         return any(max(map(np.ptp, block.T)) > SILENT_PEAK for _, _, block in self._decoded())
 
-    def blocks(self, rate_hz: int, *, keep_time: bool) -> Iterator[Samples]:
+    def blocks(self, rate_hz: int, *, keep_time: bool, sides: Sides | None = None) -> Iterator[Samples]:
         layout, mixer, resampler = None, Mixer(), Resampler(rate_hz, rate_hz)
         for gap_s, from_hz, frames in self._decoded():
             self.position_s += gap_s + len(frames) / from_hz
+            if sides:
+                sides.keep(frames, from_hz, self.position_s)
             if layout != (layout := (frames.shape[1], from_hz)):
                 yield resampler.feed(silence(0), last=True)
                 mixer, resampler = Mixer(), Resampler(from_hz, rate_hz)
@@ -131,13 +133,15 @@ def _even(blocks: Iterator[Samples], length: int) -> Iterator[Samples]:
         yield held
 
 
-def mixed(tracks: Sequence[Track], rate_hz: int) -> Iterator[Samples]:
+def mixed(tracks: Sequence[Track], rate_hz: int, sides: Sides) -> Iterator[Samples]:
     """In step, as if each were a channel of one track."""
     mixer, length = Mixer(), count(_BLOCK_S, rate_hz)
     each = [_even(track.blocks(rate_hz, keep_time=True), length) for track in tracks]
-    for blocks in zip_longest(*each, fillvalue=silence(0)):
+    for at, blocks in enumerate(zip_longest(*each, fillvalue=silence(0))):
         longest = max(map(len, blocks))
-        yield mixer.feed(np.stack([np.pad(block, (0, longest - len(block))) for block in blocks], axis=1))
+        frames = np.stack([np.pad(block, (0, longest - len(block))) for block in blocks], axis=1)
+        sides.keep(frames, rate_hz, (at * length + longest) / rate_hz)
+        yield mixer.feed(frames)
 
 
 def plays_with(main: Any, other: Any) -> bool:

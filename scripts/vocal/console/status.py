@@ -11,7 +11,7 @@ from vocal.console import host_audio
 from vocal.console.draft import Call
 from vocal.console.loaded import engines
 from vocal.errors import VocalError
-from vocal.providers import catalogue, choices, local, mlx, models, registry, remote
+from vocal.providers import catalogue, choices, mlx, models, recognizers, registry, remote
 from vocal.providers.registry import Kind
 from vocal.service import control, record
 from vocal.settings import Settings
@@ -102,7 +102,7 @@ def _lacking(kind: Kind, settings: Settings) -> list[str]:
             mlx.require_platform()
         name = catalogue.for_speaking(settings)
     else:
-        weights = local.transcriber(settings).weights() if settings.stt_provider == "local" else None
+        weights = recognizers.transcriber(settings).weights() if settings.stt_provider == "local" else None
         name = weights.key if weights and not weights.is_path else None
     return [name] if name and not models.is_installed(name) else []
 

@@ -7,7 +7,7 @@ from vocal import vocabulary
 from vocal.audio.files import Recording
 from vocal.console.draft import Call
 from vocal.console.loaded import engines
-from vocal.hearing import rehearing
+from vocal.hearing import changeover, rehearing
 from vocal.providers import longform
 
 MAX_UPLOAD_S = 2 * 3600
@@ -16,7 +16,7 @@ MAX_UPLOAD_S = 2 * 3600
 def transcribe(call: Call, file: BinaryIO, name: str) -> dict[str, Any]:
     settings = call.settings("stt")
     with Recording(file, name=name, limit_s=MAX_UPLOAD_S) as recording:
-        engine, words = engines.transcriber(settings), vocabulary.gather(settings)
+        engine, words = changeover.now(engines.transcriber(settings)), vocabulary.gather(settings)
         asked_at = time.monotonic()
         transcript = longform.transcribe(
             recording, rehearing.with_names(engine, words), words.terms, timestamps=True

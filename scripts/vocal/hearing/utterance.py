@@ -3,13 +3,13 @@
 import functools
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Protocol
 
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, silence
 from vocal.audio.vad import FRAME
-from vocal.hearing import dictation
+from vocal.hearing import changeover, dictation
 from vocal.hearing.heard import Heard
 from vocal.hearing.voice.matching import Matches, Matching, Voiceprints
 from vocal.hearing.who import Speaker, who
@@ -50,6 +50,11 @@ class Recognizer:
     @property
     def local(self) -> Transcriber:
         return self.screener or self.transcriber
+
+    def now(self) -> "Recognizer":
+        """With the engines that an utterance which starts now keeps to its end. It returns at once."""
+        screener = self.screener and changeover.now(self.screener)
+        return replace(self, transcriber=changeover.now(self.transcriber), screener=screener)
 
 
 @dataclass

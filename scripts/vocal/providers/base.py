@@ -160,6 +160,13 @@ class Judge(Protocol):
 
 
 @runtime_checkable
+class WordTimer(Protocol):
+    """A transcriber that gives `words` only when it is asked for them, as not every server can."""
+
+    def time_words(self, samples: Samples, *, terms: Sequence[str] = ()) -> Transcript: ...
+
+
+@runtime_checkable
 class Resumer(Protocol):
     """A transcriber that costs nothing to ask, and can take a sentence up in its middle."""
 

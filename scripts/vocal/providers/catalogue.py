@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from vocal.errors import VocalError
-from vocal.providers import kokoro, local, mlx, models, piper, voice_encoder
+from vocal.providers import background, kokoro, local, mlx, models, piper, recognizers, voice_encoder
 from vocal.providers.mlx import checkpoints
+from vocal.providers.parakeet import engine as parakeet
 from vocal.providers.whisper.base import Whisper
 from vocal.settings import Settings
 from vocal.text.tables import table
@@ -32,6 +33,8 @@ class Model:
     missing_files: tuple[str, ...]
     in_use: bool
     """The settings that were given choose it."""
+    progress: str | None = None
+    """How far it is, while it is fetched in the background."""
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -42,6 +45,7 @@ class Model:
             "downloadBytes": self.download_bytes,
             "missingFiles": list(self.missing_files),
             "inUse": self.in_use,
+            "progress": self.progress,
             "path": str(models.folder(self.name)),
         }
 
@@ -53,7 +57,8 @@ def _whisper(name: str | None = None) -> Whisper:
 def _offered() -> dict[str, tuple[str, int]]:
     """What each suggested model is, and the megabytes of its download."""
     sizes, engine = table("models"), _whisper().engine
-    offered = {
+    offered = {parakeet.Parakeet.cache_name: (sizes["parakeet"]["about"], sizes["parakeet"]["downloadMB"])}
+    offered |= {
         f"{engine}/{name}": (entry["about"], entry["downloadMB"]) for name, entry in sizes["whisper"].items()
     }
     offered[voice_encoder.NAME] = ("tells your voice from others", 16)
@@ -85,21 +90,9 @@ def for_speaking(settings: Settings, mode: str = "custom") -> str | None:
 
 
 def needed(settings: Settings) -> list[str]:
-    """The models that a conversation would fetch."""
-    hearing = local.transcriber(settings).cache_name if settings.stt_provider == "local" else None
+    """The models that a conversation would use now, and fetch first if they are not there."""
+    hearing = recognizers.transcriber(settings).cache_name if settings.stt_provider == "local" else None
     return [name for name in (hearing, for_speaking(settings)) if name and "/folder/" not in name]
-
-
-def _partial(name: str) -> Path:
-    return Path(f"{models.folder(name)}.partial")
-
-
-def _size(folder: Path) -> int:
-    total = 0
-    for file in folder.rglob("*"):
-        with suppress(FileNotFoundError):  # A download may be moving it.
-            total += file.stat().st_size if file.is_file() else 0
-    return total
 
 
 def _describe(
@@ -108,10 +101,11 @@ def _describe(
     folder, missing = models.folder(name), tuple(models.missing_files(name, thorough=thorough))
     state: State = "damaged" if missing else "installed"
     if not folder.exists():
-        state, missing = "incomplete" if _partial(name).exists() else "not_installed", ()
+        state, missing = "incomplete" if models.partial(name).exists() else "not_installed", ()
     about, megabytes = offered.get(name, ("", 0))
-    size = _size(folder) + _size(_partial(name))
-    return Model(name, about, state, size, megabytes * 10**6 or None, missing, name in in_use)
+    size = models.size_bytes(folder) + models.size_bytes(models.partial(name))
+    progress = background.read(name).progress if background.is_running(name) else None
+    return Model(name, about, state, size, megabytes * 10**6 or None, missing, name in in_use, progress)
 
 
 def _in_use(settings: Settings) -> list[str]:
@@ -137,6 +131,8 @@ def find(wanted: str) -> str:
     """A cache name from itself, its last part, a Whisper size, a voice or a hub name."""
     if wanted.lower() in ("kokoro", *kokoro.voice_names()):
         return kokoro.CACHE_NAME
+    if wanted.lower() == parakeet.NAME:
+        return parakeet.Parakeet.cache_name
     known = list(dict.fromkeys([*_offered(), *models.names()]))
     word = re.escape(wanted)
     for pattern in (word, rf".+/(whisper-)?{word}|piper/\w+-{word}-\w+"):
@@ -161,6 +157,7 @@ def _is_qwen(name: str) -> bool:
 
 def install(name: str) -> None:
     """Fetch or repair a model, with progress. One that is intact needs no network."""
+    background.wait(name)
     if not models.missing_files(name, thorough=True):
         return
     engine, _, source = name.partition("/")
@@ -168,6 +165,8 @@ def install(name: str) -> None:
         piper.install(source)
     elif name == kokoro.CACHE_NAME:
         kokoro.install()
+    elif name == parakeet.Parakeet.cache_name:
+        parakeet.Parakeet("en").install()
     elif name == voice_encoder.NAME:
         voice_encoder.install()
     elif _is_qwen(source):
@@ -195,16 +194,17 @@ def remove(name: str) -> int:
     """Delete the files that vocal put there, and no others. Returns the bytes freed."""
     from filelock import FileLock, Timeout
 
-    folder, partial = models.folder(name), _partial(name)
+    folder, partial = models.folder(name), models.partial(name)
+    background.stop(name)
     if not folder.exists() and not partial.exists():
         return 0
     try:
         with FileLock(f"{folder}.lock", timeout=0):
-            before = _size(folder) + _size(partial)
+            before = models.size_bytes(folder) + models.size_bytes(partial)
             shutil.rmtree(partial, ignore_errors=True)
             if folder.exists():
                 _remove_listed(folder)
-            return before - _size(folder) - _size(partial)
+            return before - models.size_bytes(folder) - models.size_bytes(partial)
     except Timeout:
         raise VocalError(f"{name} is being installed.", "Stop that, or wait for it to finish.") from None
 

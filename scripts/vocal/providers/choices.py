@@ -51,24 +51,34 @@ def _providers(settings: Settings, online: bool) -> None:
 
 def _language(settings: Settings, online: bool) -> None:
     from vocal.providers import language_codes, local
+    from vocal.providers.parakeet.engine import Parakeet
 
     language_codes.require_known(settings.language, by_whisper=settings.stt_provider == "local")
-    if settings.stt_provider == "local" and (whisper := local.whisper(settings)).model_id.endswith(".en"):
-        whisper.spoken_language(["en"])
+    if settings.stt_provider != "local":
+        return
+    if isinstance(engine := local.transcriber(settings), Parakeet):
+        engine.require_language()
+    elif engine.model_id.endswith(".en"):
+        engine.spoken_language(["en"])
 
 
-def _whisper_model(settings: Settings, online: bool) -> None:
+def _recognizer(settings: Settings, online: bool) -> None:
     from vocal.providers import local, models
     from vocal.text.tables import table
 
-    whisper = local.transcriber(settings)
-    weights, name = whisper.weights(), whisper.model_id
-    offered = table("models")["whisper"]
+    engine = local.transcriber(settings)
+    weights, name = engine.weights(), engine.model_id
+    offered = ["parakeet", *table("models")["whisper"]]
     if weights.is_path or weights.is_cached or name in offered:
         return
     if not models.is_name(name) or (online and not _is_on_hub(name, "config.json")):
         sizes = [model.removeprefix("openai/whisper-") for model in offered]
-        raise _unknown("Whisper model or folder", name, offered if "/" in name else sizes)
+        raise _unknown("recognition model or folder", name, offered if "/" in name else sizes)
+
+
+def _larger_recognizer(settings: Settings, online: bool) -> None:
+    if settings.larger_stt_model not in ("auto", "off"):
+        _recognizer(settings.replace(local_stt_model=settings.larger_stt_model), online)
 
 
 def _local_voice(settings: Settings, online: bool) -> None:
@@ -137,7 +147,8 @@ _CHECKS: dict[str, tuple[Callable[[Settings, bool], None], ...]] = {
     "sttProvider": (_providers, _language),
     "ttsProvider": (_providers,),
     "language": (_language,),
-    "localSttModel": (_whisper_model, _language),
+    "localSttModel": (_recognizer, _language),
+    "largerSttModel": (_larger_recognizer,),
     "localVoice": (_local_voice,),
     "localTtsEngine": (_local_voice,),
     "kokoroVoice": (_kokoro_voice,),

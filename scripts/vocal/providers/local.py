@@ -37,6 +37,7 @@ def readable(settings: Settings, text: str) -> str:
 
 
 def transcriber(settings: Settings) -> "Whisper | Parakeet":
+    """The one that localSttModel names. `recognizers` says which one hears."""
     if settings.local_stt_model == "parakeet":
         from vocal.providers.parakeet.engine import Parakeet
 

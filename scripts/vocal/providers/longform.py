@@ -1,21 +1,35 @@
 """Recordings of any length: cut at pauses into windows, in constant memory, skipping what isn't speech."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
+from dataclasses import replace
+from functools import partial
 from itertools import chain
+from typing import TypeVar
 
 import numpy as np
 
 from vocal import progress
+from vocal.audio.channels import Sides
 from vocal.audio.files import Recording
 from vocal.audio.samples import SPEECH_RATE_HZ, Framer, Samples, count, join, peak, silence
 from vocal.audio.vad import FRAME, SPEECH_OFF, SPEECH_ON, Vad
-from vocal.providers.base import Segment, Transcriber, Transcript
+from vocal.errors import UsageError
+from vocal.providers import missed
+from vocal.providers.base import Segment, Transcriber, Transcript, Word, WordTimer
+from vocal.providers.missed import Window
 
+Timed = TypeVar("Timed", Segment, Word)
 _WINDOW = count(24) // FRAME
 _EARLIEST_CUT = count(10) // FRAME
 _LONG_PAUSE = count(3) // FRAME
 _PAD = count(0.4) // FRAME
 _LEAST_SPEECH = 3
+_LEAST_LULL = count(0.8) // FRAME
+_FAINT = 0.25
+"""Of the level of the speech before it."""
 
 
 def _frames(blocks: Iterable[Samples]) -> Iterator[tuple[Samples, float]]:
@@ -29,6 +43,31 @@ def _frames(blocks: Iterable[Samples]) -> Iterator[tuple[Samples, float]]:
             yield from zip(frames, vad.probabilities(samples * np.float32(max(1, 0.1 / level))), strict=True)
 
 
+def _with_faint_speech(heard: Iterable[tuple[Samples, float]]) -> Iterator[tuple[Samples, float]]:
+    """A VAD that has grown used to a loud speaker misses a faint one, so it hears each lull again alone."""
+    lull: list[tuple[Samples, float]] = []
+    level = 0.0
+
+    def again() -> Iterator[tuple[Samples, float]]:
+        if len(lull) >= _LEAST_LULL and missed.is_speech(
+            found := missed.speech(join(frame for frame, _ in lull))
+        ):
+            lull[:] = zip((frame for frame, _ in lull), found.tolist(), strict=True)
+        yield from lull
+        lull.clear()
+
+    for frame, probability in heard:
+        if probability < SPEECH_ON and 0 < peak(frame) < _FAINT * level:
+            lull.append((frame, probability))
+            if len(lull) >= 2 * _LONG_PAUSE:
+                yield from again()
+        else:
+            yield from again()
+            level = max(peak(frame), 0.999 * level) if probability >= SPEECH_ON else level
+            yield frame, probability
+    yield from again()
+
+
 def _best_cut(probabilities: list[float]) -> int:
     """The middle of the quietest half second."""
     width = 15
@@ -36,14 +75,14 @@ def _best_cut(probabilities: list[float]) -> int:
     return _EARLIEST_CUT + int(smoothed.argmin()) + width // 2
 
 
-def windows(blocks: Iterable[Samples]) -> Iterator[tuple[float, Samples]]:
-    """Stretches that hold speech, each with its start in seconds."""
+def windows(blocks: Iterable[Samples]) -> Iterator[Window]:
+    """Stretches that hold speech."""
     frames: list[Samples] = []
     probabilities: list[float] = []
     first = quiet = 0
     continues = False
 
-    def take(length: int, *, is_cut: bool = False) -> Iterator[tuple[float, Samples]]:
+    def take(length: int, *, is_cut: bool = False) -> Iterator[Window]:
         nonlocal first, continues
         heard = np.array(probabilities[:length])
         if (heard >= SPEECH_ON).sum() >= _LEAST_SPEECH:
@@ -51,11 +90,13 @@ def windows(blocks: Iterable[Samples]) -> Iterator[tuple[float, Samples]]:
             # A cut falls where the VAD heard least, which may be a quiet speaker. Nothing is trimmed there.
             start = 0 if continues else max(0, speech[0] - _PAD)
             end = length if is_cut else min(length, speech[-1] + 1 + _PAD)
-            yield float((first + start) * FRAME / SPEECH_RATE_HZ), join(frames[start:end])
+            yield Window(
+                float((first + start) * FRAME / SPEECH_RATE_HZ), join(frames[start:end]), heard[start:end]
+            )
         del frames[:length], probabilities[:length]
         first, continues = first + length, is_cut
 
-    for frame, probability in _frames(blocks):
+    for frame, probability in _with_faint_speech(_frames(blocks)):
         frames.append(frame)
         probabilities.append(probability)
         quiet = quiet + 1 if probability < SPEECH_OFF else 0
@@ -67,15 +108,41 @@ def windows(blocks: Iterable[Samples]) -> Iterator[tuple[float, Samples]]:
     yield from take(len(frames))
 
 
+def _heard(
+    found: Iterable[Window], hear: Callable[[Samples], Transcript], sides: Sides | None
+) -> Iterator[tuple[Window, Transcript]]:
+    """In order. The next window is read and cut while the engine has this one."""
+    jobs: deque[tuple[Window, Future[list[Transcript]]]] = deque()
+    workers = ThreadPoolExecutor(1, "longform")
+
+    def oldest() -> Iterator[tuple[Window, Transcript]]:
+        window, job = jobs.popleft()
+        return ((window, part) for part in job.result() if part.text)
+
+    try:
+        for window in found:
+            apart = sides.between(window.start_s, len(window.samples)) if sides else []
+            jobs.append((window, workers.submit(copy_context().run, missed.everything, window, apart, hear)))
+            if len(jobs) > 1:
+                yield from oldest()
+        while jobs:
+            yield from oldest()
+    finally:
+        workers.shutdown(wait=False, cancel_futures=True)
+
+
 def transcribe_blocks(
     blocks: Iterable[Samples],
     transcriber: Transcriber,
     terms: Sequence[str] = (),
     *,
     timestamps: bool = False,
+    word_times: bool = False,
+    sides: Sides | None = None,
 ) -> Transcript:
-    """Always with segments: phrases if `timestamps`, else one for each window."""
+    """Always with segments: phrases if `timestamps`, else one for each window. With words if `word_times`."""
     segments: list[Segment] = []
+    words: list[Word] = []
     language, length = None, 0
 
     def counted() -> Iterator[Samples]:
@@ -84,20 +151,42 @@ def transcribe_blocks(
             length += len(block)
             yield block
 
-    for start_s, samples in windows(counted()):
-        part = transcriber.transcribe(samples, terms=terms, timestamps=timestamps)
-        if part.text:
-            language = language or part.language
-            for found in part.segments or [Segment(0, len(samples) / SPEECH_RATE_HZ, part.text)]:
-                # The last window is padded beyond the recording's end.
-                end_s = length / SPEECH_RATE_HZ
-                times = (round(min(start_s + at_s, end_s), 3) for at_s in (found.start_s, found.end_s))
-                segments.append(Segment(next(times), next(times), found.text))
-    return Transcript(" ".join(segment.text for segment in segments), tuple(segments), language)
+    hear: Callable[[Samples], Transcript] = partial(
+        transcriber.transcribe, terms=terms, timestamps=timestamps or word_times
+    )
+    if word_times and isinstance(transcriber, WordTimer):
+        hear = partial(transcriber.time_words, terms=terms)
+    for window, part in _heard(windows(counted()), hear, sides):
+        if word_times and not part.words:
+            raise UsageError(
+                f"{transcriber.model_id} does not say when each word was spoken.",
+                "Leave the words' times out, or use another model or the local provider.",
+            )
+        language = language or part.language
+        # The last window is padded beyond the recording's end.
+        end_s, whole = length / SPEECH_RATE_HZ, Segment(0, len(window.samples) / SPEECH_RATE_HZ, part.text)
+        segments += (_placed(segment, window.start_s, end_s) for segment in part.segments or [whole])
+        words += (_placed(word, window.start_s, end_s) for word in part.words if word_times)
+    # Where two people talk at once, each one's sentence stays whole, in the order in which they began.
+    segments.sort(key=lambda segment: segment.start_s)
+    words.sort(key=lambda word: word.start_s)
+    return Transcript(
+        " ".join(segment.text for segment in segments), tuple(segments), language, words=tuple(words)
+    )
+
+
+def _placed(part: Timed, by_s: float, end_s: float) -> Timed:
+    start_s, stop_s = (round(min(by_s + at_s, end_s), 3) for at_s in (part.start_s, part.end_s))
+    return replace(part, start_s=start_s, end_s=stop_s)
 
 
 def transcribe(
-    recording: Recording, transcriber: Transcriber, terms: Sequence[str] = (), *, timestamps: bool = False
+    recording: Recording,
+    transcriber: Transcriber,
+    terms: Sequence[str] = (),
+    *,
+    timestamps: bool = False,
+    word_times: bool = False,
 ) -> Transcript:
     """A whole recording, with progress. Afterwards its `duration_s` is exact."""
 
@@ -109,7 +198,14 @@ def transcribe(
         recording.duration_s = done_s
 
     with progress.task(f"Transcribing {recording.name}", recording.duration_s, "seconds") as update:
-        heard = transcribe_blocks(blocks(update), transcriber, terms, timestamps=timestamps)
+        heard = transcribe_blocks(
+            blocks(update),
+            transcriber,
+            terms,
+            timestamps=timestamps,
+            word_times=word_times,
+            sides=recording.sides,
+        )
     if not heard.text:
         recording.report_no_words()
     return heard

@@ -38,6 +38,19 @@ def folder(name: str) -> Path:
     return paths.cache_dir() / "models" / name.replace("/", "--")
 
 
+def partial(name: str) -> Path:
+    """Where it is put together. This outlives a failure, so that the next run keeps what did arrive."""
+    return Path(f"{folder(name)}.partial")
+
+
+def size_bytes(where: Path) -> int:
+    total = 0
+    for file in where.rglob("*"):
+        with suppress(FileNotFoundError):  # A download may be moving it.
+            total += file.stat().st_size if file.is_file() else 0
+    return total
+
+
 def _manifest(where: Path) -> dict[str, Any]:
     with suppress(OSError, ValueError):
         match json.loads((where / MANIFEST).read_bytes()):
@@ -113,11 +126,9 @@ def install(name: str, build: Callable[[Path], None]) -> Path:
         if missing := missing_files(name):
             if where.exists():
                 log.info("Fetching %s again, to replace %s.", name, ", ".join(missing))
-            # This outlives a failure, so that the next run keeps the files that did arrive.
-            partial = where.with_name(f"{where.name}.partial")
-            partial.mkdir(exist_ok=True)
-            build(partial)
-            _publish(name, partial, where)
+            partial(name).mkdir(exist_ok=True)
+            build(partial(name))
+            _publish(name, partial(name), where)
     finally:
         lock.release()
     return where

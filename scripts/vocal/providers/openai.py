@@ -18,7 +18,7 @@ from vocal.audio import files
 from vocal.audio.samples import SPEECH_RATE_HZ, Audio, Samples, count, from_pcm16_stream, resampled, silence
 from vocal.errors import RemoteError, VocalError
 from vocal.providers import remote
-from vocal.providers.base import Segment, Style, Transcript, Voice, give_up_if_stale
+from vocal.providers.base import Segment, Style, Transcript, Voice, Word, give_up_if_stale
 from vocal.providers.onnx_voice import NATURAL_WPM
 from vocal.settings import Settings
 from vocal.text.clauses import clauses
@@ -241,6 +241,16 @@ class OpenAITranscriber:
     def transcribe(
         self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False
     ) -> Transcript:
+        return self._ask(samples, terms, timestamps, [])
+
+    def time_words(self, samples: Samples, *, terms: Sequence[str] = ()) -> Transcript:
+        return self._ask(
+            samples, terms, True, [("timestamp_granularities[]", one) for one in ("segment", "word")]
+        )
+
+    def _ask(
+        self, samples: Samples, terms: Sequence[str], timestamps: bool, more: list[tuple[str, str]]
+    ) -> Transcript:
         give_up_if_stale()
         # The successor gives no timestamps, so subtitles keep the old model for as long as it lasts.
         model = self._settings.openai_stt_model if timestamps else self.model_id
@@ -252,7 +262,7 @@ class OpenAITranscriber:
             if len(prompt) > _MAX_PROMPT_CHARS:
                 prompt = prompt[: _MAX_PROMPT_CHARS + 2].rpartition(", ")[0]
             fields.append(("prompt", prompt))
-        content_type, body = remote.form(fields, files.wav_bytes(Audio(samples, SPEECH_RATE_HZ)))
+        content_type, body = remote.form(fields + more, files.wav_bytes(Audio(samples, SPEECH_RATE_HZ)))
         with self._server.request("/audio/transcriptions", content_type, body) as response:
             reply = self._server.reply(response)
         try:
@@ -261,10 +271,22 @@ class OpenAITranscriber:
             segments = [
                 Segment(float(part["start"]), float(part["end"]), _words(part["text"])) for part in parts
             ]
+            # whisper.cpp and others keep each segment's words with it.
+            timed = reply.get("words") or [word for part in parts for word in part.get("words") or [] if more]
+            words = tuple(
+                Word(
+                    said,
+                    float(word["start"]),
+                    float(word["end"]),
+                    float(word.get("confidence", word.get("probability", 1))),
+                )
+                for word in timed
+                if (said := _words(word["word"]))
+            )
         except (AttributeError, KeyError, TypeError, ValueError):
             raise self._server.unexpected("a transcript", reply) from None
         language = language or reply.get("language")
-        return Transcript(text, tuple(part for part in segments if part.text), language)
+        return Transcript(text, tuple(part for part in segments if part.text), language, words=words)
 
 
 def _words(text: str) -> str:

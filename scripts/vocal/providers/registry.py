@@ -62,7 +62,7 @@ PROVIDERS: dict[Kind, dict[str, Provider]] = {
         ),
     },
     "stt": {
-        "local": Provider("local:transcriber", {"model": "local_stt_model"}, resident=True),
+        "local": Provider("recognizers:transcriber", {"model": "local_stt_model"}, resident=True),
         "elevenlabs": Provider("elevenlabs.stt:transcriber", {"model": "elevenlabs_stt_model"}, remote=True),
         "openai": Provider(
             "openai:OpenAITranscriber",
@@ -98,7 +98,10 @@ def with_options(kind: Kind, settings: Settings, **options: Any) -> Settings:
     for option in given.keys() - known.keys():
         able = [name for name, other in PROVIDERS[kind].items() if option in other.options]
         raise _refusal(kind, settings, "--" + option.replace("_", "-"), able)
-    return settings.replace(**{known[option]: value for option, value in given.items()})
+    flags = {known[option]: value for option, value in given.items()}
+    if flags.get("local_stt_model"):
+        flags["larger_stt_model"] = "off"  # No saved setting may take over from a model that a command names.
+    return settings.replace(**flags)
 
 
 def _build(entry: Provider, *arguments: object) -> Any:

@@ -1,8 +1,17 @@
-"""A transcript as SubRip or WebVTT."""
+"""A transcript as SubRip or WebVTT, and its words as JSON."""
 
 import html
 
-from vocal.providers.base import Transcript
+from vocal.providers.base import Transcript, Word
+
+
+def as_json(word: Word) -> dict[str, object]:
+    return {
+        "word": word.text,
+        "start": word.start_s,
+        "end": word.end_s,
+        "confidence": round(word.confidence, 3),
+    }
 
 
 def _clock(seconds: float, separator: str) -> str:

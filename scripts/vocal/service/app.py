@@ -23,8 +23,9 @@ from vocal.audio import files
 from vocal.audio.samples import Audio, resampled, to_pcm16
 from vocal.errors import RemoteError, UnavailableError, VocalError
 from vocal.files import NO_ROOM
+from vocal.hearing import changeover
 from vocal.providers import longform, subtitles
-from vocal.providers.base import MAX_UTTERANCE_S, Judge, Transcript, until_stale
+from vocal.providers.base import MAX_UTTERANCE_S, Transcript, until_stale
 from vocal.providers.openai import NOTICE_HEADER, PCM_RATE_HZ
 from vocal.service.access import refusal
 from vocal.service.pool import Pool, UnknownError
@@ -35,7 +36,6 @@ from vocal.web.guard import TooLargeError
 log = logging.getLogger(__name__)
 MAX_INPUT_CHARS = 4096
 MAX_UPLOAD_S = 2 * 3600
-_MAX_WEIGHED = 8
 _HUNG_UP = 499
 _MAX_JSON_BYTES = 100_000
 _MEDIA_TYPES = {
@@ -108,7 +108,9 @@ async def speech(request: Request) -> Response:
     return response
 
 
-def _transcript_response(transcript: Transcript, duration_s: float | None, kind: str) -> Response:
+def _transcript_response(
+    transcript: Transcript, duration_s: float | None, kind: str, has_words: bool
+) -> Response:
     if kind in ("text", "srt", "vtt"):
         text = {"srt": subtitles.srt, "vtt": subtitles.vtt}.get(kind, lambda whole: whole.text + "\n")
         return PlainTextResponse(text(transcript))
@@ -118,7 +120,12 @@ def _transcript_response(transcript: Transcript, duration_s: float | None, kind:
         {"id": number, "start": part.start_s, "end": part.end_s, "text": part.text}
         for number, part in enumerate(transcript.segments)
     ]
-    details = {"task": "transcribe", "language": transcript.language or "", "duration": duration_s}
+    details: dict[str, Any] = {
+        "task": "transcribe",
+        "language": transcript.language or "",
+        "duration": duration_s,
+    }
+    details |= {"words": [*map(subtitles.as_json, transcript.words)]} if has_words else {}
     return JSONResponse({"text": transcript.text, "segments": segments} | details)
 
 
@@ -130,23 +137,19 @@ async def transcriptions(request: Request) -> Response:
             raise _invalid("file", "a recording, as multipart form data")
         kind = _text(form, "response_format", "json", _TEXT_FORMATS)
         _text(form, "stream", "false", ["false"])
-        if "word" in form.getlist("timestamp_granularities[]"):
-            raise _invalid("timestamp_granularities", "segment")
+        word_times = "word" in form.getlist("timestamp_granularities[]")
+        if word_times and kind != "verbose_json":
+            raise _invalid("response_format", "verbose_json, which alone has room for the words' times")
         hints = [*map(str, form.getlist("keywords[]")), *_text(form, "prompt", "").split(",")]
         terms = [term for hint in hints if (term := hint.strip().rstrip("."))]
         timestamps = kind not in ("json", "text")
 
         def work() -> Response:
-            transcriber = pool.transcriber(
-                _text(form, "model", "default"), _text(form, "language", "") or None
-            )
+            model, language = _text(form, "model", "default"), _text(form, "language", "") or None
+            transcriber = changeover.now(pool.transcriber(model, language))
             # A turn sends one utterance that its own VAD has already found.
             if request.url.path.startswith("/turn/"):
                 samples = files.read(upload.file, limit_s=MAX_UTTERANCE_S)
-                if texts := [*map(str, form.getlist("weigh[]"))]:
-                    if not isinstance(transcriber, Judge) or len(texts) > _MAX_WEIGHED:
-                        raise _invalid("weigh[]", f"at most {_MAX_WEIGHED} texts, and a local model")
-                    return JSONResponse({"logprobs": transcriber.weigh(samples, texts, terms=terms)})
                 call = Call.read(_text(form, "call", "{}"))
                 try:
                     with until_stale(hung_up.done):
@@ -154,8 +157,10 @@ async def transcriptions(request: Request) -> Response:
                 except CancelledError:
                     return Response(status_code=_HUNG_UP)
             with files.Recording(upload.file, limit_s=MAX_UPLOAD_S) as recording:
-                transcript = longform.transcribe(recording, transcriber, terms, timestamps=timestamps)
-            return _transcript_response(transcript, recording.duration_s, kind)
+                transcript = longform.transcribe(
+                    recording, transcriber, terms, timestamps=timestamps, word_times=word_times
+                )
+            return _transcript_response(transcript, recording.duration_s, kind, word_times)
 
         # The body has been read, so all that can still come is word that the client has gone.
         hung_up = asyncio.ensure_future(request.receive())

@@ -1,14 +1,16 @@
 """Engines kept loaded from one use to the next, for any process that outlives a turn."""
 
 import threading
+import time
 from collections import OrderedDict
 from typing import Any, TypeVar
 
 from vocal import environment
+from vocal.hearing.changeover import Changeover
 from vocal.providers import registry
 from vocal.providers.base import Engine, LocalModel, Synthesizer, Transcriber
 from vocal.providers.registry import Kind
-from vocal.service import client, record
+from vocal.service import client, memory, record
 from vocal.settings import Settings
 
 E = TypeVar("E", bound=Engine)
@@ -17,6 +19,7 @@ _BESIDE_OPTIONS: dict[Kind, tuple[str, ...]] = {
     "stt": ("language", "openai_base_url", "elevenlabs_realtime_model"),
 }
 """Settings that change an engine and are no provider's option."""
+UNUSED_S = 15.0
 
 
 class EngineCache:
@@ -25,7 +28,11 @@ class EngineCache:
     def __init__(self, *, synthesizers: int = 1, transcribers: int = 1) -> None:
         self._limits = {"tts": synthesizers, "stt": transcribers}
         self._kept: dict[Kind, OrderedDict[str, Any]] = {"tts": OrderedDict(), "stt": OrderedDict()}
+        self._asked_at: dict[str, float] = {}
         self._lock = threading.Lock()
+        self.changeover = Changeover(
+            lambda settings: self.keep("stt", settings, client.transcriber(settings)), self.release
+        )
 
     @staticmethod
     def key(kind: Kind, settings: Settings) -> str:
@@ -40,8 +47,23 @@ class EngineCache:
         return self.keep("tts", settings, client.synthesizer(settings))
 
     def transcriber(self, settings: Settings) -> Transcriber:
-        """What `client.transcriber` gives, loaded."""
-        return self.keep("stt", settings, client.transcriber(settings))
+        """What `client.transcriber` gives, loaded. Each utterance takes `changeover.now` of it."""
+        return self.changeover.transcriber(settings)
+
+    def release(self, settings: Settings) -> None:
+        """Unload a recogniser that has been replaced, once the utterances that began with it are over."""
+        engine = registry.transcriber(settings)
+        assert isinstance(engine, LocalModel)
+        key = engine.weights().key
+
+        def when_unused() -> None:
+            while (left_s := self._asked_at.get(key, 0) + UNUSED_S - time.monotonic()) > 0:
+                time.sleep(left_s)
+            with self._lock:
+                self._kept["stt"].pop(key, None)
+            memory.give_back()
+
+        threading.Thread(target=when_unused, daemon=True).start()
 
     def keep(self, kind: Kind, settings: Settings, new: E) -> E:
         """A loaded engine for `settings`. `new` was just made from them, and is loaded only if need be."""
@@ -50,6 +72,7 @@ class EngineCache:
         with self._lock:
             kept: E = recent.setdefault(key, new)
             recent.move_to_end(key)
+            self._asked_at[key] = time.monotonic()
             while len(recent) > self._limits[kind]:
                 recent.popitem(last=False)
         try:

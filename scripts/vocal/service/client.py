@@ -8,15 +8,14 @@ import dataclasses
 from collections.abc import Callable, Generator, Sequence
 from typing import Generic, TypeVar
 
-from vocal.audio import files
-from vocal.audio.samples import SPEECH_RATE_HZ, Audio, Samples
+from vocal.audio.samples import Audio, Samples
 from vocal.errors import RemoteError
-from vocal.providers import local, registry, remote
+from vocal.providers import local, recognizers, registry
 from vocal.providers.base import (
     Engine,
     Follower,
-    Judge,
     LocalModel,
+    Resumer,
     Style,
     Synthesizer,
     Transcriber,
@@ -167,24 +166,9 @@ class _ServedFollower(_ServedTranscriber):
         return self._ask(samples, Call(list(terms), before=before, from_s=float(from_s), name=name))
 
 
-class _ServedJudge(_ServedTranscriber):
+class _ServedResumer(_ServedTranscriber):
     def resume(self, samples: Samples, before: str, *, terms: Sequence[str] = ()) -> Transcript:
         return self._ask(samples, Call(list(terms), before=before))
-
-    def weigh(self, samples: Samples, texts: Sequence[str], *, terms: Sequence[str] = ()) -> list[float]:
-        if server := self._caller.available(self._prefix):
-            fields = [("model", self._name_in_request(self._settings.local_stt_model))]
-            fields += [("language", self._settings.language)] * (self._settings.language != "auto")
-            fields += [*(("keywords[]", term) for term in terms), *(("weigh[]", text) for text in texts)]
-            body = remote.form(fields, files.wav_bytes(Audio(samples, SPEECH_RATE_HZ)))
-            try:
-                with server.request("/audio/transcriptions", *body) as response:
-                    return list(server.reply(response).get("logprobs", ()))
-            except RemoteError as error:
-                self._caller.failed(error)
-        engine = self._here()
-        assert isinstance(engine, Judge)
-        return engine.weigh(samples, texts, terms=terms)
 
 
 def _is_served(kind: registry.Kind, settings: Settings, engine: Engine) -> bool:
@@ -207,9 +191,13 @@ def synthesizer(settings: Settings) -> Synthesizer:
 
 
 def transcriber(settings: Settings) -> Transcriber:
+    if settings.stt_provider == "local":
+        settings = recognizers.chosen(settings)
     engine = registry.transcriber(settings)
     if not _is_served("stt", settings, engine):
         return engine
     if isinstance(engine, Follower):
         return _ServedFollower(registry.transcriber, settings)
-    return (_ServedJudge if isinstance(engine, Judge) else _ServedTranscriber)(registry.transcriber, settings)
+    return (_ServedResumer if isinstance(engine, Resumer) else _ServedTranscriber)(
+        registry.transcriber, settings
+    )

@@ -12,9 +12,11 @@ from typing import TypeVar
 from vocal import settings as all_settings
 from vocal.audio import vad
 from vocal.errors import VocalError
-from vocal.providers import kokoro, local, models, piper, registry
+from vocal.hearing.changeover import Changeover, Changing
+from vocal.providers import kokoro, local, models, piper, recognizers, registry
 from vocal.providers.base import Engine, LocalModel, Synthesizer, Transcriber, Voice
 from vocal.providers.onnx_voice import NATURAL_WPM
+from vocal.providers.parakeet import engine as parakeet
 from vocal.service.cache import EngineCache
 from vocal.service.client import KOKORO, REPEATABLE, VARIED, alias
 from vocal.settings import Settings
@@ -56,6 +58,9 @@ class Pool:
         self.warm = False
         self._profile = profile
         self._cache = EngineCache(synthesizers=_KEPT, transcribers=_KEPT)
+        self.changeover = Changeover(self._loaded, self._cache.release)
+        self._changing: Changing | None = None
+        """Held so that the change-over goes on between requests."""
 
     def settings(self) -> Settings:
         """Read anew each time, so that saved preferences apply at once.
@@ -95,12 +100,13 @@ class Pool:
                 voice.prepare()
 
     def models(self) -> list[str]:
-        prefix = f"{local.transcriber(Settings()).engine}/"
+        prefix = f"{local.whisper(Settings()).engine}/"
         cached = [name.removeprefix(prefix) for name in models.names() if name.startswith(prefix)]
         return [
             *dict.fromkeys([*STOCK_TTS, *STOCK_STT]),
             "piper",
             *[KOKORO] * bool(_kokoro_voices()),
+            *[parakeet.NAME] * models.is_installed(parakeet.Parakeet.cache_name),
             *cached,
             *["parakeet"]
             * models.is_installed(local.transcriber(Settings(local_stt_model="parakeet")).cache_name),
@@ -157,17 +163,26 @@ class Pool:
         )
 
     def transcriber(self, model: str, language: str | None) -> Transcriber:
-        """With no language, a stock name takes the configured one and any other detects it."""
+        """With no language, a stock name takes the configured one and any other detects it.
+
+        Each utterance or file takes `changeover.now` of it.
+        """
         settings = self.settings()
         stock = model in STOCK_STT
         settings = settings.replace(language=language or (settings.language if stock else "auto"))
         if stock and settings.stt_provider == "elevenlabs":
             return registry.transcriber(settings)
-        configured = stock or model == alias(settings.local_stt_model)
-        if not configured and model not in self.models():
+        settings = dataclasses.replace(settings, stt_provider="local")
+        if stock:
+            if isinstance(engine := self.changeover.transcriber(settings), Changing):
+                self._changing = engine
+            return engine
+        configured = {alias(name): name for name in (settings.local_stt_model, settings.larger_stt_model)}
+        if model not in configured and model not in self.models():
             raise UnknownError("model")
-        name = settings.local_stt_model if configured else model
-        settings = dataclasses.replace(settings, stt_provider="local", local_stt_model=name)
+        return self._loaded(recognizers.only(settings, configured.get(model, model)), model in configured)
+
+    def _loaded(self, settings: Settings, is_configured: bool = True) -> Transcriber:
         return self._cache.keep(
-            "stt", settings, _on_disk(registry.transcriber(settings), configured, "model")
+            "stt", settings, _on_disk(registry.transcriber(settings), is_configured, "model")
         )

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from vocal import launch, priority
+from vocal import launch
 from vocal.service import record
 from vocal.service.record import MAIN, Record
 from vocal.settings import Settings
@@ -48,7 +48,6 @@ def serve(
     """
     import psutil
 
-    priority.lower()
     listener, url = web.listen(host, port)
     started_at = psutil.Process().create_time()
     ours = Record(

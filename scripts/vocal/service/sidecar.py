@@ -13,7 +13,7 @@ from vocal.settings.model import FIELDS
 
 DEFAULT_PORT = 8766
 TOKEN_VARIABLE = "VOCAL_TOKEN"
-_ENGINE_SETTINGS = ("local_stt_model", "local_voice", "local_rate", "local_tts_engine")
+_ENGINE_SETTINGS = ("local_stt_model", "larger_stt_model", "local_voice", "local_rate", "local_tts_engine")
 _DATA = ("data/tables", "data/clips", "data/scenarios", "data/units", "data/rubrics")
 _BUILD_INPUTS = ("pyproject.toml", "README.md", "LICENSE", "scripts", *_DATA)
 """What the wheel is made from. The rest of a clone holds the user's preferences and voices."""

@@ -9,7 +9,7 @@ from vocal.audio.samples import Samples
 from vocal.audio.speaker import DeviceSpeaker, Speaker, Tape
 from vocal.hearing.utterance import Names, Recognizer
 from vocal.hearing.voice.matching import Matching, microphone
-from vocal.providers import registry
+from vocal.providers import recognizers, registry
 from vocal.providers.base import Synthesizer, Transcriber
 from vocal.session import choices, room_lock
 from vocal.session.conversation import Conversation
@@ -66,6 +66,7 @@ def take_turn(
     for engine in (synthesizer, transcriber, screener if settings.shared_office else None):
         if engine:
             engine.load()
+    recognizers.fetch(settings)
     with ExitStack() as stack:
         plays, listens = synthesizer is not None and tape is None, recording is None
         if plays or listens:

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from itertools import islice, takewhile
 
-from vocal import priority
 from vocal.audio.frame import Frame
 from vocal.audio.samples import Samples, count, join, peak, silence
 from vocal.audio.vad import FRAME, SPEECH_OFF
@@ -50,7 +49,7 @@ def _from_first_sound(frames: list[Samples]) -> list[Samples]:
 
 
 def _worker() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(1, "hear", initializer=priority.lower_thread)
+    return ThreadPoolExecutor(1, "hear")
 
 
 def _final_words(utterance: Utterance, until: int, end_word: str | None = None) -> e.Finished:
@@ -167,7 +166,7 @@ class Ear:
         return frames[: len(frames) - max(0, (self._position - end) // FRAME - _ONSET)]
 
     def _utterance(self, recognizer: Recognizer, matching: Matching | None) -> Utterance:
-        return Utterance(recognizer, address.proper(self._name), matching, is_masked=self._is_masked)
+        return Utterance(recognizer.now(), address.proper(self._name), matching, is_masked=self._is_masked)
 
     def _start(self, after_others_at: int | None) -> None:
         if after_others_at is not None:
@@ -228,7 +227,7 @@ class Ear:
             self._speech, self._last = self._last, None
         else:
             self.obey(c.Settled())
-            self._speech.recognizer = self._recognizer
+            self._speech.recognizer = self._recognizer.now()
 
     def _transcribe(self, utterance: Utterance, order: c.Transcribe) -> None:
         name, until, is_stale = self._name, len(utterance.frames), self._staleness()

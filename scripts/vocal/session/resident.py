@@ -13,7 +13,7 @@ from typing import Protocol
 from vocal.audio.samples import count, silence
 from vocal.errors import UsageError, VocalError
 from vocal.hearing.utterance import Names, Recognizer
-from vocal.providers import registry
+from vocal.providers import recognizers, registry
 from vocal.providers.base import Synthesizer, Transcriber
 from vocal.session import alone, choices, inbox, room_lock
 from vocal.session.device_sound import DeviceSound
@@ -208,6 +208,9 @@ class Resident:
             "waiting": view.waiting,
             "open_s": round(time.monotonic() - self._began_at),
             "problem": view.problem,
+            "larger_model": recognizers.outlook(self.settings)
+            if self.settings.stt_provider == "local"
+            else None,
         }
 
     def _watch(self) -> None:

@@ -10,7 +10,6 @@ from itertools import chain
 
 import numpy as np
 
-from vocal import priority
 from vocal.audio.samples import Audio, Resampler, Samples, resampled, silence
 from vocal.audio.speaker import DeviceSpeaker, Speaker
 from vocal.providers.base import Synthesizer
@@ -101,7 +100,6 @@ class Speech:
         self._thread.start()
 
     def _run(self, clauses: Iterable[str], voice: Callable[[], Synthesizer]) -> None:
-        priority.lower_thread()
         try:
             synthesizer = voice()
             for clause in clauses:

@@ -12,6 +12,10 @@ from vocal.settings import values as v
 PACES = ("quick", "normal", "patient")
 
 
+class Default(str):
+    """A value that nobody chose, where that matters to what is done with it."""
+
+
 def _setting(default: Any, parser: v.Parser, meaning: str, *, key: str = "", variable: str = "") -> Any:
     metadata = {"parser": parser, "meaning": meaning, "key": key, "variable": variable}
     return dataclasses.field(default_factory=lambda: default, metadata=metadata)
@@ -37,8 +41,12 @@ class Settings:
         "say, piper, or auto: say on a Mac unless the voice is Piper's",
     )
     local_repeatable: bool = _setting(False, v.switch, "Make Piper say a text the same way every time")
-    local_stt_model: str | None = _setting(None, v.text, "Whisper model, as a hub name or a folder")
-    larger_stt_model: str = _setting("auto", v.text, "Whisper for files and the second listen, auto or off")
+    local_stt_model: str | None = _setting(
+        None, v.text, "Recognition model: parakeet, or a Whisper name or folder"
+    )
+    larger_stt_model: str = _setting(
+        Default("parakeet"), v.text, "The model that takes over once it is on the disk, or off"
+    )
 
     kokoro_voice: str | None = _setting(None, v.text, "Kokoro voice")
     kokoro_rate: int | None = _setting(None, v.number(80, 360, int), "Kokoro's words a minute, 80 to 360")

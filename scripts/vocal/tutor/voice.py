@@ -46,6 +46,7 @@ class Voice:
 
     @functools.cached_property
     def _transcriber(self) -> Transcriber:
+        """One for the whole sitting, so that all of its answers are marked alike."""
         return client.transcriber(self._settings)
 
     def get_ready(self, *, listens: bool) -> None:

@@ -130,6 +130,7 @@ def _chat(args: argparse.Namespace, settings: Settings, unit: "Unit | None", jou
     from vocal.chat.session import Plan, Session
     from vocal.chat.user import Person, User
     from vocal.hearing.utterance import Recognizer
+    from vocal.providers import recognizers
     from vocal.providers.llm import Model
     from vocal.service import client
     from vocal.session import alone
@@ -149,6 +150,8 @@ def _chat(args: argparse.Namespace, settings: Settings, unit: "Unit | None", jou
     for engine in (synthesizer, transcriber, model):
         if engine:
             engine.load()
+    if transcriber:
+        recognizers.fetch(settings)
     speakable("*Ready*", settings.pronunciations)
     plan = Plan(
         part.prompt(args.mode or ("fluency" if args.scenario else None)),

@@ -23,12 +23,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def install_models(settings: Settings) -> None:
-    """Fetch the configured local models, which the service itself never does."""
-    from vocal.providers import kokoro, local
+    """Fetch the configured local models, which no request can make the service do."""
+    from vocal.providers import kokoro, local, recognizers
     from vocal.providers.piper import Piper
 
     if settings.stt_provider != "elevenlabs":
-        local.transcriber(settings).install()
+        recognizers.transcriber(settings).install()
     if settings.speaking_provider == "kokoro":
         kokoro.install()
     elif settings.speaking_provider != "elevenlabs" and not local.uses_say(settings):
@@ -44,7 +44,10 @@ def run(args: argparse.Namespace) -> None:
         from vocal.service import realtime
         from vocal.service.pool import Pool
 
-        return Pool(args.profile), realtime.routes()
+        pool = Pool(args.profile)
+        if not args.background:
+            pool.changeover.fetch(log.warning)
+        return pool, realtime.routes()
 
     def announce(ours: record.Record) -> None:
         if not args.background:

@@ -12,7 +12,6 @@ from dataclasses import asdict, dataclass
 
 from vocal import environment, paths
 from vocal.cli import options, runner
-from vocal.cli.setup import timing
 from vocal.cli.talk import session
 from vocal.errors import UnavailableError, VocalError
 from vocal.providers import registry
@@ -83,6 +82,28 @@ def _voice_speed(settings: Settings) -> str:
     return advice.text + step
 
 
+def _recognition(settings: Settings) -> str:
+    from vocal.providers import recognizers
+
+    works = registry.transcriber(settings).check()
+    outlook = recognizers.outlook(settings) if settings.stt_provider == "local" else None
+    return f"{works}. {outlook}" if outlook else works
+
+
+def _recognition_speed(settings: Settings) -> str:
+    """Recognition runs during the pause that ends a turn, so it costs nothing if it takes no longer."""
+    from vocal.providers import recognizers
+    from vocal.turn.pace import PACES
+
+    if settings.stt_provider != "local":
+        return "not timed, as it does not run on this machine"
+    took_s = recognizers.sentence_s(engine := recognizers.transcriber(settings))
+    wait_s = settings.trailing_silence_s or PACES[settings.pace].hands_over_s
+    timed = f"{engine.model_id} takes {took_s:.2f} s for a sentence, and the shortest wait is {wait_s:.2f} s"
+    is_slow = took_s > recognizers.SLOWEST_SENTENCE_S
+    return timed + ". `vocal settings localSttModel=tiny` is quicker, and makes more mistakes" * is_slow
+
+
 def _service(settings: Settings) -> str:
     from vocal.service import control, record
 
@@ -143,7 +164,7 @@ def _turn_checks(settings: Settings, *, may_be_gated: bool = False) -> dict[str,
 
     checks = {
         "voice": lambda: client.synthesizer(settings).check(),
-        "recognition": lambda: registry.transcriber(settings).check(),
+        "recognition": lambda: _recognition(settings),
         "speech detection": _detector,
         "speaker": lambda: _speaker(settings),
         "microphone": lambda: _microphone(settings, may_be_gated=may_be_gated),
@@ -194,7 +215,7 @@ def run(args: argparse.Namespace) -> int:
         return _report(room.checks(settings), args.json)
     checks |= checks_for(settings) | {"learnt words": _learnt_words, "your voice": _own_voice}
     checks["voice speed"] = lambda: _voice_speed(settings)
-    checks["recognition speed"] = lambda: timing.recognition(settings)
+    checks["recognition speed"] = lambda: _recognition_speed(settings)
     return _report(checks, args.json)
 
 

@@ -36,9 +36,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _window(args: argparse.Namespace, settings: Settings) -> tuple[str, str]:
     from vocal import vocabulary
     from vocal.hearing import rehearing
+    from vocal.providers import recognizers
     from vocal.session import window
 
-    transcriber = registry.transcriber(settings)
+    (transcriber := registry.transcriber(settings)).load()
+    recognizers.fetch(settings)
     words = vocabulary.gather(settings, extra=options.vocab(args))
     heard = window.hear(
         rehearing.with_names(transcriber, words), settings, words.terms, terminal.announce_listening
@@ -64,6 +66,8 @@ def run(args: argparse.Namespace) -> int:
         return transcribe.print_files([args.file], args, settings)
     if args.format in ("srt", "vtt"):
         raise UsageError(f"--format {args.format} needs --file.", "Record first, or use txt or json.")
+    if args.word_times:
+        raise UsageError("--word-times needs --file.", "Record first, or leave it out.")
     from vocal.session import alone
     from vocal.turn.result import TurnError
 

@@ -19,6 +19,9 @@ log = logging.getLogger(__name__)
 def add_output_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="a line of JSON for each file")
     parser.add_argument("--format", choices=("txt", "srt", "vtt", "json"), default="txt", help="default txt")
+    parser.add_argument(
+        "--word-times", action="store_true", help="with --json, each word's times and confidence"
+    )
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,13 +37,15 @@ def print_files(names: list[str], args: argparse.Namespace, settings: Settings) 
     """A file that fails is reported and the rest go on, unless the fault is not the file's."""
     from vocal import vocabulary
     from vocal.audio.files import Recording
-    from vocal.hearing import larger, rehearing
-    from vocal.providers import longform
+    from vocal.hearing import rehearing
+    from vocal.providers import longform, recognizers
     from vocal.session import notes
 
     kind = "json" if args.json else args.format
     if args.format in ("srt", "vtt") and (args.json or len(names) > 1):
         raise UsageError(f"--format {args.format} takes one file, without --json.", "Run it once for each.")
+    if args.word_times and kind != "json":
+        raise UsageError("--word-times needs --json.", "Add --json, or leave it out.")
     remote = registry.provider("stt", settings).remote
     words = vocabulary.gather(
         settings, extra=options.vocab(args), repo=getattr(args, "repo", None), remote=remote
@@ -49,13 +54,15 @@ def print_files(names: list[str], args: argparse.Namespace, settings: Settings) 
     for name in names:
         try:
             with Recording(sys.stdin.buffer if name == "-" else Path(name), salvage=True) as recording:
-                transcriber = transcriber or larger.for_recordings(settings)
-                transcriber.load()
+                if not transcriber:
+                    (transcriber := registry.transcriber(recognizers.for_files(settings))).load()
+                    recognizers.fetch(settings)
                 heard = longform.transcribe(
                     recording,
                     rehearing.with_names(transcriber, words),
                     words.terms,
                     timestamps=kind in ("srt", "vtt"),
+                    word_times=args.word_times,
                 )
         except VocalError as error:
             if error.exit_code != 1:
@@ -78,6 +85,7 @@ def print_files(names: list[str], args: argparse.Namespace, settings: Settings) 
             ]
             result: dict[str, object] = {"file": name, "text": text, "raw_text": heard.text}
             result |= {"language": heard.language or settings.language}
+            result |= {"words": [*map(subtitles.as_json, heard.words)]} if args.word_times else {}
             result |= {"candidates": candidates} if candidates else {}
             if marked := [part for part in segments if part["text"] in (UNCLEAR, FOREIGN)]:
                 result |= {"unclear": marked}

@@ -7,7 +7,7 @@ import logging
 from vocal import settings as all_settings
 from vocal.cli.studio import listing
 from vocal.errors import UsageError
-from vocal.providers import catalogue, models
+from vocal.providers import catalogue, models, recognizers
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ def _row(model: catalogue.Model) -> list[str]:
     size = _size(model.size_bytes) if model.state != "not_installed" else ""
     size = size or (f"~{_size(model.download_bytes)}" if model.download_bytes else "")
     missing = f"missing or changed: {', '.join(model.missing_files)}" if model.missing_files else ""
-    notes = "; ".join(filter(None, [model.about, "in use" if model.in_use else "", missing]))
+    notes = "; ".join(filter(None, [model.about, "in use" if model.in_use else "", model.progress, missing]))
     return [model.name, model.state.replace("_", " "), size, notes]
 
 
@@ -59,5 +59,7 @@ def run(args: argparse.Namespace) -> None:
         print(json.dumps([model.as_json() for model in shown]))
     else:
         listing.show(map(_row, shown))
+        if args.action in ("list", "remove") and (outlook := recognizers.outlook(settings)):
+            log.info("%s", outlook)
     if any(model.state == "damaged" for model in shown):
         log.warning("%s to fetch what is damaged again.", models.REPAIR)

@@ -28,6 +28,7 @@ from vocal.session.speaking import spoken_form
 from vocal.session.wire import Json
 from vocal.settings import Settings
 from vocal.turn.events import Opening
+from vocal.turn.requests import Announce
 from vocal.turn.result import failure_of
 
 
@@ -69,6 +70,8 @@ def _open(stack: ExitStack, orders: Json) -> Resident:
     resident = Resident(loop, engines, Owner(orders["owner"]), orders["choices"], orders["vocab"])
     Learning(loop, resident.folders)
     residents.append(resident)
+    engines.changeover.fetch(lambda words: loop.post(Announce(0, words)))
+    stack.callback(engines.changeover.close)
     page = stack.enter_context(PageServer(Board(loop, link)))
     if link:
         page.open(orders["port"])

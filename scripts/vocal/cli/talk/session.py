@@ -92,6 +92,7 @@ def describe(found: Json) -> str:
         state = 'The microphone is open, and only "unmute" is listened for.'
     else:
         state = f'The microphone is open. Between turns, begin with "{found["name"]}".'
+    state += f" {found['larger_model']}" if found.get("larger_model") else ""
     return f"A session is open (pid {found['pid']}, ending with pid {found['owner']}). {state}"
 
 

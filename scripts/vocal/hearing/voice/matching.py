@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from vocal import environment, priority
+from vocal import environment
 from vocal.audio import defaults, devices
 from vocal.audio.samples import Samples, join
 from vocal.errors import VocalError
@@ -54,7 +54,7 @@ class Matching:
     def __init__(self, name: Callable[[], str], is_on: Callable[[], bool] = lambda: True) -> None:
         """`name` gives that of the microphone in use. It may block."""
         self._name, self._is_on = name, is_on
-        self._worker = ThreadPoolExecutor(1, "match", initializer=priority.lower_thread)
+        self._worker = ThreadPoolExecutor(1, "match")
         self._tell: Callable[[Known, bool], None] = lambda known, is_first: None
         self._matcher, self._microphone = Matcher(Profile()), ""
         self._stamp: int | None = None

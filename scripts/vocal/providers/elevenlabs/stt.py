@@ -1,5 +1,6 @@
 """Scribe: recordings through the official SDK, live turns over its realtime socket."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -7,7 +8,7 @@ from typing import Any
 
 from vocal.audio.samples import Samples, count, join, silence, to_pcm16
 from vocal.providers import remote
-from vocal.providers.base import LiveTranscription, Segment, Transcript
+from vocal.providers.base import LiveTranscription, Segment, Transcript, Word
 from vocal.providers.elevenlabs.account import Account, options
 from vocal.settings import Settings
 
@@ -97,7 +98,13 @@ class ElevenLabsTranscriber:
                 reply.text if len(words) == len(reply.words or []) else "".join(word.text for word in words)
             )
             segments = tuple(_phrases(words)) if timestamps else ()
-            return Transcript(" ".join(text.split()), segments, self._language or reply.language_code)
+            timed = tuple(
+                Word(word.text.strip(), word.start, word.end, math.exp(min(word.logprob or 0, 0)))
+                for word in words
+                if timestamps and word.type == "word" and word.start is not None and word.end is not None
+            )
+            language = self._language or reply.language_code
+            return Transcript(" ".join(text.split()), segments, language, words=timed)
 
         return self._account.call(convert)
 

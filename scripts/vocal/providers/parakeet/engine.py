@@ -2,16 +2,14 @@
 
 import shutil
 import threading
-import time
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
-from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join
+from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count
 from vocal.errors import UnavailableError, UsageError
-from vocal.providers import language_codes, longform, models
+from vocal.providers import language_codes, longform, models, segments
 from vocal.providers.base import MAX_UTTERANCE_S, Transcript, Weights, Word
-from vocal.providers.parakeet import clips, convert, words
+from vocal.providers.parakeet import clips, convert
 from vocal.providers.parakeet.ear import Ear, Expected
 from vocal.providers.parakeet.tokens import SCRIPTS, folded
 
@@ -69,7 +67,7 @@ class Parakeet:
     def share(self, loaded: "Parakeet") -> None:
         self._ear = loaded._ear
 
-    def _require_language(self) -> None:
+    def require_language(self) -> None:
         if self.language != "auto" and self.language not in LANGUAGES:
             language_codes.require_known(self.language, by_whisper=True)
             raise UsageError(
@@ -78,11 +76,11 @@ class Parakeet:
             )
 
     def install(self) -> Path:
-        self._require_language()
+        self.require_language()
         return models.install(self.cache_name, _build)
 
     def load(self) -> None:
-        self._require_language()
+        self.require_language()
         with self._loading:
             self._ear = self._ear or _proven(self.install())
 
@@ -90,21 +88,10 @@ class Parakeet:
         self.load()
         return "Parakeet TDT 0.6B v3 (NVIDIA, CC BY 4.0) runs on ONNX Runtime"
 
-    def time_sentence_s(self) -> float:
-        """How long a sentence of four seconds takes."""
-        self.load()
-        started_s = time.perf_counter()
-        self.transcribe(join([clips.shipped("proof")] * 4)[: count(4)])
-        return time.perf_counter() - started_s
-
     def transcribe(
         self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False
     ) -> Transcript:
-        heard = self.follow(samples, terms=terms)
-        is_marked = any(word.text in words.MARKS for word in heard.words)
-        return (
-            replace(heard, segments=tuple(words.segments(heard.words))) if timestamps or is_marked else heard
-        )
+        return segments.added(self.follow(samples, terms=terms), timestamps=timestamps)
 
     def follow(
         self,

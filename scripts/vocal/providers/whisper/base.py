@@ -5,7 +5,6 @@ import json
 import re
 import shutil
 import threading
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,13 +12,12 @@ from typing import Any
 
 from vocal.audio.samples import Samples, count, silence
 from vocal.errors import UnavailableError, UsageError
-from vocal.providers import language_codes, models
+from vocal.providers import language_codes, models, segments
 from vocal.providers.base import Transcript, Weights
-from vocal.providers.whisper import languages, prompt
+from vocal.providers.whisper import languages
 from vocal.providers.whisper.passes import Passes
-from vocal.providers.whisper.window import Model, Request, Stretch
+from vocal.providers.whisper.window import Model, Stretch
 
-_SENTENCE_TOKENS = 14
 _SIZES = re.compile(r"(tiny|base|small|medium)(\.en)?|large(-v[23])?|large-v3-turbo")
 
 
@@ -130,37 +128,18 @@ class Whisper(ABC):
                         f"Can't load {self.model_id}: {error}", f"{models.REPAIR}, or choose another model."
                     ) from error
 
-    def _listen(self, samples: Samples) -> tuple[Stretch, str]:
+    def transcribe(
+        self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False, before: str = ""
+    ) -> Transcript:
         self.load()
         assert self._loaded
-        stretch = self._loaded.stretch(samples)
-        return stretch, self.spoken_language(self._loaded.languages) or languages.detect(stretch)
-
-    def transcribe(
-        self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False
-    ) -> Transcript:
-        stretch, language = self._listen(samples)
-        return Passes(language, terms, timestamps).transcribe(stretch, may_be_foreign=self.language != "auto")
+        stretch = Stretch(self._loaded, samples)
+        language = self.spoken_language(self._loaded.languages) or languages.detect(stretch)
+        heard = Passes(language, terms, before).transcribe(stretch, may_be_foreign=self.language != "auto")
+        return segments.added(Transcript("", language=language).with_words(heard), timestamps=timestamps)
 
     def resume(self, samples: Samples, before: str, *, terms: Sequence[str] = ()) -> Transcript:
-        stretch, language = self._listen(samples)
-        passes = Passes(language, terms, timestamps=False, before=before)
-        return passes.transcribe(stretch, may_be_foreign=self.language != "auto")
-
-    def weigh(self, samples: Samples, texts: Sequence[str], *, terms: Sequence[str] = ()) -> list[float]:
-        stretch, language = self._listen(samples)
-        hint = prompt.for_terms(terms, stretch.model.count_tokens)
-        return [sum(found.logprobs) for found in stretch.follow(language, hint, texts)]
-
-    def time_sentence_s(self) -> float:
-        """How long a short sentence takes. The work is the same for any sound, so none is needed."""
-        self.load()
-        assert self._loaded
-        started_s = time.perf_counter()
-        stretch = Stretch(self._loaded, silence(count(4)))
-        goes_on = [self._loaded.tokenizer("en").eot]
-        self._loaded.decode(stretch.encoded, Request("en", "", _SENTENCE_TOKENS, barred=goes_on))
-        return time.perf_counter() - started_s
+        return self.transcribe(samples, terms=terms, before=before)
 
     def check(self) -> str:
         self.transcribe(silence(count(0.5)))

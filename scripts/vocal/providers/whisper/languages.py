@@ -55,4 +55,5 @@ def is_another(stretch: Stretch, language: str) -> bool:
         return stretch.duration_s >= _TELLING_S and shares[language] < 0.05 and max(shares.values()) > 0.7
     # An English model can't name a language, but has learnt from subtitles how to caption one.
     least = _CAPTION_LOGPROB if speech_s >= 2 * _LEAST_SPEECH_S else _BRIEF_CAPTION_LOGPROB
-    return any(sum(found.logprobs) > least for found in stretch.follow("en", "", [_CAPTION]))
+    caption = stretch.follow("en", "", _CAPTION)
+    return caption is not None and sum(caption.logprobs) > least

@@ -7,7 +7,6 @@ speech is encoded, and the decoder is given the rest of the 30 s from a silence 
 
 import os
 import zipfile
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -27,13 +26,6 @@ _SILENCE_STRIDE = 6
 _SILENCE_FILE = "silence-1.npz"
 _FRAMES_PER_S = 100
 _MAX_TOKENS = 448
-
-
-def _probabilities(logits: Any) -> Samples:
-    scores = np.array(logits).ravel()
-    weights: Samples = np.exp(scores - scores.max())
-    weights /= weights.sum()
-    return weights
 
 
 class _Model(Model):
@@ -86,7 +78,7 @@ class _Model(Model):
 
     def decode(self, encoded: Any, request: Request) -> Decoded:
         tokenizer = self.tokenizer(request.language)
-        start = self._whisper.get_prompt(tokenizer, tokenizer.encode(request.hint), not request.timestamps)
+        start = self._whisper.get_prompt(tokenizer, tokenizer.encode(request.hint), without_timestamps=True)
         (result,) = self._whisper.model.generate(
             encoded,
             [start],
@@ -95,41 +87,27 @@ class _Model(Model):
             max_length=min(_MAX_TOKENS, request.most_tokens + max(request.most_tokens, len(start))),
             return_scores=True,
             return_no_speech_prob=True,
-            return_logits_vocab=True,
-            suppress_tokens=[-1, *request.barred],
             no_repeat_ngram_size=4 if request.avoid_loops else 0,
         )
         tokens = result.sequences_ids[0]
-        last_word = 1.0
-        # Before the full stop. A word of several tokens is a rare one, not one that Whisper makes up.
-        if len(tokens) > 1 and tokenizer.decode(tokens[-2:-1]).startswith(" "):
-            last_word = float(_probabilities(result.logits[0][len(tokens) - 2]).max())
-        return Decoded(
-            tokens,
-            tokenizer.decode(tokens).strip(),
-            result.scores[0],
-            result.no_speech_prob,
-            len(tokens) >= request.most_tokens,
-            last_word,
-            _probabilities(result.logits[0][0]) if tokens and request.with_opening else None,
-        )
+        text, ran_on = tokenizer.decode(tokens).strip(), len(tokens) >= request.most_tokens
+        return Decoded(text, request.hint, result.scores[0], result.no_speech_prob, ran_on)
 
     def follow(
-        self, encoded: Any, duration_s: float, language: str, hint: str, texts: Sequence[list[int]]
-    ) -> list[Followed]:
+        self, encoded: Any, duration_s: float, language: str, hint: str, tokens: list[int]
+    ) -> Followed | None:
         if not self._has_alignment_heads:
-            return []
+            return None
         tokenizer = self.tokenizer(language)
         start = self._whisper.get_prompt(tokenizer, tokenizer.encode(hint))
-        frames = max(20, round(duration_s * _FRAMES_PER_S))
-        followed = []
-        for tokens in texts:
-            (result,) = self._whisper.model.align(encoded, start, [tokens], frames)
-            path = np.array(result.alignments)
-            steps = path[np.searchsorted(path[:, 0], np.arange(len(tokens) + 1)).clip(max=len(path) - 1), 1]
-            logprobs = np.log(np.maximum(result.text_token_probs, 1e-12))
-            followed.append(Followed(logprobs.tolist(), (steps * STEP_S).tolist()))
-        return followed
+        (result,) = self._whisper.model.align(
+            encoded, start, [tokens], max(20, round(duration_s * _FRAMES_PER_S))
+        )
+        path = np.array(result.alignments)
+        steps = path[np.searchsorted(path[:, 0], np.arange(len(tokens) + 1)).clip(max=len(path) - 1), 1]
+        return Followed(
+            np.log(np.maximum(result.text_token_probs, 1e-12)).tolist(), (steps * STEP_S).tolist()
+        )
 
 
 class CTranslate2Whisper(Whisper):

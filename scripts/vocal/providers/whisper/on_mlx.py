@@ -1,7 +1,6 @@
 """Whisper on MLX, for Apple Silicon."""
 
 import json
-from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -121,20 +120,15 @@ class _Model(Model):
         options = DecodingOptions(
             language=request.language,
             prompt=request.hint or None,
-            without_timestamps=not request.timestamps,
+            without_timestamps=True,
             temperature=0.4 if request.avoid_loops else 0.0,
             sample_len=min(224, request.most_tokens),
-            suppress_tokens=[-1, *request.barred],
         )
         (result,) = mlx_thread.call(self._whisper.decode, encoded, options)
-        opening = None
-        if request.with_opening:
-            logprobs, _ = mlx_thread.call(self._forward, encoded, request.language, request.hint, [])
-            opening = np.exp(logprobs[0])
         ran_on = len(result.tokens) >= options.sample_len
         # mlx-whisper counts the end of the text as a token, and CTranslate2 does not.
         logprob = result.avg_logprob * (len(result.tokens) + 1) / max(len(result.tokens), 1)
-        return Decoded(result.tokens, result.text, logprob, result.no_speech_prob, ran_on, 1.0, opening)
+        return Decoded(result.text, request.hint, logprob, result.no_speech_prob, ran_on)
 
     def _forward(self, encoded: Any, language: str, hint: str, tokens: list[int]) -> tuple[Samples, Samples]:
         """For the place of each token and the one after them: log probabilities, and each head's gaze."""
@@ -150,18 +144,15 @@ class _Model(Model):
         return np.array(logits - mx.logsumexp(logits, axis=1, keepdims=True)), np.array(gaze, np.float32)
 
     def follow(
-        self, encoded: Any, duration_s: float, language: str, hint: str, texts: Sequence[list[int]]
-    ) -> list[Followed]:
-        followed = []
-        for tokens in texts:
-            logprobs, gaze = mlx_thread.call(self._forward, encoded, language, hint, tokens)
-            gaze = gaze[:, :, : max(1, round(duration_s / STEP_S))]
-            gaze = np.exp(gaze - gaze.max(axis=2, keepdims=True))
-            gaze /= gaze.sum(axis=2, keepdims=True)
-            gaze = (gaze - gaze.mean(axis=1, keepdims=True)) / (gaze.std(axis=1, keepdims=True) + 1e-9)
-            starts_s = [step * STEP_S for step in _first_steps(gaze.mean(axis=0))]
-            followed.append(Followed(logprobs[np.arange(len(tokens)), tokens].tolist(), starts_s))
-        return followed
+        self, encoded: Any, duration_s: float, language: str, hint: str, tokens: list[int]
+    ) -> Followed:
+        logprobs, gaze = mlx_thread.call(self._forward, encoded, language, hint, tokens)
+        gaze = gaze[:, :, : max(1, round(duration_s / STEP_S))]
+        gaze = np.exp(gaze - gaze.max(axis=2, keepdims=True))
+        gaze /= gaze.sum(axis=2, keepdims=True)
+        gaze = (gaze - gaze.mean(axis=1, keepdims=True)) / (gaze.std(axis=1, keepdims=True) + 1e-9)
+        starts_s = [step * STEP_S for step in _first_steps(gaze.mean(axis=0))]
+        return Followed(logprobs[np.arange(len(tokens)), tokens].tolist(), starts_s)
 
 
 class MlxWhisper(Whisper):

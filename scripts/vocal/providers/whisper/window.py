@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, peak
-from vocal.audio.vad import FRAME, Vad
-from vocal.providers.base import MAX_UTTERANCE_S, give_up_if_stale
+from vocal.audio.vad import FRAME, SPEECH_ON, Vad
+from vocal.providers.base import MAX_UTTERANCE_S, Word, give_up_if_stale
 
 STEP_S = 0.02
 """Whisper's unit of time."""
@@ -37,24 +37,18 @@ class Request:
     language: str
     hint: str
     most_tokens: int
-    timestamps: bool = False
-    barred: Sequence[int] = ()
     avoid_loops: bool = False
-    with_opening: bool = False
 
 
 @dataclass(frozen=True)
 class Decoded:
-    tokens: list[int]
     text: str
+    hint: str
     logprob: float
     """The mean over its tokens."""
     no_speech: float
     ran_on: bool
     """It wrote more than anyone can say in the time."""
-    last_word_probability: float = 1.0
-    opening: Samples | None = None
-    """How likely each token was to come first, if that was asked for."""
 
     @property
     def loops(self) -> bool:
@@ -88,7 +82,6 @@ class Model(ABC):
 
     def __init__(self, languages: Sequence[str]) -> None:
         self.languages = languages
-        self._latest: Stretch | None = None
 
     @abstractmethod
     def tokenizer(self, language: str) -> Any: ...
@@ -106,40 +99,12 @@ class Model(ABC):
 
     @abstractmethod
     def follow(
-        self, encoded: Any, duration_s: float, language: str, hint: str, texts: Sequence[list[int]]
-    ) -> list[Followed]:
-        """One for each text, or none if this model can't."""
+        self, encoded: Any, duration_s: float, language: str, hint: str, tokens: list[int]
+    ) -> Followed | None:
+        """None if this model can't."""
 
     def count_tokens(self, text: str) -> int:
         return len(self.tokenizer("en").encode(text))
-
-    @cached_property
-    def hyphens(self) -> list[int]:
-        """The tokens that Whisper writes in place of the spoken word "dash"."""
-        marks = ("-", " -", "–", " –", "—", " —", ".-", ",-", "--", " --")
-        return [tokens[0] for mark in marks if len(tokens := self.tokenizer("en").encode(mark)) == 1]
-
-    @cached_property
-    def numerals(self) -> list[int]:
-        """The tokens with a digit in them."""
-        tokenizer = self.tokenizer("en")
-        written = (
-            f"{space}{n:0{width}}" for space in ("", " ") for n in range(2100) for width in (1, 2, 3, 4)
-        )
-        longer = (
-            f"{space}{digit * size}" for space in ("", " ") for digit in "0123456789" for size in range(4, 17)
-        )
-        return sorted(
-            {token for text in {*written, *longer} for token in tokenizer.encode(text)}
-            - {*tokenizer.encode(" ")}
-        )
-
-    def stretch(self, samples: Samples) -> "Stretch":
-        """A second question about the same audio is spared the encoder, which is most of the work."""
-        latest = self._latest
-        if not (latest and np.array_equal(latest.samples, samples)):
-            latest = self._latest = Stretch(self, samples.copy())
-        return latest
 
 
 class Stretch:
@@ -182,9 +147,28 @@ class Stretch:
         give_up_if_stale()
         return self.model.decode(encoded, request)
 
-    def follow(self, language: str, hint: str, texts: Sequence[str]) -> list[Followed]:
+    def follow(self, language: str, hint: str, text: str) -> Followed | None:
         give_up_if_stale()
-        tokenizer = self.model.tokenizer(language)
         # Whisper reads 448 tokens, the hint among them. It can't have written more than half of that.
-        tokens = [tokenizer.encode(f" {text}")[:224] for text in texts]
+        tokens = self.model.tokenizer(language).encode(f" {text}")[:224]
         return self.model.follow(self.encoded, self.duration_s, language, hint, tokens)
+
+    def timed(self, language: str, decoded: Decoded) -> list[Word]:
+        """Its words, each over the speech that Whisper looked at while it wrote that word."""
+        if not (said := decoded.text.split()):
+            return []
+        edges = np.cumsum([0, *(self.model.count_tokens(f" {word}") for word in said)])
+        followed = self.follow(language, decoded.hint, decoded.text) or Followed(
+            [decoded.logprob] * edges[-1], np.linspace(0, self.duration_s, edges[-1] + 1).tolist()
+        )
+        edges = edges.clip(max=len(followed.logprobs))
+        spoken_s = np.flatnonzero(self.speech >= SPEECH_ON) * FRAME / SPEECH_RATE_HZ
+        timed = []
+        for text, first, stop in zip(said, edges, edges[1:], strict=False):
+            start_s, end_s = (min(followed.starts_s[at], self.duration_s) for at in (first, stop))
+            # The path through the tokens has no pauses, so each one falls to a word beside it.
+            if len(own_s := spoken_s[(start_s <= spoken_s) & (spoken_s < end_s)]):
+                start_s, end_s = float(own_s[0]), min(end_s, float(own_s[-1]) + FRAME / SPEECH_RATE_HZ)
+            letters = followed.logprobs[first : stop - (stop - first > 1 and not text[-1].isalnum())]
+            timed.append(Word(text, start_s, end_s, float(np.exp(np.mean(letters or decoded.logprob)))))
+        return timed
