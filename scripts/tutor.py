@@ -32,6 +32,7 @@
 #     "starlette>=1.11,<2",
 #     "symspellpy>=6.10,<7",
 #     "tokenizers>=0.21,<1",
+#     "unidiff>=1,<2",
 #     "uvicorn>=0.40,<1",
 #     "websockets>=15,<18",
 # ]

@@ -32,6 +32,7 @@
 #     "tokenizers>=0.21,<1",
 #     "tree-sitter>=0.25,<0.28",
 #     "tree-sitter-bash>=0.25,<0.26",
+#     "unidiff>=1,<2",
 #     "uvicorn>=0.40,<1",
 #     "websockets>=15,<18",
 # ]

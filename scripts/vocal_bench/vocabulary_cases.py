@@ -64,7 +64,9 @@ class Package:
             mentioned = [name, *(draw.choice(self._names[other]) for other in _MIX[: _REPLY_NAMES - 1])]
             draw.shuffle(mentioned)
             reply = f"I looked at {', '.join(f'`{one}`' for one in mentioned)}. What next?"
-            sentences.append(Sentence(next(frames[kind]).format(speakable(f"`{name}`")), name, reply))
+            sentences.append(
+                Sentence(next(frames[kind]).format(speakable(f"`{name.strip('_')}`")), name, reply)
+            )
         return sentences
 
     def prose(self) -> list[str]:

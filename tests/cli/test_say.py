@@ -39,3 +39,9 @@ def test_the_voice_says_no_markup(tmp_path, recognizer):
     heard = recognizer.transcribe(files.read(tmp_path / "a.wav")).text.lower()
     assert "millisecond" in heard
     assert not any(word in heard for word in ("asterisk", "example", "http"))
+
+
+def test_a_diff_on_its_input_is_told():
+    diff = "--- a/app.py\n+++ b/app.py\n@@ -2 +2 @@ def clamp(x):\n-    if x < 0:\n+    if x <= 0:\n"
+    done = vocal("say", "-", "--dry-run", input=diff.replace("\n+ ", "\n\x1b[32m+ "))
+    assert done.stdout.endswith("adds one line. In clamp, less than becomes less than or equal.\n")

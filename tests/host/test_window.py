@@ -124,11 +124,19 @@ def test_a_long_reply_keeps_its_warning_and_question_and_go_on_reads_the_rest(mo
     mod.hear("Claude, explain it.")
     mod.write(*LONG, "Warning: this drops the table.", "That is all.", "Shall I go ahead?")
     desk.until_listening()
-    assert mod.spoken.endswith('Say "go on" to hear it. Warning: this drops the table. Shall I go ahead?')
+    assert mod.spoken.endswith("to hear it. Warning: this drops the table. That is all. Shall I go ahead?")
     assert LONG[20] not in mod.spoken
     desk.say("Go on.")
     desk.until_said(LONG[20])
     assert len(mod.of("submit")) == 1
+
+
+def test_a_reply_that_is_a_little_too_long_is_heard_to_its_end(mod, desk):
+    caveat = "Clients that send the old header are no longer understood."
+    mod.hear("Claude, sum it up.")
+    mod.write(*LONG[:17], caveat)
+    desk.until_listening()
+    assert mod.spoken.endswith(f"{LONG[16]} {caveat}")
 
 
 def test_after_an_interruption_the_model_learns_what_was_not_heard(mod, desk):

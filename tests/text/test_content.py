@@ -25,7 +25,7 @@ def fenced(code, language=""):
         (f"`echo {'so ' * 200}`", "a long command, on screen"),
         (
             "`import os`, `a - b`, `cat = 1` and `./run.sh`",
-            "import os, a minus b, cat equals 1 and run dot S H",
+            "import os, A minus b, cat equals 1 and run dot S H",
         ),
     ],
 )
@@ -55,15 +55,15 @@ def test_the_result_of_a_test_run_is_read(output, said):
 @pytest.mark.parametrize(
     ("written", "said"),
     [
-        (fenced("def twice(n):\n    return n * 2", "py"), "def twice n, return n times 2."),
+        (fenced("def twice(n):\n    return n * 2", "py"), "def twice of n, return n times 2."),
         (fenced("if (!ready) {\n  stop();\n}", "js"), "if not ready, stop."),
         (fenced('password = "hunter2"', "py"), "password equals redacted."),
         (fenced("SMTP=swordfish", "env"), "One line of configuration, on screen."),
         (
             fenced("--- a/src/app.py\n+++ b/src/app.py\n-wait = 5\n+wait = 30", "diff"),
-            "A diff of app dot py removes wait equals 5, and adds wait equals 30.",
+            "A diff of app dot py. For wait, 5 becomes 30.",
         ),
-        (fenced("-ok\n+!ok", "diff"), "A diff removes O K, and adds exclamation mark O K."),
+        (fenced("-ok\n+!ok", "diff"), "A diff. Adds not, before ok."),
         (fenced("-a\n" + "+b\n" * 9, "diff"), "A diff that removes one line and adds nine lines, on screen."),
         (
             "|Suite|Result|Time|\n|-|-|-|\n|unit|✅|2s|\n|slow|❌||",

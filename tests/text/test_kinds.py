@@ -47,7 +47,7 @@ CASES = [
     ("a 1:1 map at 1920x1080", "a 1 to 1 map at 1920 by 1080"),
     ("12:30 error Missing semicolon", "line 12, column 30, error Missing semicolon"),
     ("10_000 rows at 50/s (3/12)", "10,000 rows at 50 per second (3 of 12)"),
-    ("`items[-1]` with `limit=-1`", "items minus 1 with limit equals minus 1"),
+    ("`items[-1]` with `limit=-1`", "items at minus 1 with limit equals minus 1"),
     ("UTC+05:30, or GMT -08:00", "UTC plus 5 30, or GMT minus 8"),
     ("The video stops near 12:30", "The video stops near 12 minutes 30 seconds"),
     ("It runs at 00:00", "It runs at midnight"),

@@ -19,7 +19,7 @@ from vocal.text.streamed import spoken_clauses
         ("$1.2M, $3 billion, $1, $0.99", "1.2 million dollars, 3 billion dollars, 1 dollar, 99 cents"),
         ("a $5 fee, -$5, $5-$10/mo", "a 5 dollar fee, minus 5 dollars, 5 to 10 dollars per month"),
         ("20 € or 99¢", "20 euros or 99 cents"),
-        ("between $5 and $6, or `$1`", "between 5 dollars and 6 dollars, or $1"),
+        ("between $5 and $6, or `$1`", "between 5 dollars and 6 dollars, or dollar 1"),
         ("1e-5 and `lr=2.5E3`", "1 times 10 to the minus 5 and lr equals 2.5 times 10 to the power of 3"),
         ("x² or 10⁻³", "x squared or 10 to the power of minus 3"),
         ("2026-03-04T14:05:00Z", "March 4th, 2026, at fourteen oh five UTC"),
@@ -38,7 +38,7 @@ from vocal.text.streamed import spoken_clauses
         (r"\(E=mc^2\) in $O(n \log n)$", "E equals m c squared in O of n log n"),
         ("$$\n\\sum_{i=1}^{n} i\n$$", "the sum from i equals 1 to n of i"),
         (r"$\frac{a$ and $\odd{z}$", "a formula, on screen and odd z"),
-        ("Set $HOME/$USER in app.py:12:30", "Set HOME slash USER in app dot py, line 12"),
+        ("Set $HOME/$USER in app.py:12:30", "Set dollar HOME slash dollar USER in app dot py, line 12"),
         ("Das kostet $20 um 14:30 Uhr.", "Das kostet $20 um 14:30 Uhr."),
     ],
 )

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 REPLY_CHARS = 750
 """About 50 seconds of speech."""
+_SPARE_CHARS = 250
+"""A rest this short takes less time to say than to offer and be asked for."""
 _PROGRESS_CHARS = 120
 _MOST_WARNINGS = 3
 _WARNS = re.compile(
@@ -24,13 +26,16 @@ def fitting(sentences: Sequence[str], most_chars: int) -> int:
     return len(sentences)
 
 
-def shortened(rest: Sequence[str], hint: str) -> tuple[list[str], list[str]]:
+def shortened(rest: Sequence[str], hint: str, *, keeps_last: bool = False) -> tuple[list[str], list[str]]:
     """Of sentences that there is no time for: what is said all the same, and what is left out.
 
-    That is any warning, and the closing question.
+    That is any warning, and the closing question. With `keeps_last` it is the last statement too, where a
+    caveat most often stands.
     """
     kept = set([at for at, sentence in enumerate(rest) if _WARNS.search(sentence)][-_MOST_WARNINGS:])
     kept |= {at for at in range(len(rest))[-2:] if rest[at].rstrip("\"'”) ").endswith(("?", "？"))}
+    if keeps_last:
+        kept |= set([at for at, sentence in enumerate(rest) if not sentence.endswith(("?", "？"))][-1:])
     left = [sentence for at, sentence in enumerate(rest) if at not in kept]
     return [*[hint] * bool(left), *(rest[at] for at in sorted(kept))], left
 
@@ -57,7 +62,10 @@ class Narration:
         if not is_final:
             return [sentence for sentence in self.sentences[self._given :] if _WARNS.search(sentence)][:1]
         head = self._up_to(REPLY_CHARS)
+        rest = self.sentences[self._given :]
+        if sum(map(len, rest)) <= _SPARE_CHARS:
+            return head + rest
         said, self.left_out = shortened(
-            self.sentences[self._given :], 'There is more on screen. Say "go on" to hear it.'
+            rest, 'There is more on screen. Say "go on" to hear it.', keeps_last=True
         )
         return head + said

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from vocal.audio.samples import Audio, count, join, peak, silence
 from vocal.errors import UnavailableError
 from vocal.providers.base import Voice, Weights
-from vocal.text import alphabets, latex, lines, notation
+from vocal.text import alphabets, homographs, latex, lines, notation
 from vocal.text.clauses import clauses
 
 log = logging.getLogger(__name__)
@@ -98,7 +98,7 @@ class OnnxVoice(ABC):
         """A clause comes whole, so a slow machine waits between clauses and never inside one."""
         self.load()
         for clause in clauses(self.readable(text)):
-            audio = self.speak(clause)
+            audio = self.speak(homographs.respelled(clause) if self._language() == "en" else clause)
             gap_s = self._gaps_s.get(clause[-1], 0) * self._stretch
             if len(audio.samples):
                 yield Audio(join([audio.samples, silence(count(gap_s, audio.rate_hz))]), audio.rate_hz)

@@ -3,7 +3,8 @@
 import re
 
 from vocal.text import commands, latex, marks
-from vocal.text.names import number_in_words
+from vocal.text.names import counted
+from vocal.text.pronunciations import Pronunciations
 from vocal.text.secrets import INVISIBLE, REDACTED, redact
 from vocal.text.tables import table
 
@@ -29,16 +30,15 @@ _RESULT = re.compile(
     re.IGNORECASE,
 )
 _FAILURE = re.compile(r"\b[1-9]\d* (?:fail|error)|^FAIL|(?:Failures|Errors): [1-9]")
-_FILE = re.compile(r"^\+\+\+ (?:b/)?(?!/dev/null)(\S+)|^--- (?:a/)?(\S+).*\n\+\+\+ /dev/null", re.MULTILINE)
 
 
 def code_block(code: str, info: str) -> str:
-    label = re.split(r"[\s,:{]", info.strip().lower())[0]
+    label = label_of(info)
     language = table("speech")["languages"].get(label, "code")
     visible = INVISIBLE.sub("", code)
     lines = visible.strip("\n").split("\n")
     written = [line for line in code.split("\n") if line.strip()]
-    if label in ("diff", "patch") or DIFF.search(visible[:500]):
+    if is_diff(code, label):
         return _diff(visible, lines)
     if label == "math" and len(code) <= _SHORT_CHARS:
         return latex.formula(visible)
@@ -47,8 +47,8 @@ def code_block(code: str, info: str) -> str:
     if any(TRACE.match(line.lstrip()) for line in lines):
         errors = ERROR.findall(visible)
         return f"A stack trace for `{errors[-1]}`, on screen" if errors else "A stack trace, on screen"
-    is_shell = language in ("shell", "PowerShell") or (language == "code" and commands.is_command(written[0]))
-    if is_shell and len(written) <= _COMMAND_LINES and len(code) <= commands.LONGEST_CHARS:
+    is_command = is_shell(code, language)
+    if is_command and len(written) <= _COMMAND_LINES and len(code) <= commands.LONGEST_CHARS:
         if not written[0].startswith("$ "):
             return commands.final("\n".join(written).strip(" "))
         # After a prompt, a line that has none is the command's output, unless the command goes on.
@@ -57,29 +57,52 @@ def code_block(code: str, info: str) -> str:
         return f"{commands.final(written[0][2:])}, which prints {_lines(written[1:])}"
     is_short = len(written) <= _CODE_LINES and len(code) <= _SHORT_CHARS
     # Any value in an .env file may be a secret, whatever its name.
-    if is_short and not is_shell and label not in ("env", "dotenv") and any(map(str.isalnum, visible)):
+    if is_short and not is_command and label not in ("env", "dotenv") and any(map(str.isalnum, visible)):
         return _lines(written)
-    return f"{_count(len(lines), 'line').capitalize()} of {language}, on screen"
+    return f"{counted(len(lines), 'line').capitalize()} of {language}, on screen"
+
+
+def label_of(info: str) -> str:
+    return re.split(r"[\s,:{]", info.strip().lower())[0]
+
+
+def is_diff(code: str, label: str) -> bool:
+    return label in ("diff", "patch") or bool(DIFF.search(INVISIBLE.sub("", code[:500])))
+
+
+def is_shell(code: str, language: str) -> bool:
+    first = code.strip().partition("\n")[0]
+    return language in ("shell", "PowerShell") or (language == "code" and commands.is_command(first))
+
+
+def is_small_table(rows: list[list[str]]) -> bool:
+    size_chars = sum(len(cell) for row in rows for cell in row)
+    return 1 < len(rows) <= _TABLE_ROWS + 1 and len(rows[0]) <= _TABLE_COLUMNS and size_chars <= _TABLE_CHARS
 
 
 def table_block(rows: list[list[str]]) -> str:
     """`rows` are the cells' words, with the heading first."""
+    if not is_small_table(rows):
+        return f"A table of {counted(len(rows) - 1, 'row')}, on screen"
+    return ". ".join(["A table", *filter(None, table_rows(rows))])
+
+
+def table_rows(rows: list[list[str]]) -> list[str]:
+    """Each row under the heading, with its columns' names."""
     heading, *body = rows
-    size_chars = sum(len(cell) for row in rows for cell in row)
-    if not 0 < len(body) <= _TABLE_ROWS or len(heading) > _TABLE_COLUMNS or size_chars > _TABLE_CHARS:
-        return f"A table of {_count(len(body), 'row')}, on screen"
     of_checks = bool(marks.CHECK.search(" ".join([*heading, *(row[0] for row in body)])))
     said = []
     for row in body:
-        # A cell's label is its column's name, or the cell before it.
-        cells = (
-            REDACTED if _is_secret(cell, name, before) else marks.in_cell(cell, of_checks).rstrip(".")
-            for cell, name, before in zip(row, heading, ["", *row], strict=False)
-        )
-        first, *rest = cells
+        first, *rest = (marks.in_cell(cell, of_checks).rstrip(".") for cell in without_secrets(heading, row))
         values = ", ".join(f"{name} {cell}" for name, cell in zip(heading[1:], rest, strict=True) if cell)
         said.append(": ".join(filter(None, [f"{heading[0]} {first}".strip() if first else "", values])))
-    return ". ".join(["A table", *filter(None, said)])
+    return said
+
+
+def without_secrets(heading: list[str], row: list[str]) -> list[str]:
+    """A cell's label is its column's name, or the cell before it."""
+    labelled = zip(row, heading, ["", *row], strict=False)
+    return [REDACTED if _is_secret(cell, name, before) else cell for cell, name, before in labelled]
 
 
 def _is_secret(cell: str, *labels: str) -> bool:
@@ -87,14 +110,9 @@ def _is_secret(cell: str, *labels: str) -> bool:
 
 
 def _lines(lines: list[str]) -> str:
-    return ", ".join(_line(line.strip()) for line in lines if any(map(str.isalnum, line)))
-
-
-def _line(line: str) -> str:
-    if commands.is_command(line):
-        return commands.span(line)
-    # The easy reading drops most signs, but without this one a condition means its opposite.
-    return commands.span(re.sub(r"(?<!\w)!(?=[\w(])", " not ", line.rstrip(":;,{ ")))
+    return ", ".join(
+        commands.span(line.strip().rstrip(":;,{ ")) for line in lines if any(map(str.isalnum, line))
+    )
 
 
 def _test_results(lines: list[str]) -> str:
@@ -106,39 +124,21 @@ def _test_results(lines: list[str]) -> str:
     chosen = sorted(found, key=lambda line: bool(_FAILURE.search(line)))[-_RESULT_LINES:]
     said = [re.sub(r"^\[\w+\] |`", "", line).replace(" |", ",") for line in found if line in chosen]
     more = (
-        [f"And {_count(len(found) - len(said), 'more result')}, on screen"] if len(found) > len(said) else []
+        [f"And {counted(len(found) - len(said), 'more result')}, on screen"] if len(found) > len(said) else []
     )
     return ". ".join(said + more)
 
 
 def _diff(code: str, lines: list[str]) -> str:
-    files = list(dict.fromkeys(new or old for new, old in _FILE.findall(code)))
-    subject = "A diff"
-    if files:
-        subject += (
-            f" of `{files[0].replace('`', '')}`" if len(files) == 1 else f" of {_count(len(files), 'file')}"
-        )
-    headers = {at for at in range(len(lines) - 1) if (lines[at][:4], lines[at + 1][:4]) == ("--- ", "+++ ")}
-    body = [line for at, line in enumerate(lines) if at not in headers and at - 1 not in headers]
-    removed, added = ([line[1:] for line in body if line.startswith(sign)] for sign in "-+")
-    changed = removed + added
-    if not changed:
-        return f"A diff of {_count(len(lines), 'line')}, on screen"
-    sides = [(verb, side) for verb, side in (("removes", removed), ("adds", added)) if side]
-    if len(changed) > _CHANGED_LINES or sum(map(len, changed)) > _SHORT_CHARS or len(files) > 1:
-        sizes = " and ".join(f"{verb} {_count(len(side), 'line')}" for verb, side in sides)
-        return f"{subject} that {sizes}, on screen"
-    # The easy reading drops brackets, case and spaces, and those may be all that changed.
-    old, new = (re.sub(r"[\W_]", "", "".join(side)).lower() for side in (removed, added))
-    said = [
-        f"{verb} {_lines(side) if old != new and _lines(side) else _exactly(side)}" for verb, side in sides
-    ]
-    return f"{subject} {', and '.join(said)}"
+    from vocal.text import diffs, patches
 
-
-def _exactly(lines: list[str]) -> str:
-    return commands.final("\n".join(lines)) if any(lines) else _count(len(lines), "blank line")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number_in_words(number)} {noun}{'' if number == 1 else 's'}"
+    if not (files := patches.parse(code)):
+        return f"A diff of {counted(len(lines), 'line')}, on screen"
+    teller, (file, *others) = diffs.Teller(files, Pronunciations({})), files
+    if others or not 0 < file.count("-") + file.count("+") <= _CHANGED_LINES or diffs.is_named_only(file):
+        return f"{teller.size()}, on screen"
+    told = [teller.hunk(teller.changes(file, hunk)) for hunk in file.hunks]
+    if not all(is_whole for _, is_whole in told):
+        return f"{teller.size()}, on screen"
+    heading = teller.heading(file)
+    return " ".join([f"A diff of {heading}." if heading else "A diff.", *(words for words, _ in told)])

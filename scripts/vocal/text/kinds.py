@@ -138,7 +138,17 @@ def _spans(found: re.Match[str]) -> str:
 def _lone_span(found: re.Match[str]) -> str:
     """5m may be metres or millions, and 3d a drawing."""
     around = _Around(found)
-    is_time = around.follows("before_duration") or around.mentions("time")
+    # A cue that is not beside it may be about another number, as in "took 5m, and gets 500m CPU".
+    noun = around.after[0] if re.match(r" [a-z]", around.rest) else ""
+    measures_noun = noun and not (
+        noun in table("speech-secrets")["links"]
+        or around.precedes("time")
+        or around.precedes("after_duration")
+    )
+    is_named = around.before[:1] in (["cpu"], ["cpus"])
+    is_time = around.follows("before_duration") or (
+        around.mentions("time") and not (measures_noun or is_named)
+    )
     is_drawing = found[0] in ("2d", "3d") and re.match(r" [a-z]", around.rest) and not around.precedes("time")
     is_other = is_drawing or (around.counts_something() and not around.precedes("time"))
     return _duration({found[0][-1]: found[0][:-1]}) if is_time and not is_other else found[0]

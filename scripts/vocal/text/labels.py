@@ -4,6 +4,7 @@ import functools
 import re
 from collections.abc import Callable, Iterator
 
+from vocal.text import names
 from vocal.text.tables import table
 
 IsRandom = Callable[[str, int], bool]
@@ -43,10 +44,11 @@ _SETS = re.compile(r"\b(?:(?:re)?set|chang|updat|default)", re.IGNORECASE)
 _REST_OF_WORD = re.compile(r"[^\s`]*")
 _MORE_WORDS = re.compile(r"(?: [^\W_][\w'’!@#$%^&*+-]{0,40}+(?![=/(]|[.:]\S)){0,24}")
 _REFERENCE = re.compile(
-    r"\$\{?[A-Z_]+\}?|<[\w -]+>|[A-Z]+(?:_[A-Z]+)+|[a-z_.]+[(\[].*|[A-Z][a-z]+\[[a-z]+.*"
+    r"\$\{?[A-Z_]+\}?|<[\w -]+>|[A-Z]+(?:_[A-Z]+)+|[a-z_][A-Za-z_.]*[(\[].*|[A-Z][a-z]+\[[a-z]+.*"
     r"|~?\.{0,2}/[a-z_./-]+|[a-z_/-]*\.[a-z]{2,4}"
 )
 _MIXED = re.compile(r"[\d!@#$%^&*+]")
+_ADJECTIVE_ENDINGS = ("ive", "ic", "al", "ing", "ent", "ant", "less", "ary", "ous")
 _MARKS = "`\"'“”*_.,;:!?()"
 
 
@@ -127,6 +129,14 @@ def _is_ordinary(word: str) -> bool:
     return is_known or bool(re.fullmatch(r"[a-z-]{2,}[^e]ed|[a-z]{3,}[ai]ble|\d\d?", word))
 
 
+def _is_description(value: str) -> bool:
+    """Such as "case-insensitive" or "base64-encoded". Other chains of words may be a passphrase."""
+    parts = value.split("-")
+    if not all(_is_ordinary(part) or names.is_pronounceable(part) for part in parts):
+        return False
+    return _is_ordinary(parts[-1]) or (len(parts) <= 2 and value.endswith(_ADJECTIVE_ENDINGS))
+
+
 def _is_prose(words: list[str]) -> bool:
     """ "correct for this user" is prose, and "correct horse battery staple" is not."""
     return _is_ordinary(words[0]) and 2 * sum(map(_is_ordinary, words)) >= len(words) + (len(words) == 2)
@@ -168,6 +178,8 @@ def _is_key(found: re.Match[str], value: str, is_flag: bool, is_quoted: bool, is
     if is_flag or "=" in (found["assigned"] or ""):
         return len(value) >= 6
     if " " in value or re.fullmatch(r"\d+-[a-z]+", value):
+        return False
+    if (found["assigned"] or found["stated"]) and not is_quoted and _is_description(value):
         return False
     if found["assigned"] or found["stated"]:
         return len(value) >= 16 or (len(value) >= 6 and (is_mixed or (is_quoted and not value.islower())))

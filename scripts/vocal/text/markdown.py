@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
@@ -21,22 +21,27 @@ _TAG = re.compile(
     rf"(?P<code>`[^`]*`)|<!--[^{commands.FINAL}]{{0,500}}?-->|</?(?P<name>"
     r"(?P<inline>a|b|i|u|s|em|strong|code|kbd|span|su[bp]|mark|small|del|ins)|br|hr|p|div|img|"
     r"details|summary|pre|ul|ol|li|h[1-6]|table|t[rdh]|thead|tbody|blockquote|center)"
-    rf"(?:\s[^<>{commands.FINAL}]{{0,500}})?/?>"
+    # Without values, "a<b and c>d" would be a tag with two attributes.
+    rf"""(?:\s+(?:open|[\w:-]{{1,40}}=(?:"[^"<>{commands.FINAL}]{{0,500}}"|'[^'<>{commands.FINAL}]{{0,500}}'"""
+    r"|[\w#%./:-]{1,500}+))){0,20}\s*/?>"
 )
 _INTRODUCES_TAG = re.compile(r"\b(?:an?|the|each|every|one|another|with|in|use|add|between) $", re.IGNORECASE)
 _CODE_SPAN = re.compile(r"``.{1,1000}?``|`[^`]{1,1000}`|\$\$[^$]{1,1000}\$\$|\\\[.{1,1000}?\\\]", re.DOTALL)
-_NOT_SAID = re.compile(r"\[\^\w{1,20}\]:?|\*\*+|~~|`")
+_NOT_SAID = re.compile(r"\[\^\d{1,3}\]:?|\*\*+|~~|`")
 _LEADING_MARK = re.compile(r"^\[(?:([ xX])\](?=\s)|!([A-Z]+)\])")
 _STRUCK = {"s_open": "(struck out: ", "s_close": ")"}
 _DEEPEST_LEVEL = 16
 """The parser silently drops what is deeper than 20 levels, and a list takes two."""
 _NESTING = re.compile(r"(?:\s*(?:>|[-+*](?=\s)))*\s*")
+_FENCE = re.compile(r"( {0,3})(`{3,}+|~{3,}+)([^`]*)")
+_WORDS = re.compile(r"[A-Z][a-z'’]*[,:]? [^={}]*|(?:[\w'’,]+ ){2}[^={}]*")
+_SENTENCE = re.compile(r"[*_]*[A-Z][a-z'’]*[,:]?[*_]* [^={}]*[.!?][*_\"”)]*\s*")
 _TRACE_GOES_ON = re.compile(r"\s|Caused by:|\.\.\. \d+ more|[\w./*()-]{1,200}\(.*\)$")
 _DIFF_GOES_ON = re.compile(r"[-+ @\\]|diff |index |(?:new|deleted) file |similarity |rename ")
 
 
 def prose(markdown: str) -> str:
-    blocks = [block for block in _blocks(_parse(markdown)) if any(map(str.isalnum, block[0]))]
+    blocks = [block for block in _blocks(parse(markdown)) if any(map(str.isalnum, block[0]))]
     said = []
     for number, (text, is_paragraph) in enumerate(blocks, 1):
         is_closed = text.rstrip("\"'”’)` ")[-1:] in ".!?:;,…。！？：、।؟"
@@ -48,19 +53,21 @@ def prose(markdown: str) -> str:
 def _parser() -> MarkdownIt:
     # Without HTML, `List<String>` and `<name>` stay text; real tags are dropped afterwards.
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("inline")
+    # "[Warning]: irreversible" would be taken for a link's definition, and not be said.
+    parser.validateLink = lambda url: bool(re.search(r"[/#]|\w[.:]\w", url))  # type: ignore[method-assign]
     parser.block.ruler.before("table", "pasted", _pasted, {"alt": ["paragraph"]})
     parser.block.ruler.before("table", "too_deep", _too_deep)
     return parser
 
 
-def _parse(markdown: str) -> tuple[list[Token], dict[str, object]]:
+def parse(markdown: str) -> tuple[list[Token], dict[str, object]]:
     """Block tokens, and the link definitions that their inline text may use."""
     definitions: dict[str, object] = {}
     tokens: list[Token] = []
     # An indented line would continue the paragraph above it, without a look from `_pasted`.
     lines = [
         " " + line.lstrip() if line[:1].isspace() and TRACE.match(line.lstrip()) else line
-        for line in re.split(r"\r\n?|\n", markdown)
+        for line in _with_fences_closed(re.split(r"\r\n?|\n", markdown))
     ]
     start, length = 0, _BLOCK_LINES
     while start < len(lines):
@@ -85,6 +92,29 @@ def _parse(markdown: str) -> tuple[list[Token], dict[str, object]]:
                     break
                 lines[at] = lines[at].lstrip()
     return tokens, definitions
+
+
+def _with_fences_closed(written: list[str]) -> list[str]:
+    """Sentences stay outside: on a fence's own line, and after code whose fence is never closed."""
+    lines: list[str] = []
+    opened, fence = 0, ""
+    for line in written:
+        found = _FENCE.fullmatch(line)
+        if not found or not found[2].startswith(fence.strip()):
+            lines.append(line)
+            continue
+        mark, words = found[1] + found[2], [found[3].strip()] * bool(_WORDS.fullmatch(found[3].strip()))
+        if not fence:
+            lines += [*words, mark] if words else [line]
+            opened, fence = len(lines), mark
+        elif words or not found[3].strip():
+            lines, fence = [*lines, mark, *words], ""
+        else:
+            lines.append(line)
+    prose_at = (at for at in range(opened, len(lines)) if _SENTENCE.fullmatch(lines[at]))
+    if fence and (end := next(prose_at, None)):
+        return [*lines[:end], fence, *lines[end:]]
+    return lines
 
 
 def _lines_in(token: Token) -> int:
@@ -124,23 +154,32 @@ def _too_deep(state: StateBlock, start: int, stop: int, silent: bool) -> bool:
     return True
 
 
+def rows(tokens: Sequence[Token], start: int) -> list[list[str]]:
+    """The cells, as written, of the table that opens at `start`."""
+    found: list[list[str]] = []
+    for token in map(tokens.__getitem__, range(start, len(tokens))):
+        if token.type == "table_close":
+            break
+        if token.type == "tr_open":
+            found.append([])
+        elif token.type == "inline":
+            found[-1].append(token.content)
+    return found
+
+
 def _blocks(parsed: tuple[list[Token], dict[str, object]]) -> Iterator[tuple[str, bool]]:
     """Each block's words, and whether it is an ordinary paragraph."""
     tokens, definitions = parsed
-    rows: list[list[str]] | None = None
-    number = ""
+    number, in_table = "", False
     for at, token in enumerate(tokens):
         if token.type == "table_open":
-            rows = []
-        elif rows is not None:
-            if token.type == "tr_open":
-                rows.append([])
-            elif token.type == "inline":
-                rows[-1].append(_inline(token.content, definitions))
-            elif token.type == "table_close":
-                yield table_block(rows), False
-                rows = None
-        elif token.type in ("fence", "code_block"):
+            yield (
+                table_block([[_inline(cell, definitions) for cell in row] for row in rows(tokens, at)]),
+                False,
+            )
+        if in_table := token.type == "table_open" or (in_table and token.type != "table_close"):
+            continue
+        if token.type in ("fence", "code_block"):
             if token.content.strip():
                 yield code_block(token.content, token.info), False
         elif token.type == "list_item_open" and token.info:

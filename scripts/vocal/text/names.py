@@ -1,6 +1,7 @@
 """How names in code, and numbers, fall into words."""
 
 import re
+from collections.abc import Sequence
 
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W\d_A-Z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 SMALL_NUMBERS = (
@@ -41,3 +42,11 @@ def number_in_words(number: int) -> str:
     if number < 100:
         return TENS[number // 10 - 2] + (f"-{SMALL_NUMBERS[number % 10]}" if number % 10 else "")
     return str(number)
+
+
+def counted(number: int, noun: str = "") -> str:
+    return f"{number_in_words(number)} {noun}{'s' * (number != 1 and bool(noun))}".rstrip()
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

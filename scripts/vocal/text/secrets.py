@@ -6,7 +6,7 @@ Every pattern starts at a boundary or has a bounded reach, so the time is linear
 import re
 from itertools import pairwise
 
-from vocal.text import labels, passwords
+from vocal.text import labels, passwords, places
 
 REDACTED = "redacted"
 INVISIBLE = re.compile(
@@ -34,11 +34,6 @@ _ISSUED = re.compile(
       | \d{8,10}:AA[\w-]{30,}
     )""",
     re.VERBOSE | re.ASCII,
-)
-_CREDENTIALS = re.compile(
-    r"(://[^\s/:@]{0,100}:)(?!\d{1,5}/)\S{1,200}(?=@[\w\[])"
-    r"|(\bcurl\b[^\n]{0,200}?\s(?:-u|--user)[ =]?[\"']?[^\s:]{1,100}:)[^\s`]+"
-    r"|(\b(?:mysql\w{0,8}\b[^\n]{0,200}?\s-p|(?:sshpass|docker login)\b[^\n]{0,200}?\s-p ))[^\s`]+"
 )
 _RUN = re.compile(r"[A-Za-z0-9+/_-]{20,}={0,2}")
 _HASH = re.compile(r"[0-9a-f]+|[0-9A-F]+")
@@ -74,7 +69,7 @@ def redact(text: str, *, keep_hashes: bool = False) -> str:
         return REDACTED if any(map(_is_random, [plain, *parts])) else run[0]
 
     text = _PRIVATE_KEY.sub(REDACTED, text)
-    text = _CREDENTIALS.sub(lambda found: (found[1] or found[2] or found[3]) + REDACTED, text)
+    text = places.without_secrets(text, REDACTED)
     text = _ISSUED.sub(REDACTED, labels.without_values(text, REDACTED, _is_random))
     text = passwords.without_unlabelled(text, REDACTED)
     return _RUN.sub(judge_run, text)

@@ -47,6 +47,7 @@ def speakable(
     pieces[1::2] = [commands.in_words(fenced, known) for fenced in pieces[1::2]]
     if is_marked_up:
         pieces[::2] = [redact(piece, keep_hashes=True) for piece in pieces[::2]]
+    pieces[::2] = map(known.with_phrases, pieces[::2])
     if notation.is_english(" ".join(pieces)):
         pieces[::2] = map(_with_notation, pieces[::2])
     folders = folders or Folders()

@@ -24,6 +24,7 @@ BENCHMARKS = {
     "end-to-end": "a recording through recognition, a language model and synthesis",
     "generate": "audio files by mode, variant and length",
     "vocabulary": "recognition of a repository's names",
+    "review": "whether a change to code can be heard, and how long a hunk takes",
     "who": "the user's voice among others, and a yes, a no, a stop and the name",
     "chat": "the voice loop and the service's clients",
     "soak": "live turns while things are killed, stalled and interrupted",

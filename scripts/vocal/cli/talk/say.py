@@ -1,9 +1,9 @@
-"""Speak Markdown as a person would. Keys, tokens and passwords are never spoken."""
+"""Speak Markdown or a diff as a person would. Keys, tokens and passwords are never spoken."""
 
 import argparse
 from pathlib import Path
 
-from vocal import files
+from vocal import files, review
 from vocal.cli import options, runner
 from vocal.providers import registry
 from vocal.text.clauses import require_words
@@ -23,7 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     chosen = registry.with_options("tts", options.settings_from(args), voice=args.voice, rate=args.rate)
     text = require_words(files.read_text("-") if args.text == ["-"] else " ".join(args.text))
-    words = require_words(speakable(text, chosen.pronunciations, verbatim=args.verbatim))
+    diff = None if args.verbatim else review.whole_diff(text, chosen.pronunciations)
+    words = require_words(diff or speakable(text, chosen.pronunciations, verbatim=args.verbatim))
     if args.dry_run:
         print(words.strip())
         return
