@@ -13,7 +13,7 @@ CLAUDE = paths.SKILL_DIR / ".tools/node_modules/.bin/claude"
 
 @pytest.fixture
 def host(room, home, tmp_path, piper, whisper):
-    """Starts the CLI in a project named Lighthouse. It gets the caches, the room and vocal's settings."""
+    """Starts the CLI in the project Lighthouse, or Harbour. It gets the caches, the room and the settings."""
     if not os.environ.get("CI") and not os.environ.get("TEST_HOST"):
         pytest.skip("set TEST_HOST=1")
     if not CLAUDE.exists():
@@ -22,17 +22,19 @@ def host(room, home, tmp_path, piper, whisper):
         pytest.skip("no network namespace can be made here")
     # There is no network inside, so uv installs the launcher's packages now.
     subprocess.run([paths.SKILL_DIR / "bin/vocal", "--version"], check=True, capture_output=True)
-    project = tmp_path / "Lighthouse"
+    project, other = tmp_path / "Lighthouse", tmp_path / "Harbour"
     project.mkdir()
+    other.mkdir()
     # The interactive CLI starts with questions of its own unless they are answered.
     answers = {
         "hasCompletedOnboarding": True,
         "customApiKeyResponses": {"approved": [claude_host.KEY[-20:]]},
-        "projects": {str(project): {"hasTrustDialogAccepted": True}},
+        "projects": {str(one): {"hasTrustDialogAccepted": True} for one in (project, other)},
     }
     (home / ".claude.json").write_text(json.dumps(answers))
 
-    def start(*arguments, as_skill=False, **more):
+    def start(*arguments, as_skill=False, mode="default", folder=project, **more):
+        """With no `mode` it starts in the host's own, which is auto."""
         variables = commands.for_a_host() | room.environment
         variables |= {"PATH": os.environ["PATH"], "TMPDIR": tmp_path, "TERM": "xterm"}
         variables |= more
@@ -41,9 +43,9 @@ def host(room, home, tmp_path, piper, whisper):
             (home / ".claude/skills").mkdir(parents=True)
             (home / ".claude/skills/vocal").symlink_to(paths.SKILL_DIR)
             loading = []
-        command = [CLAUDE, *loading, "--permission-mode", "default", *arguments]
-        return claude_host.Host(command, variables, project, interactive="-p" not in arguments)
+        command = [CLAUDE, *loading, *(["--permission-mode", mode] if mode else []), *arguments]
+        return claude_host.Host(command, variables, folder, interactive="-p" not in arguments)
 
-    start.project = project
+    start.project, start.other = project, other
     yield start
     commands.vocal("session", "stop")

@@ -46,3 +46,32 @@ def test_the_hosts_reminder_of_a_permission_that_is_being_asked_adds_nothing(des
     desk.result(desk.hook("dialog", more={"notification_type": "permission_prompt", "message": "Hello"}))
     desk.wait(10)
     assert "key" not in " ".join(desk.said)
+
+
+def ordered(desk, confidence):
+    desk.confidence = confidence
+    desk.exchange("Ready?", "Delete the docs folder.")
+    desk.confidence = 1.0
+    desk.wait(5)
+
+
+@pytest.mark.parametrize("objects", [True, False])
+def test_a_deletion_on_an_unsure_word_is_said_first_with_time_to_stop_it(desk, objects):
+    ordered(desk, 0.3)
+    job = desk.hook("before-tool", more={"permission_mode": "auto"}, command="rm -r docs")
+    desk.until_said("I may have misheard")
+    desk.wait(1.5)
+    assert "docs" in desk.said[-1] and not job.done()
+    if objects:
+        desk.say("Stop.")
+    output = desk.result(job)
+    assert output["hookSpecificOutput"]["permissionDecision"] == "deny" if objects else output is None
+
+
+@pytest.mark.parametrize(
+    ("confidence", "mode", "command"),
+    [(1.0, "auto", "rm -r docs"), (0.3, "auto", "python count.py"), (0.3, "default", "rm -r docs")],
+)
+def test_nothing_else_is_held_for_that(desk, confidence, mode, command):
+    ordered(desk, confidence)
+    assert in_mode(desk, mode, command=command) is None and "misheard" not in " ".join(desk.said)

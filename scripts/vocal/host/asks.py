@@ -74,7 +74,7 @@ def slash_command(text: str, name: str, listed: Mapping[str, str]) -> SlashComma
         )
     if _match(rf"(slash )?rewind( {_TALK})?", text, name):
         forgets = "That forgets your last message and my answer, and leaves the files as they are."
-        return SlashCommand("rewind", "The conversation is one message back.", question=f"{forgets}")
+        return SlashCommand("rewind", "The conversation is one message back.", question=forgets)
     enters = "(enter|start|use|go into|go to|switch to|turn on)"
     if _match(rf"slash plan|{enters} plan(ning)? mode", text, name):
         return SlashCommand("plan", "Plan mode is on.", question="That changes the permission mode.")

@@ -12,7 +12,7 @@ from vocal.turn.requests import Question
 _MOST_OPTION_CHARS = 300
 
 
-def permission(request: Request, who: str = "") -> Question:
+def permission(request: Request, who: str = "", *, offers_always: bool = False) -> Question:
     """No question ends on words that would approve, since its end is what a late echo brings back.
 
     `who` is said only where it is not the agent that the user talks with.
@@ -22,9 +22,8 @@ def permission(request: Request, who: str = "") -> Question:
         words = f"{words} {request.caution} {CONFIRM}"
         return Question(words, CONFIRM, needs_phrase=True, tail=CONFIRM, details=request.details)
     again = "I need a yes or a no, with nothing else. Which is it?"
-    return Question(
-        f"{words} May it?", again, is_edit=request.is_edit, tail="May it?", details=request.details
-    )
+    tail = "May it?" + ' You can add: "and don\'t ask again".' * offers_always
+    return Question(f"{words} {tail}", again, is_edit=request.is_edit, tail=tail, details=request.details)
 
 
 def choice(asked: Mapping[str, Any], settings: Settings) -> Question:

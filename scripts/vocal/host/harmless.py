@@ -53,6 +53,11 @@ def running(command: str, project: Path, folder: Path | None = None) -> str:
     return first(found.reason for found in findings(command, project, folder))
 
 
+def names_harm(command: str) -> bool:
+    """Whether any part of it, a script too, has a word for deleting or overwriting. It approves nothing."""
+    return bool(re.search(_listed("destroying"), command[:_MOST_CHARS]))
+
+
 def _listed(key: str) -> Any:
     return table("harmless")[key]
 

@@ -4,46 +4,27 @@ The host does not take a hook's output for the user's words, so a hook only says
 and names the command that fetches them. An agent that is not in vocal mode always gets an empty answer.
 """
 
-import dataclasses
-import json
 import re
-import threading
 from collections.abc import Callable, Mapping
 
 from vocal import paths
-from vocal.hearing.utterance import Expected
-from vocal.host import asks, commands, dialogs, modes, own_command, running, tools
+from vocal.host import asks, commands, modes, own_command, tools
 from vocal.host.bridge import Bridge
-from vocal.session import choices
-from vocal.session.resident import Resident, rules_for, setup_for
+from vocal.host.permissions import Permissions, decision, identity
+from vocal.session.resident import Resident
 from vocal.session.server import Call
 from vocal.session.wire import Json
-from vocal.turn import address
 from vocal.turn import requests as r
 
 _TURN = f'"{paths.SKILL_DIR}/bin/vocal" converse'
 _FETCH = f"Run {_TURN} to hear them, before anything else."
 _READ = "They come as the next message. Read that before anything else."
 _HAND_BACK = "Start no more tools. End now, and tell the main agent that the user's words are waiting."
-_UNMATCHED = "Chosen aloud, in a voice that vocal could not match to the user's."
 _SHOWN_CHARS, _MOST_REPLY_CHARS, _MESSAGE_CHARS = 500, 9000, 100
 
 
-def _decision(event: str, **fields: object) -> Json:
-    return {"hookSpecificOutput": {"hookEventName": event, **fields}}
-
-
 def _before_tool(verdict: str, reason: str) -> Json:
-    return _decision("PreToolUse", permissionDecision=verdict, permissionDecisionReason=reason)
-
-
-def _refusal(message: str) -> Json:
-    return _decision("PermissionRequest", decision={"behavior": "deny", "message": message})
-
-
-def _identity(event: Json) -> str:
-    given = event["tool_input"]
-    return json.dumps([event["tool_name"], *(given.get(key) for key in ("command", "file_path", "url"))])
+    return decision("PreToolUse", permissionDecision=verdict, permissionDecisionReason=reason)
 
 
 class Hooks:
@@ -53,12 +34,13 @@ class Hooks:
         self._resident, self._bridges = resident, bridges
         self._cleared: dict[object, str] = {}
         """By their host's process, the agents whose conversation is about to get a new id."""
+        self._permissions = Permissions(resident, self._what_now)
         self._modes: dict[str, str] = {}
         self._handlers: dict[str, Callable[[str, Json, Call], Json | None]] = {
             "before-tool": self._before_tool,
             "after-tool": self._after_tool,
             "heard": self._heard,
-            "permission": self._permission,
+            "permission": self._permissions.answer,
             "stop": self._stop,
             "wake": self._wake,
             "typed": self._typed,
@@ -84,15 +66,10 @@ class Hooks:
 
     def _announce(self, key: str, words: str) -> None:
         if words:
-            self._resident.loop.post(r.Announce(0, words))
-
-    def _request(self, key: str, event: Json) -> tools.Request:
-        resident, folder = self._resident, event.get("cwd") or ""
-        root, known = str(resident.folders.get(key, "")), resident.settings.pronunciations
-        return tools.request(event["tool_name"], event["tool_input"], folder, known, root)
+            self._resident.loop.post(r.Announce(0, words, key))
 
     def _denied(self, key: str, event: Json, call: Call) -> None:
-        self._announce(key, modes.refusal(self._request(key, event)))
+        self._announce(key, modes.refusal(self._permissions.request(key, event)))
 
     def _dialog(self, key: str, event: Json, call: Call) -> None:
         """The host says that it waits. A dialog that has come as a permission is being asked already."""
@@ -108,9 +85,6 @@ class Hooks:
         if event.get("agent_id"):
             return _HAND_BACK
         return _READ if key in self._bridges and not self._bridges[key].uses_converse else _FETCH
-
-    def _words_wait(self, key: str, event: Json) -> str:
-        return f"The user has spoken, and their words are waiting. {self._what_now(key, event)}"
 
     def _typed(self, key: str, event: Json, call: Call) -> None:
         """The host also makes prompts of vocal's words, and of its own news, which it writes as markup."""
@@ -135,7 +109,7 @@ class Hooks:
         )
         how = "with messages" if key in self._bridges else "by command"
         rules = skill[skill.index("## How to talk") :]
-        return _decision("SessionStart", additionalContext=f"Vocal mode is on already, {how}.\n\n{rules}")
+        return decision("SessionStart", additionalContext=f"Vocal mode is on already, {how}.\n\n{rules}")
 
     def _failed(self, key: str, event: Json, call: Call) -> None:
         if event.get("agent_id"):
@@ -143,7 +117,7 @@ class Hooks:
         if bridge := self._bridges.get(key):
             bridge.take({"event": "failed", "kind": event.get("error")})
         else:
-            call.ask(r.Announce(call.number, asks.failure(event.get("error"), self._resident.view.name)))
+            call.ask(r.Announce(call.number, asks.failure(event.get("error"), self._resident.view.name), key))
         call.ask(r.Report(call.number, key, "idle"))
 
     def _before_tool(self, key: str, event: Json, call: Call) -> Json | None:
@@ -163,20 +137,28 @@ class Hooks:
         # The mod kills a command with TaskStop, while the "stop" that asked for it is still waiting.
         if own_command.fetches_words(command) or (name == "TaskStop" and key in self._bridges):
             return None
-        if call.ask(r.BeforeTool(call.number, key, bool(event.get("agent_id")))).get("waiting"):
-            refusal = _before_tool("deny", self._words_wait(key, event))
+        answer = call.ask(r.BeforeTool(call.number, key, bool(event.get("agent_id"))))
+        is_unasked = event.get("permission_mode") in modes.UNASKED and name in tools.CHANGING
+        warned = None
+        if is_unasked and answer.get("unsure") and not answer["waiting"]:
+            warned = self._permissions.give_time(key, event, call, answer["unsure"])
+        if (answer := warned or answer).get("waiting"):
+            refusal = _before_tool("deny", self._permissions.words_wait(key, event))
             return refusal | {"systemMessage": "vocal held this back, because you spoke."}
+        if answer.get("unheard"):
+            return _before_tool("ask", "A word of the spoken order was in doubt.")
+        if self._permissions.outruns_rule(key, event):
+            return _before_tool("ask", "This goes beyond what was allowed by voice.")
         call.answer({"output": None})  # Putting the call into words takes time, and the tool need not wait.
         doing = tools.activity(name, given, self._resident.settings.pronunciations)
         call.send(r.Report(call.number, key, "doing", doing))
-        is_unasked = event.get("permission_mode") in modes.UNASKED and name in tools.CHANGING
-        if is_unasked and (words := modes.step(self._request(key, event))):
+        if is_unasked and not warned and (words := modes.step(self._permissions.request(key, event))):
             bridge = self._bridges.get(key)
             bridge.take({"event": "progress", "words": words}) if bridge else self._announce(key, words)
         return None
 
     def _after_tool(self, key: str, event: Json, call: Call) -> None:
-        call.ask(r.Report(call.number, key, "ran", _identity(event)))
+        call.ask(r.Report(call.number, key, "ran", identity(event)))
 
     def _heard(self, key: str, event: Json, call: Call) -> Json | None:
         """For the screen alone, where the host folds a command's output away."""
@@ -186,78 +168,6 @@ class Hooks:
         if words and own_command.fetches_words(str(event["tool_input"].get("command", ""))):
             return {"systemMessage": f"You said: {words[1][:_SHOWN_CHARS]}"}
         return None
-
-    def _ask(self, key: str, event: Json, call: Call, question: r.Question) -> Json:
-        settings = self._resident.settings
-        # An answer that can approve something is heard only by the local recogniser, with no names restored.
-        settings = settings if question.options else choices.local(settings)
-        question = dataclasses.replace(
-            question,
-            identity=_identity(event),
-            is_subagents=bool(event.get("agent_id")),
-            is_aloud=settings.voice_approval,
-        )
-        rules = dataclasses.replace(rules_for(settings), end_word=None, fixed_wait_s=None)
-        setup = setup_for(self._resident.engines, settings, lambda: Expected(dialogs.terms(question)))
-        if not question.is_aloud:
-            self._announce(key, modes.needs_key("Claude needs an answer"))
-            if question.is_subagents:
-                return {}  # A subagent's dialog waits for this hook.
-        return call.ask(r.Ask(call.number, key, question, rules), setup)
-
-    def _permission(self, key: str, event: Json, call: Call) -> Json | None:
-        name, given, agent = event["tool_name"], event["tool_input"], self._resident.agent(key)
-        if not agent:
-            return None
-        if name == "AskUserQuestion":
-            return self._choose(key, event, call)
-        _, project, pid = agent
-        settings = self._resident.settings
-
-        def watch_keyboard(pid: int) -> None:
-            if running.wait_for(str(given.get("command", "")), pid, lambda: not call.is_gone.is_set()):
-                self._resident.loop.post(r.Report(0, key, "ran", _identity(event)))
-
-        if name == "Bash" and pid:
-            threading.Thread(target=watch_keyboard, args=(pid,), daemon=True).start()
-        who = "A subagent" if event.get("agent_id") else address.proper(settings.agent_name)
-        who = f"In {project}, {who}" if len(self._resident.view.agents) > 1 else who
-        request = self._request(key, event)
-        question = dialogs.permission(request, "" if who == address.proper(settings.agent_name) else who)
-        written = f"{who} wants to use {tools.in_full(name, given)}"
-        match self._ask(key, event, call, dataclasses.replace(question, written=written)):
-            case {"consent": True, "all_edits": True}:
-                # The dialog's own second option. It ends with this conversation, and no file records it.
-                mode = {"type": "setMode", "mode": "acceptEdits", "destination": "session"}
-                return _decision(
-                    "PermissionRequest", decision={"behavior": "allow", "updatedPermissions": [mode]}
-                )
-            case {"consent": True}:
-                # The host takes a plan's approval only together with its input.
-                unchanged = {"updatedInput": given} if name == "ExitPlanMode" else {}
-                return _decision("PermissionRequest", decision={"behavior": "allow", **unchanged})
-            case {"consent": False, "waiting": True}:
-                return _refusal(
-                    f"The user refused this by voice. Their reasons are waiting. {self._what_now(key, event)}"
-                )
-            case {"consent": False}:
-                return _refusal("The user refused this by voice.")
-            case {"waiting": True}:
-                return _refusal(self._words_wait(key, event))
-        return None
-
-    def _choose(self, key: str, event: Json, call: Call) -> Json | None:
-        given, answers, notes = event["tool_input"], {}, {}
-        for asked in given["questions"]:
-            answer = self._ask(key, event, call, dialogs.choice(asked, self._resident.settings))
-            if "choice" not in answer:
-                return _refusal(self._words_wait(key, event)) if answer else None
-            answers[asked["question"]] = answer["choice"]
-            if answer.get("is_unmatched"):
-                notes[asked["question"]] = {"notes": _UNMATCHED}
-        given = given | {"answers": answers} | ({"annotations": notes} if notes else {})
-        decision = {"behavior": "allow", "updatedInput": given}
-        return _decision("PermissionRequest", decision=decision)
 
     def _stop(self, key: str, event: Json, call: Call) -> Json | None:
         match call.ask(r.BeforeRest(call.number, key, bool(event.get("stop_hook_active")))):

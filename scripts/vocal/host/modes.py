@@ -24,6 +24,11 @@ def step(request: Request) -> str:
     return f"Next, {request.words}" if request.is_edit or request.caution else ""
 
 
+def doubt(request: Request, unsure: list[str]) -> str:
+    """It does not say "stop", since its echo would then be taken for the user's."""
+    return f"I may have misheard {' and '.join(unsure[:3])}. Unless you object, next, {request.words}"
+
+
 def refusal(request: Request) -> str:
     """To the host, a plugin's prompt need not be the user's consent, and that is its rule to make."""
     return (

@@ -36,6 +36,8 @@ class Request:
     """Its dialog offers to allow every edit for the rest of the conversation."""
     details: str = ""
     """The exact thing, as Markdown."""
+    destroys: bool = False
+    """It is known to delete or overwrite something."""
 
 
 def _text(given: Mapping[str, Any], *keys: str) -> str:
@@ -69,7 +71,10 @@ def _command_request(
     elif not caution and any(redact(one.step.text) != one.step.text for one in found):
         caution = places.SECRET
     words = commands.describe(found, _text(given, "description"), pronunciations)
-    return Request(words, caution, details=_fenced("sh", command))
+    destroys = any(one.reason == places.REPLACES for one in found) or bool(
+        caution and harmless.names_harm(command)
+    )
+    return Request(words, caution, details=_fenced("sh", command), destroys=destroys)
 
 
 def _plan_request(plan: str, pronunciations: Mapping[str, str]) -> Request:
@@ -114,7 +119,7 @@ def _file_request(name: str, given: Mapping[str, Any], cwd: Path, project: Path)
         words = f"{edits.describe([(old, new)], old)}, in {place}."
     else:
         words = f"overwrite {place} with {edits.lines(len(new.splitlines()))}."
-        caution = caution or places.REPLACES
+        return Request(words, caution or places.REPLACES, details=_diff(path, pairs), destroys=True)
     return Request(words, caution, is_edit=not caution, details=_diff(path, pairs))
 
 

@@ -78,7 +78,7 @@ class Window:
         self._session.post(r.Report(0, self._key, what))
 
     def _announce(self, words: str) -> None:
-        self._session.post(r.Announce(0, words))
+        self._session.post(r.Announce(0, words, self._key))
 
     def _hang_up(self, caller: int | None) -> None:
         if caller:
@@ -291,5 +291,6 @@ class Window:
 
     def _run(self) -> None:
         if command := self._command:
+            self.submitted = f"/{command.name} {command.arguments}"
             self._tell({"event": "run", "command": command.name, "args": command.arguments})
             self._announce("I'll do that when this work is done." if self._is_running else command.begun)

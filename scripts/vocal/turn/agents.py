@@ -1,5 +1,7 @@
 """The agents that share a session, and the calls of their hosts that wait on the user."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,12 +32,30 @@ class Agent:
     waker: int | None = None
     """The one caller that may wake it."""
     busy_until: float = 0.0
+    unsure: tuple[str, ...] = ()
+    """The doubted words of what it has been told since it last rested."""
 
     def acts(self, now: float, for_s: float = THINKING_S) -> None:
         self.is_resting, self.busy_until = False, now + for_s
 
     def rests(self) -> None:
-        self.is_resting, self.busy_until = True, 0.0
+        self.is_resting, self.busy_until, self.unsure = True, 0.0, ()
+
+
+class Speakers:
+    """With several agents, says which one speaks whenever that changes."""
+
+    def __init__(self, agents: Mapping[str, Agent]) -> None:
+        self._agents = agents
+        self._last: Agent | None = None
+
+    def introduce(self, agent: Agent, form: str = "In {}:") -> list[str]:
+        last, self._last = self._last, agent
+        if agent is last or len(self._agents) < 2:
+            return []
+        alike = [one.key for one in self._agents.values() if one.project == agent.project]
+        which = f", window {alike.index(agent.key) + 1}" if len(alike) > 1 and agent.key in alike else ""
+        return [form.format(re.sub(r"[\W_]+", " ", agent.project).strip() + which)]
 
 
 @dataclass(frozen=True)
@@ -52,7 +72,7 @@ class Hold:
         if isinstance(request, r.BeforeTool):
             if not has_words and not request.is_subagent:
                 agent.acts(now, _TOOL_S)
-            return {"waiting": has_words}
+            return {"waiting": has_words} | ({"unsure": list(agent.unsure)} if agent.unsure else {})
         if agent.is_direct:
             return {}
         if has_words and not request.was_sent_back:

@@ -85,6 +85,9 @@ class Asking:
     doubts: int = 0
     tail: str = ""
     """The end of what was last said, after the substance of the request."""
+    was_recalled: bool = False
+    outlasts_words: bool = False
+    """The user came back with words that were not about it, so they do not end it."""
 
     @property
     def is_due(self) -> bool:
@@ -171,8 +174,10 @@ class Asking:
         else:
             is_enough = said in consent.APPROVALS and "approve" in turn.may
         if is_enough and answer.is_fair and turn.outcome == "speech" and CUT_NOTE not in turn.notes:
-            is_standing = said is Consent.ALL_EDITS and question.is_edit and "approve risk" in turn.may
-            return {"consent": True, "all_edits": True} if is_standing else {"consent": True}
+            if said not in (Consent.ALL_EDITS, Consent.ALWAYS):
+                return {"consent": True}
+            is_offered = question.is_edit or (question.is_repeatable and said is Consent.ALWAYS)
+            return {"consent": True, "always": is_offered and "approve risk" in turn.may}
         is_remark = address.after_name(turn.raw_text, name) is not None or address.stop_in(
             turn.raw_text, name
         )

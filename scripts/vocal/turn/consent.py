@@ -16,9 +16,10 @@ _YES = re.compile(
     rf"((oh|um|uh|well|please) )?({_AGREES})( ({_AGREES}|and|with (it|that|this)|please|thanks|thank you))*"
 )
 _EDITS = r"(file )?(edits?|editing|changes)"
+_ASK_NO_MORE = rf"({_YES.pattern}) (and )?((don't|do not|no need to) ask|stop asking)( me)?( again)?"
+_ALWAYS = re.compile(rf"{_ASK_NO_MORE}( (for|about) (it|that|this|these|those)( again)?)?")
 _ALL_EDITS = re.compile(
-    rf"({_YES.pattern}) (and )?((don't|do not|no need to) ask|stop asking)( me)?( again)?"
-    rf" (for|about) {_EDITS}( again)?"
+    rf"{_ASK_NO_MORE} (for|about) {_EDITS}( again)?"
     rf"|(({_YES.pattern}) (and )?)?(allow|accept|approve|yes to) all {_EDITS}"
     r"( (for|during|in) this (session|conversation))?"
 )
@@ -44,11 +45,12 @@ class Consent(Enum):
     YES = "yes"
     CONFIRMED = "the distinct phrase for what can't be undone"
     ALL_EDITS = "yes, and to every edit for the rest of this conversation"
+    ALWAYS = "yes, and to its kind for the rest of this conversation"
     NO = "no"
     NO_BECAUSE = "no, with more to say"
 
 
-APPROVALS = (Consent.YES, Consent.CONFIRMED, Consent.ALL_EDITS)
+APPROVALS = (Consent.YES, Consent.CONFIRMED, Consent.ALL_EDITS, Consent.ALWAYS)
 
 
 def of(text: str, name: str) -> Consent | None:
@@ -58,8 +60,9 @@ def of(text: str, name: str) -> Consent | None:
         return Consent.NO if _AROUND_AN_ANSWER.issuperset(rest) else Consent.NO_BECAUSE
     if text.rstrip().endswith(("?", "...", "…", "-", ",")):
         return None
-    if _ALL_EDITS.fullmatch(said) and _NEGATIONS.isdisjoint(words(name)):
-        return Consent.ALL_EDITS
+    for pattern, standing in ((_ALL_EDITS, Consent.ALL_EDITS), (_ALWAYS, Consent.ALWAYS)):
+        if pattern.fullmatch(said) and _NEGATIONS.isdisjoint(words(name)):
+            return standing
     # The whole text is searched, so that no choice of name can take a "don't" off the front.
     if _NEGATIONS.intersection(words(text)):
         return None

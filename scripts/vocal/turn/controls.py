@@ -21,6 +21,7 @@ class Control(Enum):
     )
     UNMUTE = r"un ?mute( yourself)?|wake up|(start|resume) listening( again)?"
     DOING = r"what( are|'re) you (doing|working on)( (now|right now))?"
+    HELP = r"what (can|do|should) i say( (now|here))?"
     MISSED = r"what did(n't)? you (miss|leave out)|what have you (missed|left out)"
     SEND = r"send (that|it)( anyway| after all)?"
     MINUTE = r"(give me|gimme|just|wait) (a|one) (minute|moment|second|sec)|one (minute|moment)|let me think"

@@ -9,7 +9,7 @@ from typing import Any
 from vocal.audio.frame import Frame
 from vocal.audio.samples import count
 from vocal.audio.vad import FRAME, SPEECH_ON
-from vocal.turn import address, controls, phrases
+from vocal.turn import address, controls, guidance, phrases, questions
 from vocal.turn import commands as c
 from vocal.turn import events as e
 from vocal.turn import requests as r
@@ -41,8 +41,10 @@ class Core:
         self._out: list[Command] = []
         self.turns = Turns(opening, self._out)
         self.waiting = Waiting(opening.name, opening.waiting)
-        self.schedule = Schedule(self.turns, self.waiting, self._out, shares_room=opening.shares_room)
         self.agents: dict[str, Agent] = {}
+        self.schedule = Schedule(
+            self.turns, self.waiting, self.agents, self._out, shares_room=opening.shares_room
+        )
         self.view = c.View()
         self._holds: list[Hold] = []
         self._switching: list[int] = []
@@ -114,8 +116,9 @@ class Core:
                     agent.waker = None if agent.waker == caller else agent.waker
             case r.More():
                 return self.schedule.extend(request)
-            case r.Announce(_, words):
-                self.turns.notices += [words] * bool(words)
+            case r.Announce(_, words, key) if words:
+                whose = self.schedule.speakers.introduce(self.agents[key]) if key in self.agents else []
+                self.turns.notices += [*whose, words]
             case r.Settle():
                 self.turns.settle()
             case r.Discard():
@@ -139,7 +142,8 @@ class Core:
                 self.turns.hurry()
             case r.BeforeTool() | r.BeforeRest():
                 agent.is_hooked = True
-                self._holds.append(Hold(request, agent, self._now, self.turns.floor.position))
+                at = self._now + (request.pause_s if isinstance(request, r.BeforeTool) else 0)
+                self._holds.append(Hold(request, agent, at, self.turns.floor.position))
                 self.turns.hurry()
             case r.Wake(caller):
                 self._out += [c.Tell(agent.waker, {})] if agent.waker else []
@@ -237,12 +241,15 @@ class Core:
             if turn.failure and not schedule.owns(turn):
                 self.waiting.add(agent.key if agent else None, turn)
             return schedule.ended(turn)
+        silent_s = self._elapsed_s - self._last_word_s
         self._last_word_s, at = self._elapsed_s, len(self._out)
         control = controls.find(turn.raw_text, name) if name and not turn.is_late else None
         fate = self._dispatch(replace(turn, failure=None, notes=list(turn.notes)), agent, control)
         self._out.insert(at, c.Said(replace(turn, notes=list(turn.notes)), fate))
         self.turns.floor.missed.is_latest &= control is Control.MISSED
         control = control if fate == "control" else None
+        if not (self.turns.floor.muted or turn.is_late):
+            questions.recall(schedule.questions, turn, agent, silent_s)
         schedule.ended(turn)
         if isinstance(call := schedule.current, Call) and control is Control.REPEAT and call.whole:
             call.rest, self.turns.notices = call.whole, []
@@ -252,7 +259,7 @@ class Core:
 
     def _dispatch(self, turn: Turn, agent: Agent | None, control: Control | None) -> c.Fate:
         key, name = agent.key if agent else None, self.turns.between.agent_name
-        asking = next((asking for asking in self.schedule.questions if asking.agent is agent), None)
+        asking = questions.addressed(self.schedule.questions, agent, self.schedule.current)
         if not name or turn.is_late:
             self.waiting.add(key, turn)
         elif turn.outcome == "stop":
@@ -262,7 +269,7 @@ class Core:
             self.turns.notices.append(_STILL_ON.format(name=address.proper(name)))
             self.turns.settle()
             return "refused"
-        elif asking and asking.request.question.is_aloud and asking.takes(turn):
+        elif asking and asking.takes(turn):
             self.waiting.last = None
             return "answer"
         elif control and self._control(control, agent):
@@ -314,6 +321,16 @@ class Core:
             case Control.DOING:
                 is_working = agent and self._is_working(agent)
                 words = (agent.doing or "I'm thinking.") if agent and is_working else "I'm waiting for you."
+            case Control.HELP if asking := questions.addressed(
+                self.schedule.questions, agent, self.schedule.current
+            ):
+                words = guidance.for_question(asking.request.question)
+            case Control.HELP:
+                name, is_busy = (
+                    address.proper(self.turns.between.name),
+                    bool(agent and self._is_working(agent)),
+                )
+                words = guidance.between_questions(name, is_working=is_busy, has_windows=len(self.agents) > 1)
             case Control.MINUTE:
                 words = "Take your time."
             case Control.MUTE:

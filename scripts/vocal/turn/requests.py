@@ -104,6 +104,8 @@ class BeforeTool(ForAgent):
     """Answer once the user is surely not speaking to the agent, with whether words are `waiting`."""
 
     is_subagent: bool = False
+    pause_s: float = 0.0
+    """Listen for this long first. The answer also has the `unsure` words of the order, if there are any."""
 
 
 @dataclass(frozen=True)
@@ -139,6 +141,8 @@ class Question:
     """A plain yes is not enough."""
     is_edit: bool = False
     """The user may allow every edit for the rest of the conversation."""
+    is_repeatable: bool = False
+    """The same for this kind of command."""
     tail: str = ""
     """The end of `words`, which only says how to answer."""
     identity: str = ""
@@ -163,6 +167,8 @@ class Announce(Request):
     """Have the session say this for itself, at the next chance."""
 
     words: str
+    key: str = ""
+    """The agent that it is about."""
 
 
 @dataclass(frozen=True)

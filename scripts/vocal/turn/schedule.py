@@ -1,12 +1,14 @@
 """Who has the room: the agents' turns, their hosts' questions, and the session's own words, in order."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from vocal.turn import commands as c
+from vocal.turn import questions
 from vocal.turn import requests as r
-from vocal.turn.agents import Agent
-from vocal.turn.asking import Asking, State
+from vocal.turn.agents import Agent, Speakers
+from vocal.turn.asking import Asking, State, Step
 from vocal.turn.commands import Command
 from vocal.turn.events import Sound
 from vocal.turn.floor import Phase
@@ -20,6 +22,8 @@ _OLD_S = 0.4
 _PAGE_PATIENCE_S = 120.0
 _STALE_S = 8.0
 """Progress that has waited this long for the room is no longer news."""
+_TO_ANSWER_S = 3.0
+"""How long a reply is listened after, before a dialog that opened during it takes the room."""
 _NO_PAGE = (
     "No browser has the session's microphone.",
     "Open the address that `vocal session page` prints, and press Start.",
@@ -43,22 +47,33 @@ class Call:
     listens: bool = True
     is_whole: bool = True
     has_listened: bool = False
+    has_yielded: bool = False
+    """A dialog took the room while it waited for its answer."""
 
 
 class Schedule:
-    def __init__(self, turns: Turns, waiting: Waiting, out: list[Command], *, shares_room: bool) -> None:
+    def __init__(
+        self,
+        turns: Turns,
+        waiting: Waiting,
+        agents: Mapping[str, Agent],
+        out: list[Command],
+        *,
+        shares_room: bool,
+    ) -> None:
         self.calls: list[Call] = []
         self.questions: list[Asking] = []
         self.current: Call | Asking | None = None
         self.addressee: Agent | None = None
         """Who gets the next words, unless they name another project."""
+        self.speakers = Speakers(agents)
         self.room: c.Room | bool = not shares_room
         """True while it is ours, and TAKE while we are in line for it."""
         self.is_ending = self.is_muted = False
         self._turns, self._waiting, self._out, self._shares_room = turns, waiting, out, shares_room
         self._turn: Turn | None = None
         self._offers: dict[int, tuple[Call, Turn]] = {}
-        self._answered_at = 0
+        self._answered_at, self._quiet_since = 0, 0.0
 
     def add(self, request: r.Converse | r.Collect, agent: Agent, now: float) -> None:
         self._waiting.age()
@@ -90,6 +105,7 @@ class Schedule:
         if offer := self._offers.pop(caller, None):
             call, turn = offer
             call.agent.owes_reply = bool(turn.text) and not turn.failure
+            call.agent.unsure = tuple(dict.fromkeys((*call.agent.unsure, *turn.unsure)))
             if call.agent.owes_reply or not (call.listens or call.agent.is_direct):
                 call.agent.acts(now)
 
@@ -197,7 +213,7 @@ class Schedule:
         for asking in list(self.questions):
             self._tend(asking, now)
         if self._turn:
-            self._watch()
+            self._watch(now)
         if not self._turn:
             self._begin_next(now)
         job = self.current
@@ -215,7 +231,7 @@ class Schedule:
         turns, key = self._turns, asking.agent.key
         if not asking.request.question.is_aloud:
             return
-        if self._waiting.has(key):
+        if self._is_overtaken(asking):
             if not turns.is_hearing:
                 self.close(asking, {"waiting": True})
         elif asking.state is State.WEIGHING and turns.is_clear(now, self._answered_at):  # "Yes... I mean no."
@@ -229,10 +245,15 @@ class Schedule:
             else:
                 self._rest_if_unanswered(asking)
 
-    def _watch(self) -> None:
+    def _is_overtaken(self, asking: Asking) -> bool:
+        return self._waiting.has(asking.agent.key) and not asking.outlasts_words
+
+    def _watch(self, now: float) -> None:
         """Over the open turn."""
         turns, job = self._turns, self.current
         phase = turns.floor.phase
+        if phase is not Phase.LISTENING or turns.floor.claim:
+            self._quiet_since = now
         if not job or turns.is_hearing or phase not in (Phase.SPEAKING, Phase.LISTENING):
             return
         # Words that were already under way were meant for whoever had the room before.
@@ -243,18 +264,32 @@ class Schedule:
             self.current = None
         elif phase is Phase.LISTENING and turns.notices and not turns.floor.claim:
             self._cut()
+        elif phase is Phase.LISTENING and not turns.floor.claim and self._is_pressed(job, now):
+            self._cut()
+            if isinstance(job, Asking):  # It is read again, or a yes could be meant for either.
+                turns.notices.append("Another request is waiting. First:")
+                job.step(Step.CALLED)
+            else:
+                job.has_yielded, self.current = True, None
+
+    def _is_pressed(self, job: Call | Asking, now: float) -> bool:
+        """Whether something is to be said while `job` listens to silence."""
+        if any(one.is_due and one.at >= self._quiet_since for one in self.questions if one is not job):
+            return True
+        if isinstance(job, Asking) or now - self._quiet_since < _TO_ANSWER_S:
+            return False
+        return any(isinstance(one, Asking) or (job.has_yielded and one.rest) for one in self._speakers())
 
     def _in_line(self) -> list[Call]:
         calls = (call for call in self.calls if isinstance(call.request, r.Converse))
         return [call for call in calls if not (call.listens and self._waiting.has(call.agent.key))]
 
     def _speakers(self) -> list[Call | Asking]:
-        first = {asking.agent.key: asking for asking in reversed(self.questions)}  # One at a time for each.
         jobs: list[Call | Asking] = [
             *(call for call in self._in_line() if call.whole),
-            *(one for one in first.values() if one.is_due),
+            *questions.due(self.questions),
         ]
-        return sorted(jobs, key=lambda job: job.at)
+        return sorted(jobs, key=lambda job: (isinstance(job, Call) and job.has_yielded, job.at))
 
     def _begin_next(self, now: float) -> None:
         turns, job = self._turns, self.current
@@ -270,7 +305,7 @@ class Schedule:
         is_late = turns.is_stalled or not (is_in_step or turns.has_heard(now - _OLD_S))
         if self.room is not True or turns.sound is Sound.LOST or is_late:
             return None
-        if isinstance(job, Asking) and (not job.is_due or self._waiting.has(job.agent.key)):
+        if isinstance(job, Asking) and (not job.is_due or self._is_overtaken(job)):
             return None
         if isinstance(job, Call) and job not in self._in_line():
             return None
@@ -279,6 +314,10 @@ class Schedule:
     def _begin(self, job: Call | Asking | None, now: float) -> None:
         turns, self.current = self._turns, job
         notices, turns.notices = turns.notices, []
+        if isinstance(job, Asking) or (job and job.rest):
+            notices += self.speakers.introduce(job.agent)
+        elif job and job.has_yielded:
+            notices += self.speakers.introduce(job.agent, "Back in {}.")
         if isinstance(job, Asking):
             self.addressee = job.agent
             rules = replace(job.request.rules, asks_permission=not job.request.question.options)
@@ -307,7 +346,7 @@ class Schedule:
                 and now - call.at > _STALE_S
             ):
                 self.answer(call)
-            elif call is not self.current and call.whole and now - call.at > call.rules.queue_wait_s:
+            elif call is not self.current and call.rest and now - call.at > call.rules.queue_wait_s:
                 self.answer(call, busy(call.rules.queue_wait_s))
             elif turns.sound is Sound.AWAY and now - max(call.at, turns.heard_at) > _PAGE_PATIENCE_S:
                 self.answer(call, _NO_PAGE)
