@@ -11,8 +11,7 @@ from vocal import progress
 from vocal.audio import files as audio_files
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, resampled, silence
 from vocal.errors import VocalError
-from vocal.hearing import rehearing
-from vocal.providers import longform, registry
+from vocal.providers import longform, recognizers, registry
 from vocal.service import client
 from vocal.settings import Settings
 from vocal.text.tables import table
@@ -37,13 +36,15 @@ class _Trial:
 
     def vocabulary(self, *, extra: Sequence[str] = (), reply: str = "") -> Vocabulary:
         remote = registry.provider("stt", self._settings).remote
-        return gather(self._settings, extra=extra, repo=self._root, last_reply=reply, remote=remote)
+        many = recognizers.takes_many_terms(self._settings)
+        return gather(
+            self._settings, extra=extra, repo=self._root, last_reply=reply, remote=remote, takes_many=many
+        )
 
     def hear(self, samples: Samples, words: Vocabulary | None) -> tuple[str, dict[str, object]]:
         """The final text, and what every case records."""
         started_s = time.perf_counter()
-        engine = rehearing.with_names(self._transcriber, words) if words else self._transcriber
-        raw = longform.transcribe_blocks([samples], engine, words.terms if words else ()).text
+        raw = longform.transcribe_blocks([samples], self._transcriber, words.terms if words else ()).text
         text = words.restore(raw) if words else raw
         return text, {"raw_text": raw, "text": text, "stt_ms": 1000 * (time.perf_counter() - started_s)}
 

@@ -24,6 +24,11 @@ def test_commands_are_written_as_typed(words):
         "git checkout fix slash redirect loop": "git checkout fix/redirect-loop",
         "Git rebase dash I head tilde three.": "git rebase -i HEAD~3",
         "Get stash pop.": "git stash pop",
+        "Can you run an P M run build for me?": "Can you run npm run build for me?",
+        "git ad source slash config.py": "git add src/config.py",
+        "Cube control get pods dash and staging": "kubectl get pods -n staging",
+        # A word that was misheard stays as it was heard, for the agent to make sense of.
+        "Run get pulled dash dash rebase.": "Run git pulled --rebase.",
         "Run git add dot.": "Run git add .",
         "git branch dash capital D old parser": "git branch -D old-parser",
         "git branch dash D old parser": "git branch -d old-parser",
@@ -76,7 +81,7 @@ def test_a_tool_is_only_expected_in_a_project_that_has_it():
         ("Add Shivonne, spelled S. I. O. B. H. A. N, to it.", "Add Shivonne, spelled Siobhan, to it."),
         ("Import shlecks, that's S, H, L, E, X", "Import shlecks, that's shlex"),
         ("It's spelled K, E, V, I think.", "It's spelled kev, I think."),
-        ("Z-I-T-A-D-E-L.", "zitadel."),
+        ("Z-I-T-A-D-E-L.", "ZITADEL."),
         ("I, S, underscore, S, A, M, E", "is_same"),
         ("Call it kilo echo victor.", "Call it kev."),
         ("Ask Jon, spelled juliet oscar hotel november.", "Ask Jon, spelled John."),
@@ -120,6 +125,3 @@ PIECES = (
 def test_never_raises(text):
     words = Vocabulary(())
     assert words.restore(text)
-    words.command_hints(text)
-    apart, groups = words.rivals(text)
-    assert all(one.end <= len(apart) for group in groups for one in group)

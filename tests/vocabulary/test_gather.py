@@ -142,3 +142,10 @@ def test_a_large_repository_is_indexed_behind_the_turn(repo):
 def test_identifiers_of_several_languages():
     code = "/* old_name */ func (s *Server) handleLogin(a_b int) { x := `raw_text` }\npub fn read_all() {}"
     assert repository.identifiers(code) == {"handleLogin": True, "a_b": False, "read_all": True}
+
+
+def test_a_recogniser_that_takes_many_terms_also_expects_commands(repo):
+    few, many = (gather(Settings(), repo=repo, takes_many=takes).terms for takes in (False, True))
+    assert many[: len(few)] == few and "npm install" in many and "npm install" not in few
+    assert "git diff dash" in many and "git diff" not in many
+    assert "npm install" not in gather(Settings(language="de"), repo=repo, takes_many=True).terms

@@ -11,6 +11,7 @@ from vocal.providers import longform
 from vocal.providers.whisper import prompt
 from vocal.settings import Settings
 from vocal.vocabulary import gather
+from vocal_bench import vocabulary_commands
 
 DRINKS = ["mocha", "cappuccino", "americano", "parse_config"]
 
@@ -22,6 +23,24 @@ def test_spoken_names_come_out_as_written(tmp_path, whisper, spoken):
     text = words.restore(whisper.transcribe(samples, terms=words.terms).text)
     assert "parse_config.py" in text
     assert "getUserById" in text
+
+
+@pytest.mark.parametrize(
+    ("said", "typed"),
+    [
+        ("pie test dash K redirect, dash X, dash dash no header", "pytest -k redirect -x --no-header"),
+        ("git rebase dash I head tilde three", "git rebase -i HEAD~3"),
+        ("git stash pop", "git stash pop"),
+        ("Add Shivawn, that's S, I, O, B, H, A, N.", "that's Siobhan"),
+        ("Look at ticket four zero zero seven.", "ticket 4007"),
+    ],
+)
+def test_what_is_dictated_comes_out_as_typed(tmp_path, parakeet, spoken, said, typed):
+    vocabulary_commands.make_project(tmp_path)
+    words = gather(Settings(), repo=tmp_path, takes_many=True)
+    assert (
+        words.restore(parakeet.transcribe(spoken(said), terms=words.terms).text).rstrip(".").endswith(typed)
+    )
 
 
 @pytest.mark.parametrize("level", [0, 0.003, 0.2])

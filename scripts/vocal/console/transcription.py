@@ -7,7 +7,7 @@ from vocal import vocabulary
 from vocal.audio.files import Recording
 from vocal.console.draft import Call
 from vocal.console.loaded import engines
-from vocal.hearing import changeover, rehearing
+from vocal.hearing import changeover
 from vocal.providers import longform
 
 MAX_UPLOAD_S = 2 * 3600
@@ -18,9 +18,7 @@ def transcribe(call: Call, file: BinaryIO, name: str) -> dict[str, Any]:
     with Recording(file, name=name, limit_s=MAX_UPLOAD_S) as recording:
         engine, words = changeover.now(engines.transcriber(settings)), vocabulary.gather(settings)
         asked_at = time.monotonic()
-        transcript = longform.transcribe(
-            recording, rehearing.with_names(engine, words), words.terms, timestamps=True
-        )
+        transcript = longform.transcribe(recording, engine, words.terms, timestamps=True)
         took_s = time.monotonic() - asked_at
     return {
         "text": words.restore(transcript.text),

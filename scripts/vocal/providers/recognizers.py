@@ -84,6 +84,11 @@ def chosen(settings: Settings) -> Settings:
     return only(settings, (not awaited(settings) and larger(settings)) or settings.local_stt_model)
 
 
+def takes_many_terms(settings: Settings) -> bool:
+    """Parakeet looks them up as it hears, and the others have only a short prompt."""
+    return settings.stt_provider == "local" and chosen(settings).local_stt_model == parakeet.NAME
+
+
 def transcriber(settings: Settings) -> "Whisper | parakeet.Parakeet":
     return local.transcriber(chosen(settings))
 

@@ -37,7 +37,13 @@ def names(
     remote = registry.provider("stt", settings).remote
     worker = ThreadPoolExecutor(1, "gather")
     gathering = worker.submit(
-        vocabulary.gather, settings, extra=vocab, repo=repo, last_reply=reply, remote=remote
+        vocabulary.gather,
+        settings,
+        extra=vocab,
+        repo=repo,
+        last_reply=reply,
+        remote=remote,
+        takes_many=recognizers.takes_many_terms(settings),
     )
     worker.shutdown(wait=False)
     return gathering.result

@@ -3,47 +3,38 @@
 import logging
 import re
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from vocal.errors import VocalError
 from vocal.text.secrets import redact
 from vocal.text.tables import table
-from vocal.vocabulary import (
-    addresses,
-    candidates,
-    index,
-    learnt,
-    punctuation,
-    repository,
-    shell,
-    sounds,
-    spelling,
-)
+from vocal.vocabulary import index, learnt, punctuation, repository, sounds, spelling
 from vocal.vocabulary.index import Index, Name
 from vocal.vocabulary.lexicon import Lexicon
-from vocal.vocabulary.restore import restore, unglued
+from vocal.vocabulary.naming import Doubts
+from vocal.vocabulary.restore import restore
+from vocal.vocabulary.shell import tools
 
 if TYPE_CHECKING:
     from vocal.settings import Settings
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 _STATUS_TIMEOUT_S = 1.0
 _CHANGED_FILES = 12
 _CHANGED_BYTES = 40_000
 _REPLY_CHARS = 20_000
 _TOPICS = 30
 _LOCAL_TERMS = 10
-"""More than these from the repository cost a local engine time, and bring no more names out right."""
+"""More than these from the repository cost Whisper time, and bring no more names out right."""
 _RANKED_TERMS = 50
-_HINTED_TOOLS = 3
+_MOST_USED: dict[index.Kind, int] = {"identifier": 800, "file": 180, "branch": 20}
 _HINTED_LEARNT = 12
-"""The newest. Older ones are still weighed against words that sound like them."""
+"""The newest. Older ones are still found in words that sound like them."""
 _PROPER_NAMES = 3
 # A spelling belongs to the word before it, and Whisper puts full stops between letters.
 _SENTENCE_END = re.compile(
@@ -65,56 +56,36 @@ class Vocabulary:
     changed: tuple[Name, ...] = ()
     """The branch and the names in changed files, which the index may not hold yet."""
     root: Path | None = None
-    doubts: dict[str, list[str]] = field(default_factory=dict, compare=False)
-    """Words that were kept as heard, each with the names that the audio could not rule out."""
+    _doubts: dict[str, Doubts] = field(default_factory=dict, compare=False, init=False, repr=False)
+    """Those of each restored sentence, so that the end of a long turn finds the work done."""
 
     @cached_property
     def _recent(self) -> Index:
         recent = [*(Name(term, _kind(term)) for term in self.own), *self.mentioned, *self.changed]
         return Index.of(name._replace(weight=1e9 - rank) for rank, name in enumerate(recent))
 
-    def _consult(self, question: Callable[[Lexicon], T], otherwise: T) -> T:
+    def _restored(self, sentence: str) -> tuple[str, Doubts]:
         try:
             # Opened only now, since a build may have finished while the user spoke.
             stored = Index.stored(self.root) if self.root else None
             indexes = [self._recent, *filter(None, [stored])]
-            return question(
-                Lexicon(indexes, frozenset(self.own), self.mentioned[:_TOPICS], dict(self.doubts))
-            )
+            text, doubts = restore(sentence, Lexicon(indexes, frozenset(self.own), self.mentioned[:_TOPICS]))
         except (sqlite3.Error, OSError) as error:
             log.warning("Names were left as heard: %s.", error)
-            return otherwise
+            return sentence, {}
+        self._doubts[text.strip()] = doubts
+        return text, doubts
 
     def restore(self, text: str) -> str:
         """`text` with its names, commands and spelt words written as they would be typed."""
-        return self._consult(lambda lexicon: "".join(restore(one, lexicon) for one in sentences(text)), text)
+        return "".join(self._restored(one)[0] for one in sentences(text))
 
-    def is_clearer(self, again: str, first: str) -> bool:
-        if addresses.may_be_garbled(first):
-            return any(addresses.edits(again))
-        return self._consult(lambda lexicon: candidates.is_clearer(again, first, lexicon), False)
-
-    def command_hints(self, text: str) -> tuple[str, ...]:
-        if addresses.may_be_garbled(text):
-            return addresses.SAID_AS_WORDS
-        return self._consult(lambda lexicon: candidates.command_hints(text, lexicon), ())
-
-    def rivals(self, text: str) -> tuple[str, list[list[candidates.Candidate]]]:
-        """`text` with its glued words apart, and what else each doubtful place in that may have been."""
-
-        def question(lexicon: Lexicon) -> tuple[str, list[list[candidates.Candidate]]]:
-            apart = unglued(shell.unglued(text), lexicon)
-            return apart, candidates.find(apart, lexicon)
-
-        unchanged: tuple[str, list[list[candidates.Candidate]]] = text, []
-        return self._consult(question, unchanged)
-
-    def doubt(self, heard: str, names: Sequence[str]) -> None:
-        self.doubts[heard] = list(dict.fromkeys([*self.doubts.get(heard, []), *names]))
-
-    def open_doubts(self, text: str) -> dict[str, list[str]]:
+    def open_doubts(self, text: str) -> Doubts:
         """The words of a restored `text` that may have been a name, and the candidates for each."""
-        return {heard: names for heard, names in list(self.doubts.items()) if names and heard in text}
+        found: Doubts = {}
+        for one in sentences(text):
+            found |= self._doubts[one.strip()] if one.strip() in self._doubts else self._restored(one)[1]
+        return found
 
 
 def sentences(text: str) -> list[str]:
@@ -129,8 +100,12 @@ def gather(
     repo: Path | None = None,
     last_reply: str = "",
     remote: bool = False,
+    takes_many: bool = False,
 ) -> Vocabulary:
-    """`remote` says that the terms will leave this machine. Restoring never does, so it has every name."""
+    """`remote` says that the terms will leave this machine. Restoring never does, so it has every name.
+
+    `takes_many` says that the recogniser looks terms up, and has no short prompt to fit them in.
+    """
     if repo and not repo.is_dir():
         raise VocalError(f"{repo} is not a folder.", "Give --repo the folder of your project.")
     given, taught = [*extra, *settings.vocabulary], _taught(repo)
@@ -139,20 +114,23 @@ def gather(
     mentioned = tuple(_mentioned(last_reply))
     ranked = [*_proper_names(last_reply), *(name.text for name in mentioned)]
     changed: tuple[Name, ...] = ()
+    rest: list[str] = []
     if root:
         try:
             status = repository.status(root, timeout_s=_STATUS_TIMEOUT_S)
             index.refresh(root, status)
             changed = _changed(root, status)
             ranked += _ranked(root, changed, remote=remote)
+            rest = [*ranked, *_most_used(root)] if takes_many and not remote else []
         except (sqlite3.Error, OSError) as error:
             log.warning("The repository's names are left out: %s.", error)
     if remote and not settings.share_repo_names:
         ranked = []
     # English terms would pull other languages towards English.
     common = table("developer-terms")["terms"] if root and settings.language == "en" else []
+    commands = tools.phrases() if common and takes_many and not remote else ()
     ranked = list(dict.fromkeys(ranked))[: _RANKED_TERMS if remote else _LOCAL_TERMS]
-    terms = dict.fromkeys([*given, *taught[:_HINTED_LEARNT], *ranked, *common])
+    terms = dict.fromkeys([*given, *taught[:_HINTED_LEARNT], *ranked, *common, *rest, *commands])
     return Vocabulary(tuple(terms), own, mentioned, changed, root)
 
 
@@ -206,6 +184,11 @@ def _ranked(root: Path, changed: Sequence[Name], *, remote: bool) -> list[str]:
         most_used = [name.text for name in chain.from_iterable(pairs) if name and name.text[0] != "_"]
         # A few names out of thousands are seldom the ones said, and make Whisper glue plain words together.
         terms += most_used if remote or len(most_used) <= _LOCAL_TERMS else []
-        declared = {name.text for name in stored.top("tool", 500)}
-        terms += [name for name in table("developer-terms")["tools"] if name in declared][:_HINTED_TOOLS]
     return terms
+
+
+def _most_used(root: Path) -> list[str]:
+    stored = Index.stored(root)
+    return (
+        [name.text for kind, most in _MOST_USED.items() for name in stored.top(kind, most)] if stored else []
+    )

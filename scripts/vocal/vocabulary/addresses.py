@@ -6,11 +6,10 @@ Each needs something that prose does not have: a top-level domain, a scheme, or 
 import re
 from collections.abc import Iterator
 
-from vocal.vocabulary import grammar
+from vocal.text.tables import table
+from vocal.vocabulary import english, grammar, heard
 from vocal.vocabulary.heard import Edit
 
-SAID_AS_WORDS = ("ann dot lee at acme dot com", "https colon slash slash acme dot org slash help")
-"""Hints that make Whisper write an address word for word."""
 _SIGNS = {"dot": ".", "slash": "/", "dash": "-", "hyphen": "-", "underscore": "_", "colon": ":", "plus": "+"}
 _SIGNS |= {"at": "@", "tilde": "~"}
 _GAP = r"(?:[,.]? |[.-])"
@@ -43,7 +42,11 @@ _PATH = re.compile(
     rf"{_START}(?P<root>(?:tilde|dot|dot{_GAP}dot){_GAP})?slash{_GAP}(?:dot{_GAP})?{_DOTTED}{_ROUTE}{{1,12}}",
     re.IGNORECASE,
 )
-_ABOUT_MAIL = re.compile(r"\b(e-?mail|mail|address|cc|send|write to|invite|forward|author)\b", re.IGNORECASE)
+_ABOUT_MAIL = re.compile(
+    r"\b(e-?mail|mail|address|cc|send|write to|contact|invite|forward|author)\b", re.IGNORECASE
+)
+_MAIL_HOSTS = re.compile(r"gmail|outlook|yahoo|hotmail|icloud", re.IGNORECASE)
+_FILE = re.compile(rf"{_START}(\w+) dot (\w+)(?![\w'’-]| dot )")
 _NO_USER = grammar.SMALL_WORDS | grammar.VERBS | {"me", "us", "him", "her", "them", "look", "mail", "email"}
 _BEFORE_PATH = (grammar.SMALL_WORDS - {"a", "the", "and", "or"}) | grammar.VERBS | {"under", "cd", "edit"}
 
@@ -59,13 +62,21 @@ def _typed(said: str) -> str:
 
 
 def _is_mail(found: re.Match[str]) -> bool:
-    """ "The docs at example.com" is a place. A user's name has a sign in it, or mail is the subject."""
+    """ "The docs at example.com" is a place. Mail must be the subject, or this all that was said."""
     user, before = _typed(found["user"]), found.string[: found.start()][-80:]
-    is_introduced = re.search(r"(?i)(^|\b(is|to|as|cc|invite|e-?mail|it's|use|and),? )$", before)
-    is_about_mail = _ABOUT_MAIL.search(before) or re.match(
-        r"(?i)gmail|outlook|yahoo|hotmail|icloud", found["host"]
+    if "@" in found[0]:
+        return True
+    if user in _NO_USER or (
+        "." in user and user.rpartition(".")[2] in table("developer-terms")["extensions"]
+    ):
+        return False
+    is_about_mail = _ABOUT_MAIL.search(before) or _MAIL_HOSTS.match(found["host"])
+    is_all = not before.strip() and not re.search(r"\w", found.string[found.end() :])
+    if not user.isalpha():
+        return bool(is_about_mail or is_all)
+    return bool(
+        is_about_mail and re.search(r"(?i)(^|\b(is|to|as|cc|invite|e-?mail|it's|use|and),? )$", before)
     )
-    return not user.isalpha() or bool(is_introduced and is_about_mail and user not in _NO_USER)
 
 
 def edits(text: str) -> Iterator[Edit]:
@@ -86,10 +97,14 @@ def edits(text: str) -> Iterator[Edit]:
             done = one.end()
 
 
-def may_be_garbled(text: str) -> bool:
-    """Whether Whisper has written an address half in signs and half in words, when it also drops some."""
-    domain = rf"\.(?:{_DOMAINS})\b"
-    half = rf"{domain}{_GAP}slash|\w\. \w+(?: at |@)\w+{domain}|\bhttps?\b.{{0,12}}slash"
-    # A spoken "at" or "slash" may come out as one more dot.
-    half += rf"|\.(?:com|org|net)\.[a-z]{{3}}|(?-i:\w\.[A-Z][a-z]+){domain}"
-    return bool(re.search(half, text, re.IGNORECASE))
+def files(text: str) -> Iterator[Edit]:
+    """A file that the project does not have, known by its extension."""
+    for found in _FILE.finditer(text):
+        known = heard.extensions(found[2].lower())
+        # Of "dot text" and "dot log", only a file that exists shows that it is no attribute.
+        is_extension = known and (known[0] in ("py", "pdf", "json") or not english.is_common(found[2]))
+        # After any other word, the file's name may have begun earlier.
+        before = text[: found.start()][-40:].lower().split()
+        is_whole = len(before) < 2 or before[-1] in grammar.SMALL_WORDS
+        if is_extension and is_whole and found[1].lower() not in grammar.SMALL_WORDS | grammar.VERBS:
+            yield found.start(), found.end(), f"{found[1]}.{known[0]}"

@@ -1,13 +1,14 @@
 """A transcript as runs of words, each of which might be one name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 
 from vocal.text import names
 from vocal.text.tables import table
+from vocal.vocabulary import sounds
 from vocal.vocabulary.repository import is_compound
 
 Edit = tuple[int, int, str]
@@ -15,30 +16,42 @@ Edit = tuple[int, int, str]
 _LONGEST_WORDS = 12
 _LONGEST_CHARS = 120
 _WORD = re.compile(r"(?:(?<![\w.])\.)?\w+(?:[.-]\w+|['’](?!s\b)\w+|(?<=\bl[e]t)['’]s|(?<=\bLet)['’]s)*")
-SIGNS = {"dot": ".", "underscore": "", "dash": "", "hyphen": "", "slash": ""}
+_WRITTEN = {"dot": ".", "underscore": "_", "dash": "-", "hyphen": "-", "slash": "/"}
+SIGNS = dict.fromkeys(_WRITTEN, "") | {"dot": "."}
+"""What each leaves in a key."""
 _DIGITS = {word: str(number) for number, word in enumerate(names.SMALL_NUMBERS)} | {
     word: str(20 + 10 * number) for number, word in enumerate(names.TENS)
 }
 
 
-def _extensions(heard: str) -> list[str]:
-    return str(table("developer-terms")["extensions"].get(heard, "")).split()
+@lru_cache(5000)
+def extensions(heard: str) -> list[str]:
+    """Those that `heard` is, or is the sound of: "pie" gives "py"."""
+    listed = table("developer-terms")["extensions"]
+    said = [
+        own for own, sound in listed.items() if sound and sounds.is_same(listed.get(heard) or heard, sound)
+    ]
+    return [heard] * (heard in listed) + said
 
 
 def extension(heard: str) -> str:
-    """ "pie" gives "py"."""
-    return [*_extensions(heard), heard][0]
+    return [*extensions(heard), heard][0]
+
+
+def has_signs(name: str, said: Iterable[str]) -> bool:
+    """Whether each sign that was said is in `name`: "tests slash unit" is not tests_unit."""
+    return all(_WRITTEN[word] in name or word in name.lower() for word in said if word in _WRITTEN)
 
 
 def keys(said: list[str]) -> list[str]:
-    """As heard; with numbers in digits; and with "dash" and its like taken as words."""
+    """As heard; with numbers in digits; with "dash" and its like taken as words; and with "jason" as json."""
     signed = [SIGNS.get(word, word) for word in said]
     digits = re.sub(r"(?<=[2-9])0 (?=[1-9]\b)", "", " ".join(_DIGITS.get(word, word) for word in signed))
     found: list[str] = []
-    for words in (signed, re.sub(r"(?<=\d) point (?=\d)", ".", digits), said):
+    short = [extension(word) for word in signed]
+    for words in (signed, re.sub(r"(?<=\d) point (?=\d)", ".", digits), said, short):
         stem, dot, ending = re.sub(r"[^\w.]|_", "", "".join(words)).rpartition(".")
-        stems = [stem, re.sub(r"^pie?", "py", stem)]
-        found += [one + dot + end for one in stems for end in [*(_extensions(ending) if dot else []), ending]]
+        found += [stem + dot + end for end in [*(extensions(ending) if dot else []), ending]]
     return list(dict.fromkeys(found))
 
 
@@ -95,6 +108,14 @@ class Phrase:
         return [word for word in self.transcript.words[self.first : self.stop] if word not in SIGNS]
 
     @cached_property
+    def spoken(self) -> str:
+        """Its sounds, as words: "parse config dot pie" gives "parse config.py"."""
+        said = self.transcript.found[self.first : self.stop]
+        text = " ".join(SIGNS.get(word[0].lower(), word[0]) for word in said)
+        stem, dot, ending = re.sub(r" ?\. ?", ".", text).rpartition(".")
+        return stem + dot + (extension(ending.lower()) if dot else ending)
+
+    @cached_property
     def keys(self) -> list[str]:
         return keys(self.transcript.words[self.first : self.stop])
 
@@ -107,6 +128,9 @@ class Phrase:
         """Whether it was said or written in a way that only code is."""
         said = self.transcript.words[self.first : self.stop]
         return "underscore" in said or is_compound(self.written)
+
+    def may_be(self, name: str) -> bool:
+        return has_signs(name, self.transcript.words[self.first : self.stop])
 
     def before(self, distance: int = 1) -> str:
         return self.transcript.beside(self.first, -distance)

@@ -20,7 +20,7 @@ from vocal.text import names
 from vocal.text.secrets import redact
 from vocal.vocabulary import project, repository, sounds
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 """Part of the file's name, so that another version builds its own."""
 _SMALL_FILES = 1000
 _SMALL_WAIT_S = 2.0
@@ -28,7 +28,7 @@ _FILE_BYTES = 200_000
 _TOTAL_BYTES = 100_000_000
 _MAX_NAMES = 300_000
 _NEIGHBOURS = 40
-_SELECT_SOUNDS = "SELECT text, kind, weight, key, outline FROM names WHERE kind != 'word'"
+_SELECT_SOUNDS = "SELECT text, kind, weight, outline FROM names WHERE kind != 'word'"
 _KEEP_S = 14 * 86_400
 
 Kind = Literal["file", "folder", "module", "identifier", "branch", "tool", "word"]
@@ -56,7 +56,7 @@ class Index:
             "CREATE TABLE build (stamp, next_at);"
         )
         rows = (
-            (*name, key := sounds.key(name.text), sound := sounds.outline(key), sound[::-1]) for name in found
+            (*name, sounds.key(name.text), sound := sounds.outline(name.text), sound[::-1]) for name in found
         )
         database.executemany("INSERT INTO names VALUES (?, ?, ?, ?, ?, ?)", rows)
         database.executescript(
@@ -91,17 +91,18 @@ class Index:
     def spelled(self, key: str) -> list[Name]:
         return self._select("key = ? ORDER BY weight DESC LIMIT 20", key)
 
-    def sounding(self, outline: str) -> list[tuple[Name, str]]:
-        """The names, with their keys, that sort next to `outline` from its start or from its end.
+    def sounding(self, heard: str) -> list[Name]:
+        """The names whose consonants sort next to those of `heard`, from the start or from the end.
 
         A misheard name usually keeps one end. The cost is the same in a repository of any size.
         """
-        found: set[tuple[str, Kind, float, str, str]] = set()
+        outline = sounds.outline(heard)
+        found: set[tuple[str, Kind, float, str]] = set()
         for column, sound in (("outline", outline), ("reverse", outline[::-1])):
             for side in (f">= ? ORDER BY {column}", f"< ? ORDER BY {column} DESC"):
                 query = f"{_SELECT_SOUNDS} AND {column} {side} LIMIT ?"
                 found.update(self._database.execute(query, (sound, _NEIGHBOURS)))
-        return [(Name(*row[:3]), row[3]) for row in found if abs(len(row[4]) - len(outline)) <= 2]
+        return [Name(*row[:3]) for row in found if abs(len(row[3]) - len(outline)) <= 2]
 
     def top(self, kind: Kind, count: int) -> list[Name]:
         return self._select("kind = ? ORDER BY weight DESC LIMIT ?", kind, count)

@@ -1,7 +1,13 @@
-"""Punctuation that is dictated. A mark that is only spoken of, as in "add a comma", stays a word."""
+"""Punctuation that is dictated.
+
+The name of a mark is as often spoken of, and a reader understands it either way. So it becomes the mark only
+in a sentence that is plainly dictation: none of its marks is spoken of, and one of them can be nothing else.
+"""
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
 from vocal.vocabulary import grammar
 from vocal.vocabulary.heard import Edit
@@ -22,60 +28,86 @@ _MARKS = {
     r"full stop": ". ",
     r"question mark": "? ",
     r"exclamation (?:mark|point)": "! ",
-    r"hash(?:tag)?(?=,? \d)": " #",
 }
+_PAIRS = {" (": ") ", " [": "] ", ' "': '" '}
 SAID = "|".join(_MARKS)
-# Whisper puts its own marks around a spoken one, where the speaker paused.
+# A recogniser puts its own marks around a spoken one, where the speaker paused.
 _SPOKEN = re.compile(
-    rf"(?P<lead>[,.]?) ?(?<![\w'’/.-])(?:{'|'.join(f'({said})' for said in _MARKS)})"
-    r"(?![\w'’/-]|\.\w)(?P<trail>[,.:]?) ?",
+    rf"(?P<lead>[,.?!]?) ?(?<![\w'’/.-])(?:{'|'.join(f'({said})' for said in _MARKS)})"
+    r"(?![\w'’/-]|\.\w)(?P<trail>[,.:?!]?) ?",
     re.IGNORECASE,
 )
+_ISSUE = re.compile(r"\b(?:closes|fixes|resolves|issue|request|PR) (hash(?:tag)? )(?=\d)", re.IGNORECASE)
+_BEFORE_MENTION = (grammar.SMALL_WORDS | grammar.VERBS) - {"it", "you", "there", "again", "now", "please"}
+_AFTER_MENTION = grammar.FINITE | {"or", "of", "as", "instead", "not"}
 
 
-def _set(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
+class _Mark(NamedTuple):
+    found: re.Match[str]
+    written: str
+
+    @property
+    def is_stop(self) -> bool:
+        return self.written[0] in ",;:.?!"
+
+    @property
+    def is_spoken_of(self) -> bool:
+        """As in "split on comma" and "a big question mark"."""
+        text, (start, end) = self.found.string, self.found.span()
+        clause = "" if self.found["lead"] else re.split(r"[,.?!]", text[max(0, start - 40) : start])[-1]
+        before = clause.lower().split()
+        after = [] if self.found["trail"] else text[end : end + 20].lower().split()
+        is_noun = _BEFORE_MENTION.intersection(before[-1:]) or {"a", "an"}.intersection(before[-2:-1])
+        return bool(is_noun or _AFTER_MENTION.intersection(after[:1]))
 
 
-_BEFORE_MENTION = (grammar.SMALL_WORDS - _set("it you there again now please instead")) | _set(
-    "no one another missing trailing leading extra stray final first last second single double oxford serial "
-    "unmatched unexpected expected use uses using add insert remove replace say said word says type split "
-    "commit git per whole brand"
-)
-_AFTER_MENTION = _set(
-    "separated delimited character characters operator operators syntax sign symbol key cancer splice "
-    "is was of instead after before between at or"
-)
+def _enclosing(marks: list[_Mark]) -> set[_Mark]:
+    """Brackets and quotes that open and close around some words."""
+    paired, opened = set(), {}
+    for mark in marks:
+        if mark.written in _PAIRS:
+            opened[_PAIRS[mark.written]] = mark
+        elif opening := opened.pop(mark.written, None):
+            text, start = mark.found.string, opening.found.start()
+            inside = text[opening.found.end() : mark.found.start()].lower().split()
+            has_article = re.search(r"(?i)\b(?:an?|the)$", text[max(0, start - 5) : start])
+            if inside and inside[-1] not in grammar.SMALL_WORDS and not has_article:
+                paired |= {opening, mark}
+    return paired
 
 
-def _is_meant(found: re.Match[str]) -> bool:
-    before = re.search(r"([\w']+)$", found.string[: found.start()][-40:])
-    after = re.match(r"\w+", found.string[found.end() :])
-    is_named = before and not found["lead"] and before[1].lower() in _BEFORE_MENTION
-    return not is_named and not (after and not found["trail"] and after[0].lower() in _AFTER_MENTION)
+def _is_dictation(text: str, marks: list[_Mark], paired: set[_Mark]) -> bool:
+    is_list = any(
+        one.is_stop and other.is_stop and one.found.end() == other.found.start()
+        for one, other in pairwise(marks)
+    )
+    if is_list or any(mark.is_spoken_of for mark in marks if mark not in paired):
+        return False
+    last = marks[-1]
+    closes = last.written[0] in ".?!" and last.found.end() == len(text)
+    stands_alone = any(
+        mark.written == "\n\n" or (mark.written == "\n" and mark.found["lead"] == "." == mark.found["trail"])
+        for mark in marks
+    )
+    return bool(paired or stands_alone or (closes and (len(marks) > 1 or last.found["lead"])))
 
 
 def edits(text: str) -> Iterator[Edit]:
-    marks = list(_MARKS.values())
-    spoken = [
-        (found, marks[[*map(bool, found.groups()[1:-1])].index(True)]) for found in _SPOKEN.finditer(text)
+    yield from ((*found.span(1), "#") for found in _ISSUE.finditer(text))
+    written = list(_MARKS.values())
+    marks = [
+        _Mark(one, written[[*map(bool, one.groups()[1:-1])].index(True)]) for one in _SPOKEN.finditer(text)
     ]
-    said = {mark for _, mark in spoken}
-    if not re.search(r"\w", _SPOKEN.sub("", text)):
-        return  # "Comma" alone is an answer.
-    for at, (found, mark) in enumerate(spoken):
-        is_pair = any(
-            mark in pair and said.issuperset(pair) for pair in ((" (", ") "), (" [", "] "), (' "', '" '))
-        )
-        follows_mark = at > 0 and spoken[at - 1][0].end() == found.start()
-        if not (_is_meant(found) or is_pair) or (mark[0] in ",;:.?!" and not found.start()):
-            continue
-        if mark[0] == "\n" and found["lead"] == "." and not follows_mark:
-            mark = f".{mark}"
-        elif mark[0] in ')]"' and found["trail"] == ".":
-            mark = f"{mark[0]}. "
-        is_last = found.end() == len(text) or (
-            at + 1 < len(spoken) and spoken[at + 1][0].start() == found.end()
-        )
-        mark = mark.rstrip(" ") if is_last else mark
+    if not marks or (not marks[0].found.start() and marks[0].written not in _PAIRS):
+        return  # "Comma" alone is an answer, and no text opens with one.
+    paired = _enclosing(marks)
+    if not _is_dictation(text, marks, paired):
+        marks = [mark for mark in marks if mark in paired]
+    starts, ends = {one.found.start() for one in marks}, {one.found.end() for one in marks}
+    for found, mark in marks:
+        if mark[0] == "\n" and found["lead"] not in ",":
+            mark = mark if found.start() in ends else found["lead"] + mark
+        elif mark[0] in ')]"' and found.end() not in starts:
+            mark = f"{mark[0]}{found['trail']} "
+        mark = mark.rstrip(" ") if found.end() in starts or found.end() == len(text) else mark
         yield found.start(), found.end(), mark if found.start() else mark.lstrip(" ")

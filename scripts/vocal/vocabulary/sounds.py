@@ -17,12 +17,13 @@ from vocal.text import names
 _RULES = [
     (re.compile(spelling), sound)
     for spelling, sound in (
-        (r"^[kg](?=n)|^w(?=r)|^p(?=s[eyi])|(?<=^w)h|(?<=m)[bn]$", ""),
+        (r"^[kg](?=n)|^w(?=r)|^p(?=s[eyi])|(?<=^w)h|(?<=m)[bn]$|(?<=...in)g(?=s?$)", ""),
         (r"(?<=[rtn])ough$", "uf"),
         (r"(?<=[cwh])ould$", "Ud"),
         (r"[ao]ugh(?=t)|a[uw]|a(?=ll(?:s|ed)?$)", "o"),
+        (r"(?<=...)our(?=s?$)", "or"),
         (r"eigh?", "A"),
-        (r"igh|(?<=^.)(?:ie|ye|uy|[iy])$|^eye$", "I"),
+        (r"igh|ig(?=n(?:s|ed)?$)|(?<=^.)(?:ie|ye|uy|[iy])$|^eye$", "I"),
         (r"ph", "f"),
         (r"(?<=.)[ts]i(?=on)|sh", "S"),
         (r"t?ch", "C"),
@@ -40,14 +41,14 @@ _RULES = [
         (r"oo|ew|ue$|ui|u(?=[^\Waeiouy]e[sd]?$)", "U"),
         (r"o[uw]", "W"),
         (r"o[iy]", "Y"),
-        (r"(?<=[^\Waeiouy])le$|[ae]l+$(?<=...l)", "el"),
+        (r"(?<=[^\Waeiouyl])le$|[aeu]l+$(?<=...l)", "el"),
         (r"(?<=..)(?:e$|(?<![td])e(?=d$)|(?<![szjSC])e(?=s$))|(?<=[aeiouAEIOU])h(?![aeiou])", ""),
         (r"(?<=[^\Waeiou])y", "i"),
         (r"[iu](?=r(?![aeiouE]))", "e"),
         (r"z", "s"),
     )
 ]
-_BROAD_VOWELS = str.maketrans("aiAEIuOUWY", "eeeeeooooo")
+_BROAD = str.maketrans("aiAEIuOUWY", "eeeeeooooo")
 # Recognisers confuse these consonants, and drop the faint ones.
 _OUTLINE = str.maketrans("bdgvjCTm", "ptkfSStn", "aeiouAEIOUWYhwy")
 
@@ -58,7 +59,7 @@ def key(name: str) -> str:
 
 
 def _single(sounds: str) -> str:
-    return re.sub(r"(\D)\1+", r"\1", sounds)
+    return re.sub(r"([^\daeiouAEIOUWY])\1+", r"\1", sounds)
 
 
 @functools.lru_cache(20_000)
@@ -86,10 +87,15 @@ def is_same(first: str, second: str) -> bool:
     return key(first) == key(second) or phones(first) == phones(second)
 
 
+@functools.lru_cache(20_000)
+def accented(text: str) -> str:
+    """In any accent: a vowel is only front or back, and an r after one may be silent."""
+    return _single(re.sub(r"(?<=[eo])r(?![eo])", "", phones(text).translate(_BROAD)))
+
+
 def is_alike(first: str, second: str) -> bool:
     """Whether they differ at most as accents do, in the shade of a vowel: "Claude", "cloud" and "clod"."""
-    one, other = (_single(phones(text).translate(_BROAD_VOWELS)) for text in (first, second))
-    return one == other or key(first) == key(second)
+    return accented(first) == accented(second) or key(first) == key(second)
 
 
 def _agreement(first: str, second: str) -> float:
@@ -109,6 +115,6 @@ def like(text: str, others: Iterable[str], least: float) -> list[tuple[float, st
     near = (
         one
         for one in others
-        if abs(len(one) - len(text)) <= 3 and _agreement(sound, outline(one)) >= 1 - 0.6 * slack
+        if abs(len(other := outline(one)) - len(sound)) <= 2 and _agreement(sound, other) >= 1 - 0.6 * slack
     )
     return sorted(((rate, one) for one in near if (rate := likeness(text, one)) >= least), reverse=True)

@@ -22,7 +22,7 @@ _LEAST_LIKENESS = 0.45
 _LEAST_LIKENESS_BESIDE = 0.2
 """The same for the word just before. People spell the names that are not written as they sound."""
 _SIGNS = {"underscore": "_", "dash": "-", "hyphen": "-", "dot": "."}
-_LETTER = rf"(?:(?:capital|double) )?(?:(?:{_NATO})|[a-z](?: (?:as in|for) (?:{_NATO}))?)(?![\w'’])"
+_LETTER = rf"(?:(?:capital|double) )?(?:(?:{_NATO})|ze[de]|[a-z](?: (?:as in|for) (?:{_NATO}))?)(?![\w'’])"
 _ITEM = rf"(?:{_LETTER}|(?:{'|'.join(_SIGNS)}|\d+|(?-i:[A-Z]{{2,}}))\b)"
 _BETWEEN = r"(?:[,.]? |[-.,])"
 _RUN = re.compile(rf"(?<![\w'’-]){_ITEM}(?:{_BETWEEN}{_ITEM}){{0,60}}", re.IGNORECASE)
@@ -44,7 +44,7 @@ def _letters(items: list[re.Match[str]]) -> str:
         if first in ("capital", "double"):
             spelt += rest[0][0].upper() if first == "capital" else rest[0][0] * 2
         else:
-            spelt += _SIGNS.get(first) or (first[0] if re.fullmatch(_NATO, first) else first)
+            spelt += _SIGNS.get(first) or (first[0] if re.fullmatch(f"{_NATO}|ze[de]", first) else first)
     return spelt
 
 
@@ -85,19 +85,35 @@ def is_announced(before: str) -> bool:
     return bool(_SAYS_SPELT.search(before[-30:]))
 
 
-def _words_spelt(text: str, lexicon: Lexicon) -> Iterator[Edit]:
-    """ "Options A, B, C" is no word, and "Mike, Oscar, Victor" are people."""
+def _as_known(spelt: str, lexicon: Lexicon) -> str:
+    known = (name.text for name in lexicon.spelled(sounds.key(spelt)) if name.kind != "word")
+    return next((name for name in known if name.lower() == spelt), "")
+
+
+def _announced(text: str, lexicon: Lexicon) -> Iterator[Edit]:
     for start, end, spelt in spelt_words(text):
         before = text[max(0, start - 60) : start]
+        # "That's S" sounds just like "that says".
+        if says := re.search(r"(\w+)\W+[Tt]hat( says )$", before):
+            if sounds.likeness(says[1], f"s{spelt}") > sounds.likeness(says[1], spelt):
+                yield start - len(says[2]), end, "'s " + cased(f"s{spelt}", says[1])
+            continue
         cue = re.search(rf"(?i)\W*\b{CUE}\W+$", before)
         beside = "".join(before[: cue.start()].split()[-1:]) if cue else ""
         heard = heard_as(spelt, beside, _LEAST_LIKENESS_BESIDE)
-        known = [name.text for name in lexicon.spelled(sounds.key(spelt))]
-        is_word = len(spelt) > 3 and (known or names.is_pronounceable(spelt.lower()))
         is_named = re.search(rf"(?i){_NAMING} $", before) and "," not in text[start:end]
-        if is_word or is_named or heard or is_announced(before) or "_" in spelt:
-            own = [name for name in known if name in lexicon.own and name.lower() == spelt]
-            yield start, end, own[0] if own else cased(spelt, heard)
+        if is_named or heard or is_announced(before) or "_" in spelt:
+            yield start, end, _as_known(spelt, lexicon) or cased(spelt, heard)
+
+
+def unannounced(text: str, lexicon: Lexicon) -> Iterator[Edit]:
+    """Letters that make a word by themselves. "A, B, C" makes none, and "Mike, Oscar, Victor" are people."""
+    for start, end, spelt in spelt_words(text):
+        # A word between "spelled" and the letters was a letter too, and the rest would be half a word.
+        is_whole = not re.search(r"(?i)\bspel(l|ls|led|t) ", text[max(0, start - 60) : start])
+        known = _as_known(spelt, lexicon)
+        if is_whole and len(spelt) > 3 and (known or names.is_pronounceable(spelt.lower())):
+            yield start, end, known or (spelt.upper() if text[start:end].isupper() else spelt)
 
 
 def _styled(style: str, words: list[str]) -> str:
@@ -130,7 +146,7 @@ def _names_styled(text: str) -> Iterator[Edit]:
 
 def edits(text: str, lexicon: Lexicon) -> Iterator[Edit]:
     yield from _names_styled(text)
-    yield from _words_spelt(text, lexicon)
+    yield from _announced(text, lexicon)
 
 
 def with_alphabet_mended(text: str) -> str:

@@ -17,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--repo", type=Path, metavar="DIR", help="source code (default: the installed copy of Rich)")
     add("--sentences", type=int, default=90, metavar="N", help="sentences with a name in them (default: 90)")
     add("--commands", action="store_true", help="measure spoken shell commands in place of names")
+    add("--prose", type=Path, nargs="+", metavar="DIR", help="restore these folders' own prose, as text")
     add("--seed", type=int, default=0, help="which names are drawn")
     add(
         "--voices",
@@ -30,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def measure(args: argparse.Namespace, evidence: Evidence) -> None:
     from vocal.providers import registry
-    from vocal_bench import corpus, vocabulary
+    from vocal_bench import corpus, prose, vocabulary
 
     voices = [voice.strip() for voice in args.voices.split(",") if voice.strip()]
     if not voices or not 0 <= args.sentences <= _MAX_SENTENCES:
@@ -38,6 +39,9 @@ def measure(args: argparse.Namespace, evidence: Evidence) -> None:
     rich = find_spec("rich")
     assert rich and rich.origin
     chosen = registry.with_options("stt", settings.load(args.profile), model=args.model)
+    if args.prose:
+        prose.run(evidence, chosen, args.prose, args.sentences, args.seed)
+        return
     if args.commands:
         vocabulary.run_commands(evidence, chosen, voices, args.sentences)
         return

@@ -35,16 +35,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _window(args: argparse.Namespace, settings: Settings) -> tuple[str, str]:
     from vocal import vocabulary
-    from vocal.hearing import rehearing
     from vocal.providers import recognizers
     from vocal.session import window
 
     (transcriber := registry.transcriber(settings)).load()
     recognizers.fetch(settings)
     words = vocabulary.gather(settings, extra=options.vocab(args))
-    heard = window.hear(
-        rehearing.with_names(transcriber, words), settings, words.terms, terminal.announce_listening
-    )
+    heard = window.hear(transcriber, settings, words.terms, terminal.announce_listening)
     return words.restore(heard), heard
 
 

@@ -37,7 +37,6 @@ def print_files(names: list[str], args: argparse.Namespace, settings: Settings) 
     """A file that fails is reported and the rest go on, unless the fault is not the file's."""
     from vocal import vocabulary
     from vocal.audio.files import Recording
-    from vocal.hearing import rehearing
     from vocal.providers import longform, recognizers
     from vocal.session import notes
 
@@ -48,7 +47,11 @@ def print_files(names: list[str], args: argparse.Namespace, settings: Settings) 
         raise UsageError("--word-times needs --json.", "Add --json, or leave it out.")
     remote = registry.provider("stt", settings).remote
     words = vocabulary.gather(
-        settings, extra=options.vocab(args), repo=getattr(args, "repo", None), remote=remote
+        settings,
+        extra=options.vocab(args),
+        repo=getattr(args, "repo", None),
+        remote=remote,
+        takes_many=recognizers.takes_many_terms(settings),
     )
     code, transcriber = 0, None
     for name in names:
@@ -59,7 +62,7 @@ def print_files(names: list[str], args: argparse.Namespace, settings: Settings) 
                     recognizers.fetch(settings)
                 heard = longform.transcribe(
                     recording,
-                    rehearing.with_names(transcriber, words),
+                    transcriber,
                     words.terms,
                     timestamps=kind in ("srt", "vtt"),
                     word_times=args.word_times,

@@ -15,7 +15,6 @@ from typing import Protocol
 from vocal import vocabulary
 from vocal.audio.microphone import Block
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, silence
-from vocal.hearing import changeover, rehearing
 from vocal.hearing.utterance import Recognizer
 from vocal.providers import longform, registry
 from vocal.service.pool import Pool
@@ -230,7 +229,6 @@ class Hearing:
 
     def _transcribe(self) -> str:
         transcriber = self._pool.transcriber(self._options.stt_model, self._options.language)
-        transcriber = rehearing.with_names(changeover.now(transcriber), self._known)
         heard = longform.transcribe_blocks([join(self._buffer)], transcriber, self._known.terms)
         return self._known.restore(heard.text)
 

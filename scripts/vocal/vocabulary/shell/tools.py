@@ -7,47 +7,7 @@ from dataclasses import dataclass
 from vocal.text.tables import table
 from vocal.vocabulary import sounds
 
-JARGON = frozenset(
-    [
-        "rebase",
-        "stash",
-        "checkout",
-        "diff",
-        "reflog",
-        "worktree",
-        "bisect",
-        "cherry-pick",
-        "mod",
-        "clippy",
-        "fmt",
-        "init",
-        "uninstall",
-    ]
-)
-"""Subcommands that show a command was meant, even after a word such as "get"."""
-ORDERS = frozenset(
-    [
-        "make",
-        "go",
-        "find",
-        "sort",
-        "touch",
-        "kill",
-        "export",
-        "code",
-        "just",
-        "mix",
-        "which",
-        "source",
-        "diff",
-        "head",
-        "less",
-        "zip",
-        "ping",
-        "bundle",
-        "man",
-    ]
-)
+ORDERS = frozenset(table("shell")["orders"].split())
 """Tools whose names often open an English sentence."""
 
 
@@ -59,7 +19,7 @@ class Tool:
 
 
 def letters(word: str) -> str:
-    return sounds.key(word).replace(".", "dot")
+    return sounds.key(word.replace("~", "tilde")).replace(".", "dot")
 
 
 def _keyed(words: Iterable[str]) -> dict[str, str]:
@@ -110,6 +70,42 @@ def may_follow(name: str, word: str, before: str) -> bool:
     return bool(table("shell")["tools"].get(name, {}).get("only after", {}).get(word, before) == before)
 
 
-def said(name: str) -> str:
-    """How a tool's name is spelt for Whisper, where its own spelling is far from its sound."""
-    return str(table("shell")["tools"][name].get("sounds", name))
+@functools.cache
+def by_sound(name: str, kind: str) -> dict[str, list[str]]:
+    """The same words, under how they sound in any accent."""
+    found: dict[str, list[str]] = {}
+    for word in dict.fromkeys(known(name, kind).values()):
+        others = other_names(word) if kind == "tool" else table("shell")["said"].get(word, "").split(", ")
+        for sound in {sounds.accented(said) for said in (word.replace("~", " tilde"), *others) if said}:
+            found.setdefault(sound, []).append(word)
+    return found
+
+
+def called(heard: str) -> str:
+    """The tool whose name is no word of English, and is said just so."""
+    alike = by_sound("", "tool").get(sounds.accented(heard), [])
+    same = (name for name in alike if any(sounds.is_same(heard, said) for said in (name, *other_names(name))))
+    return next((name for name in same if name not in english()), "")
+
+
+def written_as(said: str) -> list[str]:
+    """ "source" gives "src"."""
+    return [word for word, ways in table("shell")["said"].items() if said in ways.split(", ")]
+
+
+@functools.cache
+def phrases() -> tuple[str, ...]:
+    """The openings of commands, and flags, as they are said, for a recogniser to expect.
+
+    Expecting "git diff" would spoil "get diff", so a tool that sounds like English needs a sign after it.
+    """
+    listed = table("shell")
+    found = ["head tilde", "origin slash"]
+    for name, own in listed["tools"].items():
+        for said in (name, *other_names(name)):
+            sign = " dash" if name in listed["like english"].split() else ""
+            found += [f"{said} {word}{sign}" for word in dict.fromkeys(tool(name).subcommands.values())]
+            found.append(f"{said} dash")
+            found += [f"{said} {first} {word}" for word, first in own.get("only after", {}).items()]
+        found += [f"dash dash {flag[2:]}" for flag in tool(name).flags.values() if flag.startswith("--")]
+    return tuple(dict.fromkeys(found))

@@ -15,20 +15,17 @@ _TAKES_BRANCH = frozenset(["checkout", "switch", "branch", "merge", "rebase"])
 
 class Piece(NamedTuple):
     typed: str
-    said: str
     kind: Kind
-    is_guess: bool = False
-    """It only sounds like what was heard."""
-    is_listed: bool = True
-    """False for a long flag that the tool is not known to have."""
 
 
 def _is_attached(before: Piece, piece: Piece, after: Piece | None) -> bool:
+    if before.typed == "HEAD~":
+        return piece.kind == "number"
     if before.kind == "sign":
         opens_word = before.typed == "." and piece.typed == "."
         return before.typed in _JOINS and (opens_word or piece.kind != "flag") and piece.typed[0] not in "|&>"
     if piece.kind != "sign":
-        return piece.kind == before.kind == "free" and len(piece.said) == len(before.said) == 1
+        return piece.kind == before.kind == "free" and len(piece.typed) == len(before.typed) == 1
     if piece.typed in ("~", "^"):
         return before.kind in _ARGUMENTS and not (after and after.typed == "/")
     if piece.typed == ".":
