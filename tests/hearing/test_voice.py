@@ -46,7 +46,7 @@ def test_one_word_is_not_matched_and_teaches_nothing():
     assert by_voice(Matcher(learnt()).match(word)) is Speaker.UNSURE and Profile().learnt(word) == Profile()
 
 
-def test_recorded_people_are_told_apart_and_one_can_be_taken_back(speech_dir):
+def test_recorded_people_are_told_apart_and_one_can_be_let_in(speech_dir):
     room = Room(speech_dir, Evidence("test"))
     prints = {}
     for recording in room.recordings("read"):
@@ -57,7 +57,7 @@ def test_recorded_people_are_told_apart_and_one_can_be_taken_back(speech_dir):
         left_out = {who for who, said in prints.items() if by_voice(matcher.match(said[3])) is Speaker.OTHER}
         assert left_out == set(prints) - {user}
     first, second, third, fourth = prints[min(left_out)]
-    matcher.leave_out(first), matcher.leave_out(second), matcher.take_back(third)
+    matcher.leave_out(first), matcher.leave_out(second), matcher.let_in(third)
     assert Speaker.OTHER not in [by_voice(matcher.match(heard)) for heard in (fourth, own[3])]
 
 
@@ -101,13 +101,13 @@ def test_learning_needs_enough_talk():
         me.profile_from(script(TURNS[0], 20))
 
 
-def test_a_voice_that_called_the_agent_is_no_rival_and_can_be_taken_back(speech_dir):
+def test_a_voice_that_called_the_agent_is_no_rival_and_can_be_let_in(speech_dir):
     room = Room(speech_dir, Evidence("test"))
     first, second, third = (encoder.voiceprint(room.heard(one)) for one in room.recordings("read")[:3])
     matcher = Matcher(learnt())
     matcher.turn_away(first)
     assert matcher.match(third).other is None and by_voice(matcher.match(third)) is Speaker.OTHER
-    matcher.take_back(second)
+    matcher.let_in(second)
     assert by_voice(matcher.match(third)) is not Speaker.OTHER
 
 
@@ -131,3 +131,32 @@ def test_a_voice_settles_after_a_few_turns():
         matcher.learn(heard)
         early.append(matcher.match(heard).is_early)
     assert early[0] and not early[-1]
+
+
+def prints_of(speech_dir, speaker):
+    room = Room(speech_dir, Evidence("test"))
+    own = [one for one in room.recordings("read") if one.speaker == speaker]
+    return [encoder.voiceprint(room.heard(one)) for one in own[:3]]
+
+
+def test_one_utterance_settles_no_voice(speech_dir):
+    radio = prints_of(speech_dir, "2609")
+    store.save("Laptop", Profile().learnt(radio[0]))
+    matcher = Matcher(store.read()["Laptop"])
+    for text in TURNS:
+        heard = encoder.voiceprint(script(0.5, text))
+        assert by_voice(match := matcher.match(heard)) is not Speaker.OTHER and teaches(match)
+        matcher.learn(heard)
+    assert matcher.profile.is_known and by_voice(matcher.match(radio[1])) is Speaker.OTHER
+
+
+@pytest.mark.parametrize("user_speaks_first", [False, True])
+def test_a_guest_becomes_the_user_by_a_key_unless_the_user_has_spoken_since(speech_dir, user_speaks_first):
+    first, second, third = prints_of(speech_dir, "2609")
+    matcher = Matcher(before := learnt())
+    matcher.turn_away(first), matcher.let_in(second)
+    assert by_voice(matcher.match(third)) is Speaker.UNSURE and matcher.profile is before
+    if user_speaks_first:
+        matcher.learn(encoder.voiceprint(script(0.5, TURNS[0])))
+    matcher.keep_guest()
+    assert (by_voice(matcher.match(third)) is Speaker.USER) != user_speaks_first

@@ -179,5 +179,5 @@ def test_no_act_happens_without_the_evidence_of_its_row(steps):
                 is_users = is_users or any(one.speech_s >= 0.9 and one.user <= 1.4 for one in heard.phrases)
                 assert is_users or (is_alone and (heard.voice.speech_s < 0.9 or heard.voice.user < 1.85))
             if answer.get("consent") and asked[command.caller].needs_phrase:
-                assert "confirm" in heard.text and heard.voice.speech_s >= 1.3 and heard.voice.user <= 1.3
+                assert "confirm" in heard.text and heard.voice.speech_s >= 1.3 and heard.voice.user <= 1.25
         other_at = at if c.Remember("other") in commands else other_at

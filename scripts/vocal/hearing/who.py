@@ -19,7 +19,7 @@ class Speaker(Enum):
 class Thresholds:
     """A voice's distance from the user's, where their own utterances lie at about 1."""
 
-    proven: float = 1.3
+    proven: float = 1.25
     """Up to here it may approve what is risky."""
     user: float = 1.4
     unlike: float = 1.6

@@ -6,7 +6,7 @@ from vocal.hearing.heard import Heard
 from vocal.hearing.voice.matcher import Known
 from vocal.hearing.who import Speaker, is_unlike_user, teaches
 from vocal.providers.base import Transcript
-from vocal.turn import authority, meaning
+from vocal.turn import authority, consent, meaning
 from vocal.turn import commands as c
 from vocal.turn import events as e
 from vocal.turn.commands import Command
@@ -56,8 +56,12 @@ def conclude(
     )
     turn.notes += [VOICE_NOTE] * (speaker is Speaker.UNSURE) + [INTRUSION_NOTE] * bool(heard.intrusions)
     turn.notes += [UNADDRESSED_NOTE] * claimed.is_unaddressed
+    # Or a like voice could come nearer with each try at the phrase.
+    is_failed_proof = (
+        consent.of(turn.raw_text, name) is consent.Consent.CONFIRMED and "approve risk" not in turn.may
+    )
     if heard.voice and heard.voice.is_guest:
         out.append(c.Remember("guest"))
-    elif teaches(heard.voice) and not (ended.is_faint or claimed.continues or said.says_its_me):
+    elif teaches(heard.voice) and not (ended.is_faint or claimed.continues or is_failed_proof):
         out.append(c.Remember("user"))
     return out
