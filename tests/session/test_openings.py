@@ -1,62 +1,60 @@
-"""The first word of an utterance, which a recogniser hears once alone and then with the rest."""
-
-from dataclasses import replace
+"""Calls, stops and remarks between turns, through the real detector, recogniser and voice encoder."""
 
 import pytest
 
 from support.acoustics import Reader
 from support.voice import script
 from vocal.text.fillers import words
+from vocal.turn import commands as c
 from vocal.turn.rules import Rules
 from vocal_bench.simulated_room import SimulatedRoom
 from vocal_bench.sitting import Recorded, Sitting
 
 VOICE = Recorded(Reader())
 REST = "Use the other branch for that."
+REMARK = "Oh, and when you're done, push it."
 
 
-class Faulty:
-    """Whisper, with one of its faults made certain."""
-
-    def __init__(self, whisper, fault):
-        self._whisper, self._fault = whisper, fault
-
-    def transcribe(self, samples, *, terms=(), timestamps=False):
-        return self._fault(self._whisper.transcribe(samples, terms=terms))
+@pytest.fixture
+def sitting(recognizer):
+    with Sitting(SimulatedRoom(), recognizer, VOICE, Rules(agent_name="Claude", max_wait_s=3, cues=True)) as one:
+        one.seen = []
+        one.loop.subscribers.append(one.seen.append)
+        yield one
 
 
-@pytest.mark.parametrize(("opening", "written"), [("Claude.", ""), ("No.", "Now"), ("Stop.", "")])
-def test_a_call_that_was_clear_by_itself_outlasts_a_transcript_without_it(whisper, opening, written):
-    def loses_it(heard):
-        first, *rest = heard.text.split()
-        is_lost = "branch" in rest and first != "Use"
-        return replace(heard, text=" ".join([written, *rest]).strip()) if is_lost else heard
-
-    with Sitting(SimulatedRoom(), Faulty(whisper, loses_it), VOICE) as sitting:
-        sitting.answer(script("Run the tests."), 0.3)
-        sitting.room.say(script(opening, 0.3, REST), 4)
-        turn = sitting.between(9)[-1]
-    assert words(turn.text) == words(f"{opening} {REST}")
+def between(sitting, *parts):
+    sitting.room.say(sound := script(*parts), 0.5)
+    return sitting.between(len(sound) / 16_000 + 3)
 
 
-@pytest.mark.parametrize(("pause_s", "heard"), [(0.25, f"Please. {REST}"), (1.2, REST)])
-def test_a_sound_that_made_no_word_is_heard_again_with_speech_that_follows_at_once(whisper, pause_s, heard):
-    def doubts_it(heard):
-        return replace(heard, confidence=0.05) if len(heard.text.split()) == 1 else heard
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ["Claude, please try that again."],
+        ["Please stop."],
+        ["Hang on a second."],
+        ["Claude.", 0.3, REST],
+        ["Stop.", 0.3, REST],
+    ],
+)
+def test_a_call_or_a_stop_arrives_whole(sitting, parts):
+    said = " ".join(part for part in parts if isinstance(part, str))
+    assert words(between(sitting, *parts)[-1].text) == words(said)
 
-    with Sitting(SimulatedRoom(), Faulty(whisper, doubts_it), VOICE, Rules(max_wait_s=5)) as sitting:
-        turn = sitting.answer(script("Please.", pause_s, REST), 0.3)
-    assert words(turn.text) == words(heard)
+
+def test_a_correction_after_some_thought_keeps_its_no(sitting):
+    sitting.answer(script("Run the tests."), 0.3)
+    assert words(between(sitting, 4, "No.", 0.3, REST)[-1].text) == words(f"No. {REST}")
 
 
-def test_a_stop_that_the_screener_heard_is_not_lost_to_an_empty_transcript(whisper):
-    heard_before = []
-
-    def hears_once(heard):
-        heard_before.append(heard)
-        return heard if len(heard_before) == 1 else replace(heard, text="")
-
-    with Sitting(SimulatedRoom(), Faulty(whisper, hears_once), VOICE) as sitting:
-        sitting.room.say(script("Hang on a second."), 1)
-        assert [words(turn.text) for turn in sitting.between(6)] == [words("Hang on a second.")]
-    assert len(heard_before) > 1
+def test_a_remark_with_no_name_is_cued_listed_sent_on_request_and_then_forgotten(sitting):
+    assert between(sitting, REMARK) == [] and sitting.seen.count(c.Cue.LEFT_OUT) == 1
+    (listed,) = sitting.loop.ear.ledger.listing()
+    assert (listed["outcome"], listed["reason"]) == ("left_out", "not addressed")
+    assert words(listed["text"]) == words(REMARK)
+    (turn,) = between(sitting, "Send that.")
+    assert words(turn.text) == words(REMARK)
+    assert [one["outcome"] for one in sitting.loop.ear.ledger.listing()] == ["control", "delivered"]
+    sitting.loop.ear.tick(10_000)
+    assert sitting.loop.ear.ledger.listing() == []
