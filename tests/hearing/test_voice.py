@@ -43,7 +43,9 @@ def test_a_voice_is_the_same_at_any_level_and_silence_is_nobodys():
 
 def test_one_word_is_not_matched_and_teaches_nothing():
     word = encoder.voiceprint(script(0.5, "Yes."))
-    assert by_voice(Matcher(learnt()).match(word)) is Speaker.UNMATCHED and Profile().learnt(word) == Profile()
+    assert (
+        by_voice(Matcher(learnt()).match(word)) is Speaker.UNMATCHED and Profile().learnt(word) == Profile()
+    )
 
 
 def test_recorded_people_are_told_apart_and_one_can_be_let_in(speech_dir):

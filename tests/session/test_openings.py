@@ -17,7 +17,9 @@ REMARK = "Oh, and when you're done, push it."
 
 @pytest.fixture
 def sitting(recognizer):
-    with Sitting(SimulatedRoom(), recognizer, VOICE, Rules(agent_name="Claude", max_wait_s=3, cues=True)) as one:
+    with Sitting(
+        SimulatedRoom(), recognizer, VOICE, Rules(agent_name="Claude", max_wait_s=3, cues=True)
+    ) as one:
         one.seen = []
         one.loop.subscribers.append(one.seen.append)
         yield one

@@ -14,6 +14,8 @@ from vocal.audio.vad import FRAME, SPEECH_OFF, SPEECH_ON, Vad
 
 _TELLS_AFTER = count(0.16)
 """Less of a burst may not show an echo whose delay is still unknown."""
+_SUSPECTED_FOR = count(0.13)
+"""One frame of speech holds the voice for this long, where a second sound is plain beside the echo."""
 
 
 class Detector:
@@ -26,7 +28,7 @@ class Detector:
         self._framers = Framer(FRAME), Framer(FRAME)
         self._start: int | None = None
         """Of the burst of speech that is under way."""
-        self._run = self._beyond = self._looked_until = 0
+        self._run = self._beyond = self._looked_until = self._suspected_until = 0
 
     @staticmethod
     def load() -> None:
@@ -52,10 +54,15 @@ class Detector:
         frames = []
         for probability, samples in zip(self._vad.probabilities(join(detected)), kept, strict=True):
             self._follow(probability)
+            if self.echo.has_second_sound and probability >= SPEECH_ON:
+                self._suspected_until = self.position + _SUSPECTED_FOR
             level_db = round(20 * math.log10(level(samples) + 1e-9), 2)
             frames.append((Frame(block.at, round(probability, 4), level_db, self._beyond, *flags), samples))
-        is_yielding = self.yields and self._start is not None
-        self._speaker.limit = 1.0 if not is_yielding else 0.0 if self._beyond >= LIKELY_VOICE else LOWERED
+        is_held = self.position < self._suspected_until or (
+            self._start is not None and self._beyond >= LIKELY_VOICE
+        )
+        limit = 0.0 if is_held else 1.0 if self._start is None else LOWERED
+        self._speaker.limit = limit if self.yields else 1.0
         return frames
 
     def _follow(self, probability: float) -> None:

@@ -40,6 +40,8 @@ class EchoFilter:
         self._given_up_until = self._held_back = 0
         self._recent = deque([silence(STEP)] * (LONGEST_DELAY + 1), LONGEST_DELAY + 1)
         self._ringing = 0.0
+        self.has_second_sound = False
+        """Something other than the echo is plain in the microphone."""
 
     @property
     def is_masking(self) -> bool:
@@ -70,7 +72,7 @@ class EchoFilter:
 
     def _step(self, heard: Samples, played: Samples) -> tuple[Samples, Samples]:
         path = self.path
-        was_quiet_for = path.quiet_for
+        was_quiet_for, self.has_second_sound = path.quiet_for, False
         path.feed(heard, played)
         if self._linear and not path.quiet_for and was_quiet_for > _DRIFTS_AFTER:
             self._linear.distrust()
@@ -90,11 +92,11 @@ class EchoFilter:
         gentle = strict
         if self._linear and path.delay is not None:
             rest = self._linear.step(heard, played)
-            is_plain = self._double_talk.feed(
+            self.has_second_sound = self._double_talk.feed(
                 self._linear.rest_level, self._ringing, may_be_voice=rest is not None
             )
             if rest is not None:
-                strict, gentle = rest if is_plain else strict, rest
+                strict, gentle = rest if self.has_second_sound else strict, rest
         has_died_away = path.quiet_for > delay + _REVERB and level(heard) > self._ringing
         if path.absent or has_died_away:
             return heard, heard
