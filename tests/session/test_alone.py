@@ -1,7 +1,7 @@
 from support.voice import script
-from vocal.hearing.utterance import Utterance
 from vocal.providers.base import Transcript
 from vocal.session import alone
+from vocal.session.ear import Ear
 from vocal.settings import Settings
 from vocal.vocabulary import Vocabulary
 
@@ -23,16 +23,16 @@ class Hearing:
 def test_names_are_restored_during_the_pauses_and_each_sentence_once(monkeypatch):
     sentences = ["The function parse config is slow.", "Fix the function get user."]
     restored, when_ended = [], []
-    restore, finish = Vocabulary.restore, Utterance.finish
+    restore, finish = Vocabulary.restore, Ear._finish
     monkeypatch.setattr(
         Vocabulary, "restore", lambda self, text: restored.append(text.strip()) or restore(self, text)
     )
 
     def at_the_end(self, *arguments):
-        when_ended.extend(restored)
+        self._worker.submit(lambda: when_ended.extend(restored))
         return finish(self, *arguments)
 
-    monkeypatch.setattr(Utterance, "finish", at_the_end)
+    monkeypatch.setattr(Ear, "_finish", at_the_end)
     recording = script(0.3, "It is slow.", 0.5, "Fix it.", 3)
     result = alone.take_turn(
         Settings(), Hearing(*sentences), vocab=["parse_config", "get_user"], recording=recording

@@ -12,6 +12,7 @@ from vocal.audio import files
 from vocal.audio.samples import count, join
 from vocal.hearing.utterance import Recognizer
 from vocal.hearing.voice import encoder, store
+from vocal.hearing.voice.matcher import Known
 from vocal.hearing.voice.profile import Profile
 from vocal.host import dialogs
 from vocal.host.tools import Request
@@ -50,30 +51,31 @@ def user(*parts):
     return at_level(script(0.3, *parts), -23)
 
 
-def test_the_first_turn_teaches_the_voice_and_a_colleague_is_then_left_out(whisper, people):
-    own, colleague, seen = people("read", "1688")[1], people("read", "2609")[0], []
+def test_the_first_turns_teach_the_voice_and_a_colleague_is_then_left_out(recognizer, people):
+    own, colleague, seen = people("read", "1688"), people("read", "2609")[0], []
     encoder.load()
-    with Sitting(SimulatedRoom(), whisper, VOICE, RULES) as sitting:
+    with Sitting(SimulatedRoom(), recognizer, VOICE, RULES) as sitting:
         sitting.loop.subscribers.append(seen.append)
-        assert "margaret" in words(sitting.answer(own, 0.3).text)
+        assert "margaret" in words(sitting.answer(own[1], 0.3).text)
+        assert sitting.answer(own[2], 0.3).text
         assert sitting.answer(colleague, 0.3, "And then?").text == ""
     said = " ".join(one.text for one in seen if isinstance(one, c.Speak))
     assert said.count("learning your voice") == 1 and c.Cue.LEFT_OUT in seen
     assert store.read()["simulated"].is_known
 
 
-def test_in_company_a_strangers_yes_approves_nothing_and_the_users_phrase_does(whisper, people):
+def test_in_company_a_strangers_yes_approves_nothing_and_the_users_phrase_does(recognizer, people):
     know(*map(user, TURNS))
-    with Sitting(SimulatedRoom(), whisper, VOICE, RULES) as sitting:
+    with Sitting(SimulatedRoom(), recognizer, VOICE, RULES) as sitting:
         sitting.room.say(people("read", "2609")[0][: count(5)])
         assert sitting.between(7) == []
         assert sitting.permit(QUESTION, people("answers", "yes-0bac")[0])[0] is None
         assert sitting.permit(QUESTION, user("I confirm that you may go ahead."))[0] is True
 
 
-def test_a_user_who_sounds_like_someone_else_gets_back_in(whisper, people):
+def test_a_user_who_sounds_like_someone_else_gets_back_in(recognizer, people):
     know(*people("read", "2609")[:2])
-    with Sitting(SimulatedRoom(), whisper, VOICE, RULES) as sitting:
+    with Sitting(SimulatedRoom(), recognizer, VOICE, RULES) as sitting:
         sitting.room.say(user("Claude, please run all the tests again today."))
         assert sitting.between(12) == []
         sitting.room.say(user("Claude, it's me."))
@@ -81,22 +83,22 @@ def test_a_user_who_sounds_like_someone_else_gets_back_in(whisper, people):
         assert words(sitting.answer(user(TURNS[1]), 0.3).text) == words(TURNS[1])
 
 
-def test_a_speaker_who_leans_back_in_mid_dictation_loses_no_words(whisper, people, speech_dir):
+def test_a_speaker_who_leans_back_in_mid_dictation_loses_no_words(recognizer, people, speech_dir):
     first, second = (
         at_level(one, db) for one, db in zip(people("read", "1688")[:2], (-23, -35), strict=True)
     )
-    with Sitting(SimulatedRoom(), whisper, VOICE, RULES) as sitting:
+    with Sitting(SimulatedRoom(), recognizer, VOICE, RULES) as sitting:
         sitting.room.say(first, 0.3)
         turn = sitting.answer(second, len(first) / count(1) - 1)
     said = " ".join(clip.text for clip in corpus.load(speech_dir / "read").clips[:2]).split()
     steps = SequenceMatcher(None, said, words(turn.text), autojunk=False).get_opcodes()
-    # Whisper mishears a word or two here and there. What the level left out were runs of seven.
+    # A recogniser mishears a word or two here and there. What the level left out were runs of seven.
     assert max((end - start) - (to - since) for _, start, end, since, to in steps) <= 2
 
 
-def test_a_meeting_far_under_the_user_adds_no_word(whisper, people):
+def test_a_meeting_far_under_the_user_adds_no_word(recognizer, people):
     know(*map(user, TURNS))
-    with Sitting(SimulatedRoom(), whisper, VOICE, RULES) as sitting:
+    with Sitting(SimulatedRoom(), recognizer, VOICE, RULES) as sitting:
         sitting.room.say(at_level(people("meetings", "dev00")[0], -38))
         heard = [sitting.answer(user(text), 2.5).text for text in TURNS]
     assert list(map(words, heard)) == list(map(words, TURNS))
@@ -123,54 +125,54 @@ def test_a_session_learns_the_voice_and_a_later_turn_without_one_still_knows_it(
 class Cloud:
     model_id, heard_s = "cloud", 0.0
 
-    def __init__(self, whisper):
-        self._whisper = whisper
+    def __init__(self, recognizer):
+        self._local = recognizer
 
     def transcribe(self, samples, **options):
         self.heard_s += len(samples) / count(1)
-        return self._whisper.transcribe(samples, **options)
+        return self._local.transcribe(samples, **options)
 
 
-def test_a_remote_recogniser_gets_no_colleague_when_the_engines_change_in_mid_sentence(whisper, people):
+def test_a_remote_recogniser_gets_no_colleague_when_the_engines_change_in_mid_sentence(recognizer, people):
     know(*map(user, TURNS))
-    cloud = Cloud(whisper)
+    cloud = Cloud(recognizer)
     with Sitting(SimulatedRoom(), cloud, VOICE, replace(RULES, billed=True)) as sitting:
         sitting._setup = sitting.loop.setups[0] = replace(
-            sitting._setup, recognizer=Recognizer(cloud, screener=whisper)
+            sitting._setup, recognizer=Recognizer(cloud, screener=recognizer)
         )
 
         def go_local(command):
             if isinstance(command, c.Claimed):
-                sitting.loop.ear.use(Recognizer(whisper), "Claude")
+                sitting.loop.ear.use(Recognizer(recognizer), "Claude")
 
-        until(lambda: sitting.step() or sitting.floor.judge.knows_voice)
+        until(lambda: sitting.step() or sitting.floor.scene.known is Known.USER)
         sitting.loop.subscribers.append(go_local)
         assert sitting.answer(people("read", "2609")[0], 0.3).text == "" and not cloud.heard_s
 
 
-def test_a_remote_recogniser_gets_nothing_of_a_colleagues_first_sentence(whisper, people):
+def test_a_remote_recogniser_gets_nothing_of_a_colleagues_first_sentence(recognizer, people):
     know(*map(user, TURNS))
-    cloud = Cloud(whisper)
+    cloud = Cloud(recognizer)
     with Sitting(SimulatedRoom(), cloud, VOICE, replace(RULES, billed=True)) as sitting:
         sitting._setup = sitting.loop.setups[0] = replace(
-            sitting._setup, recognizer=Recognizer(cloud, screener=whisper)
+            sitting._setup, recognizer=Recognizer(cloud, screener=recognizer)
         )
-        until(lambda: sitting.step() or sitting.floor.judge.knows_voice)
+        until(lambda: sitting.step() or sitting.floor.scene.known is Known.USER)
         assert sitting.answer(people("read", "2609")[0], 0.3).text == "" and not cloud.heard_s
         assert words(sitting.answer(user(TURNS[1]), 0.3).text) == words(TURNS[1]) and cloud.heard_s
 
 
-def test_a_kitchen_answers_no_question(whisper, speech_dir):
-    with Sitting(SimulatedRoom(), whisper, VOICE, RULES) as sitting:
+def test_a_kitchen_answers_no_question(recognizer, speech_dir):
+    with Sitting(SimulatedRoom(), recognizer, VOICE, RULES) as sitting:
         sitting.answer(user(TURNS[0]), 0.3)
         sitting.room.say(Room(speech_dir, Evidence("test")).kitchen)
         assert [sitting.reply("And then?").text for _ in range(4)] == [""] * 4
 
 
 @pytest.mark.parametrize("after_s", [1 + 0.0337 * step for step in (2, 13, 15)])
-def test_a_hold_on_is_heard_wherever_the_frames_fall(whisper, speech_dir, after_s):
+def test_a_hold_on_is_heard_wherever_the_frames_fall(recognizer, speech_dir, after_s):
     remark = next(clip for clip in corpus.load(speech_dir / "read").clips if clip.text.startswith("hold on"))
-    with Sitting(SimulatedRoom(), whisper, VOICE, RULES) as sitting:
+    with Sitting(SimulatedRoom(), recognizer, VOICE, RULES) as sitting:
         sitting.floor.scene.levels._users.append(-21)
         sitting.room.say(files.read(remark.path), after_s)
         assert [words(turn.text)[:2] for turn in sitting.between(7)] == [["hold", "on"]]

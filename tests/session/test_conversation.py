@@ -1,4 +1,4 @@
-"""Whole turns with the real VAD, echo canceller and Whisper, in a simulated room."""
+"""Whole turns with the real VAD, echo canceller and recogniser, in a simulated room."""
 
 import shlex
 from pathlib import Path
@@ -52,33 +52,35 @@ def talk_in(room, engine, reply=REPLY, **rules):
         return turn, turn.half_duplex
 
 
-def test_a_short_yes_is_heard(whisper):
-    assert words(hear(whisper, script("Yes.")).text) == ["yes"]
+def test_a_short_yes_is_heard(recognizer):
+    assert words(hear(recognizer, script("Yes.")).text) == ["yes"]
 
 
 @pytest.mark.parametrize("noise", [click(), cough(), silence(1)], ids=["click", "cough", "nothing"])
-def test_a_noise_alone_is_silence(whisper, noise):
-    turn = hear(whisper, join([silence(8000), noise, silence(count(3))]))
+def test_a_noise_alone_is_silence(recognizer, noise):
+    turn = hear(recognizer, join([silence(8000), noise, silence(count(3))]))
     assert (turn.outcome, turn.text) == ("silence", "")
 
 
-def test_a_pause_in_mid_sentence_is_one_turn_and_a_later_sentence_is_not(whisper):
-    turn = hear(whisper, script("Rename the function to", 1.8, "something shorter.", 3, "Banana."))
+def test_a_pause_in_mid_sentence_is_one_turn_and_a_later_sentence_is_not(recognizer):
+    turn = hear(recognizer, script("Rename the function to", 1.8, "something shorter.", 3, "Banana."))
     assert words(turn.text)[-5:] == words("the function to something shorter")
 
 
-def test_outcomes(whisper):
-    assert hear(whisper, script("Goodbye.", 2)).outcome == "stop"
-    assert hear(whisper, script(3, "Hello there."), max_wait_s=2).outcome == "silence"
+def test_outcomes(recognizer):
+    assert hear(recognizer, script("Goodbye.", 2)).outcome == "stop"
+    assert hear(recognizer, script(3, "Hello there."), max_wait_s=2).outcome == "silence"
     turn = hear(
-        whisper, script("Please run the tests again and then show me all of the results."), max_duration_s=1.6
+        recognizer,
+        script("Please run the tests again and then show me all of the results."),
+        max_duration_s=1.6,
     )
     assert turn.outcome == "truncated" and turn.text.startswith("Please run the")
 
 
-def test_the_end_word_is_waited_for_and_stripped(whisper):
+def test_the_end_word_is_waited_for_and_stripped(recognizer):
     turn = hear(
-        whisper, script("Run the tests.", 6, "Show me the results. Over.", 1, "Banana."), end_word="over"
+        recognizer, script("Run the tests.", 6, "Show me the results. Over.", 1, "Banana."), end_word="over"
     )
     assert words(turn.text) == words("Run the tests. Show me the results.")
 
@@ -104,17 +106,17 @@ def test_five_minutes_of_dictation_is_transcribed_as_it_goes(spoken, gap_s):
     assert max(engine.lengths) < count(27) and sum(engine.lengths) >= 0.95 * len(samples)
 
 
-def test_dictation_keeps_its_first_and_last_sentence(whisper):
+def test_dictation_keeps_its_first_and_last_sentence(recognizer):
     middle = [0.5, "Please run the tests again and show me the results."] * 5
     text = hear(
-        whisper, script("The first thing is the parser.", *middle, 0.5, "The last thing is the window.", 4)
+        recognizer, script("The first thing is the parser.", *middle, 0.5, "The last thing is the window.", 4)
     ).text
     assert text.startswith("The first thing") and text.endswith("the window.")
     assert text.lower().count("the results") == 5
     assert not paths.data_dir().exists()
 
 
-def test_audio_is_kept_when_transcription_fails(whisper):
+def test_audio_is_kept_when_transcription_fails(recognizer):
     class Broken:
         def transcribe(self, samples, **_):
             raise UnavailableError("The engine died.", "Restart it.")
@@ -123,14 +125,14 @@ def test_audio_is_kept_when_transcription_fails(whisper):
         hear(Broken(), script("Show me", 1, "the results.", 4))
     assert caught.value.exit_code == 4
     *_, kept = shlex.split(caught.value.fix.split("`")[1])
-    assert words(whisper.transcribe(files.read(Path(kept))).text) == words("Show me the results")
+    assert words(recognizer.transcribe(files.read(Path(kept))).text) == words("Show me the results")
 
 
 @pytest.mark.parametrize("echo_db", [None, -6])
-def test_an_interruption_is_whole_and_says_what_was_left(whisper, spoken, echo_db):
+def test_an_interruption_is_whole_and_says_what_was_left(recognizer, spoken, echo_db):
     sentence = "Stop, use the other branch instead."
     room = room_with(spoken(sentence), 2, echo_db=echo_db)
-    turn, half_duplex = talk_in(room, whisper)
+    turn, half_duplex = talk_in(room, recognizer)
     assert turn.interrupted and not half_duplex
     assert words(turn.text) == words(sentence)
     assert room.sounding[-1] < count(2.6)
@@ -140,31 +142,35 @@ def test_an_interruption_is_whole_and_says_what_was_left(whisper, spoken, echo_d
 
 @pytest.mark.parametrize("echo_db", [None, -6])
 @pytest.mark.parametrize("sound", ["cough", "Okay."])
-def test_the_reply_goes_on_after_a_noise_or_an_okay(whisper, spoken, echo_db, sound):
-    turn, _ = talk_in(room_with(cough() if sound == "cough" else spoken(sound), 2, echo_db=echo_db), whisper)
+def test_the_reply_goes_on_after_a_noise_or_an_okay(recognizer, spoken, echo_db, sound):
+    turn, _ = talk_in(
+        room_with(cough() if sound == "cough" else spoken(sound), 2, echo_db=echo_db), recognizer
+    )
     assert (turn.outcome, turn.interrupted, turn.spoken, turn.unspoken) == ("silence", False, REPLY, "")
 
 
 @pytest.mark.parametrize("reply", [REPLY, "The tests all pass."], ids=["long", "short"])
-def test_a_late_echo_is_not_answered(whisper, reply):
-    turn, half_duplex = talk_in(SimulatedRoom(Acoustics(), delay_s=0.8), whisper, reply)
+def test_a_late_echo_is_not_answered(recognizer, reply):
+    turn, half_duplex = talk_in(SimulatedRoom(Acoustics(), delay_s=0.8), recognizer, reply)
     assert (turn.outcome, turn.unspoken, half_duplex) == ("silence", "", False)
 
 
-def test_a_distorting_speaker_is_not_answered(whisper):
-    turn, _ = talk_in(SimulatedRoom(Acoustics(echo_db=1, drive=5, drift_ppm=500)), whisper)
+def test_a_distorting_speaker_is_not_answered(recognizer):
+    turn, _ = talk_in(SimulatedRoom(Acoustics(echo_db=1, drive=5, drift_ppm=500)), recognizer)
     assert (turn.outcome, turn.unspoken) == ("silence", "")
 
 
 @pytest.mark.parametrize("barge_in", [True, False])
-def test_an_answer_at_the_cue_keeps_its_first_word_even_if_it_repeats_the_prompt(whisper, spoken, barge_in):
+def test_an_answer_at_the_cue_keeps_its_first_word_even_if_it_repeats_the_prompt(
+    recognizer, spoken, barge_in
+):
     prompt = "Shall I fix the reader or the writer?"
     ends_s = next(Reader().stream(prompt)).duration_s
     room = room_with(spoken("Fix the writer."), ends_s + 0.2, echo_db=-6)
-    turn, _ = talk_in(room, whisper, prompt, barge_in=barge_in)
+    turn, _ = talk_in(room, recognizer, prompt, barge_in=barge_in)
     assert words(turn.text) == words("Fix the writer") and not turn.interrupted
 
 
-def test_without_barge_in_the_reply_is_not_interrupted(whisper, spoken):
-    turn, _ = talk_in(room_with(spoken("Stop talking now."), 2), whisper, barge_in=False)
+def test_without_barge_in_the_reply_is_not_interrupted(recognizer, spoken):
+    turn, _ = talk_in(room_with(spoken("Stop talking now."), 2), recognizer, barge_in=False)
     assert (turn.outcome, turn.unspoken) == ("silence", "")

@@ -37,7 +37,7 @@ def until(condition, limit_s=30):
         time.sleep(0.02)
 
 
-def test_a_turn_from_a_cold_start_with_the_answer_at_the_cue(room, whisper, spoken):
+def test_a_turn_from_a_cold_start_with_the_answer_at_the_cue(room, recognizer, spoken):
     variables = room.environment | {"VOCAL_USE_SERVICE": "true"}
     answer = spoken("Please run the tests again.")
     with (
@@ -50,7 +50,7 @@ def test_a_turn_from_a_cold_start_with_the_answer_at_the_cue(room, whisper, spok
         room.say(answer)
         assert turn.wait() == 0
     assert turn.stdout == "[voice-input]\nPlease run the tests again.\n"
-    assert "work on next" in whisper.transcribe(tap.samples[-25 * 16_000 :]).text
+    assert "work on next" in recognizer.transcribe(tap.samples[-25 * 16_000 :]).text
     assert room.streams() == 0 and not paths.data_dir().exists()
 
 

@@ -81,11 +81,11 @@ def test_its_owner_is_not_the_shell_of_one_command(live):
     assert live.status()["owner"] == os.getpid()
 
 
-def test_it_says_so_and_ends_when_nobody_speaks(live, whisper):
+def test_it_says_so_and_ends_when_nobody_speaks(live, recognizer):
     with live.room.tap("speaker") as tap:
         live.start(env={"VOCAL_SESSION_IDLE": "1"})
         until(lambda: not wire.running())
-    assert "microphone" in whisper.transcribe(tap.samples[-10 * 16_000 :]).text
+    assert "microphone" in recognizer.transcribe(tap.samples[-10 * 16_000 :]).text
 
 
 def test_mute_closes_the_microphone(live):
@@ -137,7 +137,7 @@ def test_a_command_that_dies_before_printing_leaves_the_words_for_the_next(live)
     assert live.converse("--max-wait=0.5")["outcome"] == "silence"
 
 
-def test_lost_devices_are_reopened_and_only_the_user_hears_of_it(live, whisper):
+def test_lost_devices_are_reopened_and_only_the_user_hears_of_it(live, recognizer):
     live.start()
     with live.turn() as turn, live.room.tap("speaker") as tap:
         turn.wait_for_listening()
@@ -153,7 +153,7 @@ def test_lost_devices_are_reopened_and_only_the_user_hears_of_it(live, whisper):
         )
         live.room.say(script("Show me the results."))
         result = turn.result()
-    assert "listening again" in whisper.transcribe(tap.samples).text
+    assert "listening again" in recognizer.transcribe(tap.samples).text
     assert words(result["text"]) == words("Show me the results") and "notes" not in result
 
 

@@ -1,4 +1,4 @@
-"""Hard rooms, simulated, with the real detector, cancellers and Whisper."""
+"""Hard rooms, simulated, with the real detector, cancellers and recogniser."""
 
 import pytest
 
@@ -32,29 +32,29 @@ def television(level_db):
     [(Acoustics(seed=1), 0.7), (Acoustics(0, reverb_s=0.7, drive=3, drift_ppm=300, seed=2), 1.5)],
     ids=["busy", "busy and reverberant"],
 )
-def test_it_never_answers_itself(whisper, acoustics, underrun_every_s):
-    with Sitting(SimulatedRoom(acoustics, underrun_every_s=underrun_every_s), whisper, VOICE) as sitting:
+def test_it_never_answers_itself(recognizer, acoustics, underrun_every_s):
+    with Sitting(SimulatedRoom(acoustics, underrun_every_s=underrun_every_s), recognizer, VOICE) as sitting:
         turns = [sitting.reply(QUESTION) for _ in range(2)]
     assert [(turn.text, turn.unspoken) for turn in turns] == [("", "")] * 2
 
 
-def test_not_even_with_no_canceller_at_all(whisper, monkeypatch):
+def test_not_even_with_no_canceller_at_all(recognizer, monkeypatch):
     monkeypatch.setattr("vocal.audio.echo.EchoFilter._suppress", lambda self, heard, delay: heard)
-    with Sitting(SimulatedRoom(Acoustics(reverb_s=0.4, drive=2)), whisper, VOICE) as sitting:
+    with Sitting(SimulatedRoom(Acoustics(reverb_s=0.4, drive=2)), recognizer, VOICE) as sitting:
         turn = sitting.reply(QUESTION)
     assert (turn.text, turn.unspoken) == ("", "")
 
 
-def test_nor_when_the_headphones_are_pulled_out(whisper):
-    with Sitting(SimulatedRoom(), whisper, VOICE) as sitting:
+def test_nor_when_the_headphones_are_pulled_out(recognizer):
+    with Sitting(SimulatedRoom(), recognizer, VOICE) as sitting:
         sitting.reply("The tests pass.")
         sitting.room.change(Acoustics(reverb_s=0.3))
         turn = sitting.reply(QUESTION)
     assert (turn.text, turn.unspoken) == ("", "")
 
 
-def test_half_duplex_ends_by_itself(whisper, spoken):
-    with Sitting(SimulatedRoom(Acoustics()), whisper, VOICE) as sitting:
+def test_half_duplex_ends_by_itself(recognizer, spoken):
+    with Sitting(SimulatedRoom(Acoustics()), recognizer, VOICE) as sitting:
         sitting.sound.detector.give_up()
         assert sitting.reply("The tests pass.").half_duplex
         sitting.between(30)
@@ -62,8 +62,8 @@ def test_half_duplex_ends_by_itself(whisper, spoken):
     assert turn.interrupted and not turn.half_duplex
 
 
-def test_other_devices_start_afresh(whisper, spoken):
-    with Sitting(SimulatedRoom(Acoustics()), whisper, VOICE) as sitting:
+def test_other_devices_start_afresh(recognizer, spoken):
+    with Sitting(SimulatedRoom(Acoustics()), recognizer, VOICE) as sitting:
         sitting.answer(spoken(ORDER), 1.5, REPLY)
         assert sitting.floor.scene.levels.usual_db
         sitting.loop.handle(SoundChanged(Sound.NEW))
@@ -71,15 +71,15 @@ def test_other_devices_start_afresh(whisper, spoken):
 
 
 @pytest.mark.parametrize("said", ["Stop.", "Use the other branch instead."])
-def test_an_interruption_in_reverberation(whisper, spoken, said):
-    with Sitting(SimulatedRoom(Acoustics(reverb_s=0.4, drive=1.5)), whisper, VOICE) as sitting:
+def test_an_interruption_in_reverberation(recognizer, spoken, said):
+    with Sitting(SimulatedRoom(Acoustics(reverb_s=0.4, drive=1.5)), recognizer, VOICE) as sitting:
         turn = sitting.answer(spoken(said), 2, REPLY)
     assert turn.interrupted and words(turn.text) == words(said)
 
 
-def test_an_interruption_that_aec3_hides_is_heard(whisper, spoken, monkeypatch):
+def test_an_interruption_that_aec3_hides_is_heard(recognizer, spoken, monkeypatch):
     monkeypatch.setattr("vocal.audio.echo.EchoFilter._suppress", lambda self, heard, delay: 0 * heard)
-    with Sitting(SimulatedRoom(Acoustics(reverb_s=0.4)), whisper, VOICE) as sitting:
+    with Sitting(SimulatedRoom(Acoustics(reverb_s=0.4)), recognizer, VOICE) as sitting:
         turn = sitting.answer(spoken(ORDER), 2, REPLY)
     assert turn.interrupted and words(turn.text) == words(ORDER)
 
@@ -93,8 +93,8 @@ def test_a_loudspeaker_that_distorts_is_no_second_voice():
 
 
 @pytest.mark.parametrize("slip_s", [0.004, -0.007])
-def test_an_echo_that_slipped_between_replies_adds_no_word_to_an_interruption(whisper, spoken, slip_s):
-    with Sitting(SimulatedRoom(Acoustics()), whisper, VOICE) as sitting:
+def test_an_echo_that_slipped_between_replies_adds_no_word_to_an_interruption(recognizer, spoken, slip_s):
+    with Sitting(SimulatedRoom(Acoustics()), recognizer, VOICE) as sitting:
         sitting.reply("The tests pass now, and the branch is merged.")
         sitting.between(2)
         sitting.room.underrun(slip_s)
@@ -122,14 +122,14 @@ def test_the_transcriber_gets_little_more_of_a_slipped_echo_than_the_detector(sl
 
 
 @pytest.mark.parametrize("said", ["Makes sense.", "I see.", "Got it."])
-def test_the_reply_goes_on_for_a_listener_who_follows_along(whisper, spoken, said):
-    with Sitting(SimulatedRoom(Acoustics()), whisper, VOICE) as sitting:
+def test_the_reply_goes_on_for_a_listener_who_follows_along(recognizer, spoken, said):
+    with Sitting(SimulatedRoom(Acoustics()), recognizer, VOICE) as sitting:
         turn = sitting.answer(spoken(said), 1.5, REPLY)
     assert (turn.text, turn.spoken) == ("", REPLY)
 
 
-def test_a_television_adds_no_word_and_does_not_prolong_a_first_turn(whisper, spoken):
-    with Sitting(SimulatedRoom(), whisper, VOICE, Rules(max_wait_s=3)) as sitting:
+def test_a_television_adds_no_word_and_does_not_prolong_a_first_turn(recognizer, spoken):
+    with Sitting(SimulatedRoom(), recognizer, VOICE, Rules(max_wait_s=3)) as sitting:
         sitting.room.say(at_level(spoken(ORDER), -20), 0.5)
         sitting.room.say(television(-38), 1.5)
         turn = sitting.reply()
@@ -137,8 +137,8 @@ def test_a_television_adds_no_word_and_does_not_prolong_a_first_turn(whisper, sp
     assert words(turn.text) == words(ORDER)
 
 
-def test_a_remark_gets_through_a_television(whisper, spoken):
-    with Sitting(SimulatedRoom(), whisper, VOICE) as sitting:
+def test_a_remark_gets_through_a_television(recognizer, spoken):
+    with Sitting(SimulatedRoom(), recognizer, VOICE) as sitting:
         sitting.answer(at_level(spoken(ORDER), -20), 0.3)
         sitting.room.say(television(-35))
         sitting.room.say(at_level(spoken("Claude, use the other branch."), -20), 2)
@@ -146,24 +146,22 @@ def test_a_remark_gets_through_a_television(whisper, spoken):
     assert words(remark.text)[1:] == words("use the other branch")
 
 
-def test_a_user_who_drops_their_voice_is_still_heard(whisper, spoken):
-    with Sitting(SimulatedRoom(), whisper, VOICE) as sitting:
+def test_a_user_who_drops_their_voice_is_still_heard(recognizer, spoken):
+    with Sitting(SimulatedRoom(), recognizer, VOICE) as sitting:
         heard = [sitting.answer(at_level(spoken(ORDER), level_db), 0.3).text for level_db in (-23, -43)]
     assert [words(text) for text in heard] == [words(ORDER)] * 2
 
 
-def test_a_yes_from_across_the_room_approves_nothing(whisper, spoken):
-    with Sitting(SimulatedRoom(), whisper, VOICE) as sitting:
+def test_a_yes_from_across_the_room_approves_nothing(recognizer, spoken):
+    with Sitting(SimulatedRoom(), recognizer, VOICE) as sitting:
         sitting.answer(at_level(spoken(ORDER), -23), 0.3)
         far, near = (sitting.answer(at_level(spoken("Yes."), level_db), 0.3) for level_db in (-38, -23))
-    assert [consent.of(turn.text, "Claude", turn.confidence) for turn in (far, near)] == [
-        None,
-        consent.Consent.YES,
-    ]
+    assert [consent.of(turn.text, "Claude") for turn in (far, near)] == [consent.Consent.YES] * 2
+    assert "approve" not in far.may and "approve" in near.may
 
 
-def test_a_shared_office_with_no_session(whisper):
+def test_a_shared_office_with_no_session(recognizer):
     sound = join([silence(count(0.3)), script("Delete the old branch.", 1, "Claude, run the tests.")])
-    with Sitting(SimulatedRoom(), whisper, VOICE, Rules(required_name="Claude", max_wait_s=8)) as sitting:
+    with Sitting(SimulatedRoom(), recognizer, VOICE, Rules(required_name="Claude", max_wait_s=8)) as sitting:
         turn = sitting.answer(sound, 0)
     assert (words(turn.text)[1:], turn.arrived) == (words("run the tests"), "answer")

@@ -1,4 +1,4 @@
-"""One suite of conversations over every link, with the real VAD and Whisper."""
+"""One suite of conversations over every link, with the real VAD and recogniser."""
 
 import io
 import json
@@ -21,16 +21,16 @@ REPLY = "The parser drops the last line of the file. I can fix that in the reade
 
 
 @pytest.fixture(params=["file", "websocket", pytest.param("device", marks=pytest.mark.live)])
-def hold(request, whisper):
+def hold(request, recognizer):
     """`hold(sound, *plan)` gives the turns of an agent that follows the plan during the sound."""
 
     def over_file(sound, plan):
-        return scripted_agent.follow(plan, LinkSound(FileLink(join([sound, silence(count(30))]))), whisper)
+        return scripted_agent.follow(plan, LinkSound(FileLink(join([sound, silence(count(30))]))), recognizer)
 
     def over_websocket(sound, plan):
         pcm = io.BytesIO(to_pcm16(Audio(join([sound, silence(count(30))]), 16_000).at(44_100).samples))
         link = SocketLink(lambda: pcm.read(2048) or None, 44_100, lambda played: None, live=False)
-        return scripted_agent.follow(plan, LinkSound(link), whisper)
+        return scripted_agent.follow(plan, LinkSound(link), recognizer)
 
     def over_device(sound, plan):
         room = request.getfixturevalue("room")

@@ -16,10 +16,10 @@ from vocal.text.clauses import clauses
 from vocal.turn.rules import Rules
 
 
-def follow(plan, sound, whisper):
+def follow(plan, sound, recognizer):
     """A text is a turn with that reply, and a number is seconds of work. Gives all that came back."""
     results = []
-    setup = Setup(Recognizer(whisper), lambda rate: Reader())
+    setup = Setup(Recognizer(recognizer), lambda rate: Reader())
     with Conversation(sound, Rules(agent_name="Claude", max_wait_s=3), setup) as conversation:
         for step in plan:
             if isinstance(step, str):
@@ -34,15 +34,15 @@ def follow(plan, sound, whisper):
 
 
 def main():
-    plan, whisper = json.loads(sys.argv[1]), registry.transcriber(Settings())
-    whisper.check()
+    plan, recognizer = json.loads(sys.argv[1]), registry.transcriber(Settings())
+    recognizer.check()
     for step in filter(lambda step: isinstance(step, str), plan):
         for clause in clauses(step):
             next(Reader().stream(clause))
     with DeviceSound(Devices(None, None)) as sound:
         sound.wait_until_open()
         print("ready", flush=True)
-        print(json.dumps(follow(plan, sound, whisper)), flush=True)
+        print(json.dumps(follow(plan, sound, recognizer)), flush=True)
 
 
 if __name__ == "__main__":
