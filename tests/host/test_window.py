@@ -139,6 +139,21 @@ def test_a_reply_that_is_a_little_too_long_is_heard_to_its_end(mod, desk):
     assert mod.spoken.endswith(f"{LONG[16]} {caveat}")
 
 
+def test_a_written_reply_can_be_read_through_and_a_remark_names_the_place(mod, desk):
+    mod.hear("Claude, show me the change.")
+    mod.window.sentence(
+        "A diff, on screen.", "```diff\n--- a/x.py\n+++ b/x.py\n@@ -3 +3 @@\n-n = 1\n+n = 2\n```"
+    )
+    mod.window.step("", is_final=True)
+    mod.host("complete", reason="answer")
+    desk.until_listening()
+    desk.say("Read it.")
+    desk.until_said("For n, 1 becomes 2.")
+    desk.say("Make that three instead.")
+    assert [order["text"] for order in mod.of("submit")[1:]] == ["Make that three instead."]
+    assert "x.py, line 3" in mod.of("submit")[1]["note"]
+
+
 def test_after_an_interruption_the_model_learns_what_was_not_heard(mod, desk):
     mod.hear("Claude, explain it.")
     mod.write(*LONG[:5])

@@ -97,6 +97,16 @@ def test_space_talks_whichever_control_has_the_focus(page, session):
     expect(box).not_to_be_checked()
 
 
+def test_the_place_that_is_being_read_is_marked(page, session):
+    text = "-    if x < low:\n+    if x <= low:  # <b>"
+    session.view["reading"] = {"place": "hunk 1 of 3, ranges.py, line 11", "text": text}
+    marked = page.get_by_role("region", name="Reading hunk 1 of 3, ranges.py, line 11")
+    expect(marked.locator(".added")).to_have_text("+    if x <= low:  # <b>")
+    assert_accessible(page)
+    session.view["reading"] = None
+    expect(page.locator("#reading")).to_be_hidden()
+
+
 def test_each_request_opens_at_its_top_with_room_to_be_read(page, session):
     request = page.get_by_role("group", name="The whole request")
     ask(session, LONG)

@@ -28,6 +28,7 @@ class Board:
         self._replies: dict[int, Json] = {}
         self._last_heard: Json | None = None
         self._words_so_far = ""
+        self._marked = c.Marked()
         loop.subscribers.append(self._on_command)
 
     def _add(self, who: str, text: str, **details: object) -> Json:
@@ -41,6 +42,8 @@ class Board:
         line["revision"] = next(self._revisions)
 
     def _on_command(self, command: c.Command) -> None:
+        if isinstance(command, c.Marked | c.Replying | c.Decided):
+            self._marked = command if isinstance(command, c.Marked) else c.Marked()
         match command:
             case c.View():
                 self._view = command
@@ -97,7 +100,7 @@ class Board:
         return {"id": shown.id, "text": shown.text, "options": shown.options, "answer": answer}
 
     def view(self) -> Json:
-        view = self._view
+        view, marked = self._view, self._marked
         is_stalled = self.link and self.link.quiet_s > _STALLED_S
         return {
             "state": "away" if is_stalled else view.state,
@@ -109,6 +112,9 @@ class Board:
             "wordsSoFar": self._words_so_far,
             "waiting": view.waiting,
             "questions": [self._question(shown) for shown in view.questions],
+            "reading": {"place": marked.place, "text": marked.written[:_MOST_LINE_CHARS]}
+            if marked.place
+            else None,
             "problem": view.problem,
         }
 

@@ -31,6 +31,16 @@ class Step:
     """What "skip" leaves: a file, a definition or a section."""
     parts: Callable[[], list["Step"]] | None = None
     """The same at greater length, if there is more to it."""
+    is_brief: bool = False
+    """Its speech leaves some of it to `parts`."""
+
+    @property
+    def place(self) -> str:
+        """Such as "hunk 2 of 5, src/app.py, lines 10-12"."""
+        first, last = self.lines or (0, 0)
+        lines = f"line {first}" if first == last else f"lines {first}-{last}"
+        where = [self.file, lines + " of the block" * (not self.file)] if self.lines else [self.file]
+        return ", ".join(filter(None, [self.label, *where]))
 
 
 def numbered(steps: Sequence[Step], noun: str) -> list[Step]:
@@ -59,7 +69,8 @@ def _hunks(teller: Teller, file: File) -> list[Step]:
         changes = teller.changes(file, hunk)
         lines = [line for change in changes for line in change.gone + change.come]
         parts = partial(_in_full, teller, file, changes)
-        steps.append(replace(_at(file, lines, teller.hunk(changes)[0]), parts=parts))
+        said, is_whole = teller.hunk(changes)
+        steps.append(replace(_at(file, lines, said), parts=parts, is_brief=not is_whole))
     return steps
 
 

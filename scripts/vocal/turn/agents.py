@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from vocal.turn import requests as r
+from vocal.turn.reading import Reading
 
 THINKING_S = 120.0
 """How long after its last sign of life an agent still counts as working."""
@@ -34,6 +35,7 @@ class Agent:
     busy_until: float = 0.0
     unsure: tuple[str, ...] = ()
     """The doubted words of what it has been told since it last rested."""
+    reading: Reading = field(default_factory=Reading)
 
     def acts(self, now: float, for_s: float = THINKING_S) -> None:
         self.is_resting, self.busy_until = False, now + for_s

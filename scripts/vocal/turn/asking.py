@@ -120,7 +120,7 @@ class Asking:
         if is_call or is_stray_yes:
             self.step(Step.CALLED)
             return True
-        if control:
+        if control and control not in controls.MOVES:
             return False
         if turn.arrived == "continuation" and before:
             self.answer = Answer(turn, before.follows_reading, before.is_fair and turn.sounded_at is None)

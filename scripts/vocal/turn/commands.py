@@ -284,6 +284,14 @@ class Replied:
 
 
 @dataclass(frozen=True)
+class Marked:
+    """The place that is being read aloud. Both are empty once nothing is."""
+
+    place: str = ""
+    written: str = ""
+
+
+@dataclass(frozen=True)
 class Decided:
     question: str
     outcome: Literal["allowed", "refused", "answered", "keyboard"]
@@ -334,6 +342,7 @@ News = (
     | Said
     | Replying
     | Replied
+    | Marked
     | Decided
     | View
     | Exit

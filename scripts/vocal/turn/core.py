@@ -14,7 +14,7 @@ from vocal.turn import commands as c
 from vocal.turn import events as e
 from vocal.turn import requests as r
 from vocal.turn.agents import Agent, Hold
-from vocal.turn.asking import Asking
+from vocal.turn.asking import Asking, Step
 from vocal.turn.commands import Command
 from vocal.turn.controls import Control
 from vocal.turn.floor import Phase
@@ -115,6 +115,8 @@ class Core:
                 for agent in self.agents.values():
                     agent.waker = None if agent.waker == caller else agent.waker
             case r.More():
+                for call in (call for call in self.schedule.calls if call.request.caller == request.caller):
+                    call.agent.reading.note_reply(request.caller, request.reply)
                 return self.schedule.extend(request)
             case r.Announce(_, words, key) if words:
                 whose = self.schedule.speakers.introduce(self.agents[key]) if key in self.agents else []
@@ -137,6 +139,9 @@ class Core:
         match request:
             case r.Converse() | r.Collect():
                 self.schedule.add(request, agent, self._now)
+                agent.reading.note_reply(
+                    request.caller, request.reply if isinstance(request, r.Converse) else ""
+                )
             case r.Ask():
                 self.schedule.questions.append(Asking(request, agent, self._now))
                 self.turns.hurry()
@@ -168,6 +173,7 @@ class Core:
             case "typed":
                 agent.acts(self._now)
                 agent.owes_reply, agent.doing = True, ""
+                agent.reading.forget_replies()
             case "key":
                 self._out.append(c.Remember("vouched for"))
             case "idle":
@@ -247,7 +253,7 @@ class Core:
         fate = self._dispatch(replace(turn, failure=None, notes=list(turn.notes)), agent, control)
         self._out.insert(at, c.Said(replace(turn, notes=list(turn.notes)), fate))
         self.turns.floor.missed.is_latest &= control is Control.MISSED
-        control = control if fate == "control" else None
+        control = control if fate == "control" and not self.schedule.has_step else None
         if not (self.turns.floor.muted or turn.is_late):
             questions.recall(schedule.questions, turn, agent, silent_s)
         schedule.ended(turn)
@@ -259,7 +265,10 @@ class Core:
 
     def _dispatch(self, turn: Turn, agent: Agent | None, control: Control | None) -> c.Fate:
         key, name = agent.key if agent else None, self.turns.between.agent_name
-        asking = questions.addressed(self.schedule.questions, agent, self.schedule.current)
+        being_read = (one for one in self.schedule.questions if one.agent.reading.is_of(one.request.question))
+        asking = questions.addressed(
+            self.schedule.questions, agent, self.schedule.current or next(being_read, None)
+        )
         if not name or turn.is_late:
             self.waiting.add(key, turn)
         elif turn.outcome == "stop":
@@ -269,7 +278,10 @@ class Core:
             self.turns.notices.append(_STILL_ON.format(name=address.proper(name)))
             self.turns.settle()
             return "refused"
-        elif asking and asking.takes(turn):
+        elif agent and self._reads(turn, agent, asking, control):
+            self.turns.settle()
+            return "control"
+        elif asking and asking.takes(self._beside_reading(turn)):
             self.waiting.last = None
             return "answer"
         elif control and self._control(control, agent):
@@ -281,8 +293,33 @@ class Core:
                 self._out.append(c.Halt(key))
             elif is_kill and agent and agent.is_direct and self._is_working(agent):
                 self.turns.notices.append(_ONLY_HELD.format(name=address.proper(name)))
+            if agent:
+                turn.notes += agent.reading.note() * (self.schedule.read_at is not None)
+                agent.reading.note_remark()
             self._pass_on(key, turn)
         return "delivered"
+
+    def _reads(self, turn: Turn, agent: Agent, asking: Asking | None, control: Control | None) -> bool:
+        """Whether the words are a move in what is on screen. A permission stays open, and is put again."""
+        rules, reading = self.turns.between, agent.reading
+        words = reading.take(
+            turn.raw_text,
+            control,
+            rules,
+            asking.request.question.details if asking else None,
+            is_heard=self.schedule.read_at is not None,
+        )
+        if words is None:
+            return False
+        self.schedule.read(words, listens=bool(reading.step) and (reading.has_more or not asking))
+        self._out.append(c.Marked(reading.step.place, reading.step.written) if reading.step else c.Marked())
+        if asking:
+            asking.step(Step.CALLED)
+        return True
+
+    def _beside_reading(self, turn: Turn) -> Turn:
+        """A yes in the middle of a reading was not asked for, so it only brings the question back."""
+        return turn if self.schedule.read_at is None else replace(turn, arrived="meanwhile")
 
     def _pass_on(self, key: str | None, turn: Turn) -> None:
         """A correction goes to the agent as it was said. vocal only learns the word from it."""
@@ -321,6 +358,8 @@ class Core:
             case Control.DOING:
                 is_working = agent and self._is_working(agent)
                 words = (agent.doing or "I'm thinking.") if agent and is_working else "I'm waiting for you."
+            case Control.HELP if self.schedule.read_at is not None and agent and agent.reading.has_more:
+                words = guidance.IN_A_READING
             case Control.HELP if asking := questions.addressed(
                 self.schedule.questions, agent, self.schedule.current
             ):
@@ -341,6 +380,8 @@ class Core:
                 words = "I'm listening."
             case Control.MISSED:
                 words = self.turns.floor.missed.explain(address.proper(self.turns.between.name))
+            case _ if control in controls.MOVES:
+                return False
             case Control.SEND:
                 return self.turns.send_missed()
             case _:

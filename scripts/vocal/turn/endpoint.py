@@ -117,7 +117,10 @@ class Endpointer:
         rules, chosen = self.rules, pace.PACES[self.rules.pace]
         if heard is None:
             return chosen.unfinished_s, 0
-        if rules.agent_name and controls.find(heard.text, rules.agent_name):
+        control = controls.find(heard.text, rules.agent_name) if rules.agent_name else None
+        if control and rules.is_reading:
+            return pace.SHORT_PACES[rules.pace].hands_over_s, 0
+        if control and control not in controls.MOVES:
             return chosen.hands_over_s, 0
         if rules.end_word:
             said = phrases.before_end_word(heard.text, rules.end_word) is not None

@@ -2,6 +2,8 @@
 
 from vocal.turn.requests import Question
 
+IN_A_READING = "Say next, back, skip or repeat that. Read it gives the lines, and stop reading ends this."
+
 
 def for_question(question: Question) -> str:
     """The question is put again after it, and says how to approve a risk."""

@@ -25,6 +25,8 @@ class Rules:
     is_careful: bool = False
     """Nothing can hold the agent back once it has the words, so they wait until the user is surely done."""
     asks_permission: bool = False
+    is_reading: bool = False
+    """A step of what is on screen is being heard, so a word such as "next" is expected."""
     rate_wpm: int | None = None
     """Of the voice. None for one that has one speed."""
     ticks: bool = False
@@ -33,6 +35,7 @@ class Rules:
     """Of the cues, the one that says that it listens."""
     queue_wait_s: float = 120.0
     idle_s: float = 14_400.0
+    pronunciations: tuple[tuple[str, str], ...] = ()
 
     @property
     def name(self) -> str:
@@ -64,4 +67,5 @@ class Rules:
             ticks=settings.working_sound and settings.cues,
             queue_wait_s=settings.queue_wait_s,
             idle_s=settings.session_idle_s,
+            pronunciations=tuple(settings.pronunciations.items()),
         )

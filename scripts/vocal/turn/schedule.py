@@ -74,6 +74,18 @@ class Schedule:
         self._turn: Turn | None = None
         self._offers: dict[int, tuple[Call, Turn]] = {}
         self._answered_at, self._quiet_since = 0, 0.0
+        self.read_at: float | None = None
+        """When the last step of a reading began, until an agent has something said after it."""
+        self._step: tuple[str, bool] | None = None
+        self._is_reading = False
+
+    @property
+    def has_step(self) -> bool:
+        return self._step is not None
+
+    def read(self, words: str, *, listens: bool) -> None:
+        """Say a step of a reading, ahead of whoever has the room. They have it back when that goes quiet."""
+        self._step = words, listens
 
     def add(self, request: r.Converse | r.Collect, agent: Agent, now: float) -> None:
         self._waiting.age()
@@ -179,6 +191,7 @@ class Schedule:
         """A turn is over, and any words of it have gone where they belong."""
         if turn is not self._turn:
             return None
+        self._is_reading = False
         self._turn, job, notices = None, self.current, bool(self._turns.notices)
         is_cut_short = was_cut or notices or bool(turn.text) or turn.interrupted
         if isinstance(job, Asking):
@@ -254,6 +267,10 @@ class Schedule:
         phase = turns.floor.phase
         if phase is not Phase.LISTENING or turns.floor.claim:
             self._quiet_since = now
+        if self._is_reading and phase is Phase.LISTENING and not (turns.is_hearing or turns.floor.claim):
+            if turns.notices or any(one.at > (self.read_at or 0) for one in self._speakers()):
+                self._cut()
+            return
         if not job or turns.is_hearing or phase not in (Phase.SPEAKING, Phase.LISTENING):
             return
         # Words that were already under way were meant for whoever had the room before.
@@ -295,8 +312,10 @@ class Schedule:
         turns, job = self._turns, self.current
         job = job or next(iter(self._speakers() or self._in_line()), None)
         if self.is_ending:
+            self._step = None
+        if self.is_ending or self._step:
             job = None
-        if not job and not turns.notices:
+        if not job and not turns.notices and not self._step:
             return self._vacate()
         if self.room is False:
             self.room = c.Room.TAKE
@@ -316,9 +335,17 @@ class Schedule:
         notices, turns.notices = turns.notices, []
         if isinstance(job, Asking) or (job and job.rest):
             notices += self.speakers.introduce(job.agent)
+            self.read_at = None
         elif job and job.has_yielded:
             notices += self.speakers.introduce(job.agent, "Back in {}.")
-        if isinstance(job, Asking):
+        if self._step:
+            (step, listens), self._step, self.read_at, self._is_reading = self._step, None, now, True
+            # Without `listens` it can still be interrupted, and the room is free as soon as it ends.
+            rules = replace(turns.between, is_reading=True)
+            self._turn = turns.begin(0, rules, " ".join([*notices, step]), is_whole=listens)
+            if not listens:
+                turns.add("", is_last=True, awaits_answer=False)
+        elif isinstance(job, Asking):
             self.addressee = job.agent
             rules = replace(job.request.rules, asks_permission=not job.request.question.options)
             said = " ".join([*notices, job.begin(is_alone=turns.floor.scene.is_alone)])
@@ -337,6 +364,8 @@ class Schedule:
         """Fail the calls that can't be served."""
         turns = self._turns
         for call in self._in_line():
+            if self._is_reading and call.played.sounded_at and not turns.failure:
+                continue  # It has had the room, and nobody keeps it waiting but the user.
             if turns.failure and not turns.is_hearing:
                 self.answer(call, turns.failure)
             elif (

@@ -2,6 +2,7 @@ import { Hold } from "./hold.js";
 import { Line } from "./line.js";
 import { dismiss, notify, review } from "./notice.js";
 import * as questions from "./questions.js";
+import * as reading from "./reading.js";
 import { describe, KEEP_S } from "./states.js";
 import { $ } from "./web/dom.js";
 import { Conversation, Glance } from "./web/panel.js";
@@ -51,6 +52,7 @@ function draw() {
   document.title = `${asked.length ? "Answer needed" : title} · vocal`;
   $("project").textContent = view.projects?.join(", ") ?? "";
   questions.show(asked, !own && !microphoneIsOpen() && "unmute");
+  reading.show(own ? undefined : view.reading);
   $("so-far").textContent = own ? "" : (view.wordsSoFar ?? "");
   $("unfetched").textContent = !own && view.waiting ? `Waiting for ${view.name} to fetch that.` : "";
   $("empty").hidden = isOver() || $("lines").childElementCount > 0 || Boolean($("so-far").textContent);
