@@ -35,15 +35,20 @@ def _loudness(samples: Samples) -> float:
     return float(np.sqrt(np.sort(_powers(samples))[-_STEPS:].mean()))
 
 
-def lead_in(samples: Samples) -> Samples:
-    """Two English words to put before `samples`, as if said in the same room."""
+def room_tone(samples: Samples, length: int) -> Samples:
+    """The quietest part of `samples`, over and over. Zeros would upset the features' normalisation."""
     powers = _powers(samples)
     steps = max(1, min(_STEPS, len(powers) // 8))
     start = _STEP * int(np.convolve(powers, np.ones(steps), "valid").argmin())
-    room, words = samples[start : start + steps * _STEP], shipped("lead-in")
+    room = samples[start : start + steps * _STEP]
+    return np.resize(join([room, room[::-1]]), length)
+
+
+def lead_in(samples: Samples) -> Samples:
+    """Two English words to put before `samples`, as if said in the same room."""
+    words = shipped("lead-in")
     gain = np.float32(_LEAD_IN_GAIN * _loudness(samples) / _loudness(words))
-    mixed: Samples = gain * words + np.resize(join([room, room[::-1]]), len(words))
-    return mixed
+    return gain * words + room_tone(samples, len(words))
 
 
 class Speech(NamedTuple):

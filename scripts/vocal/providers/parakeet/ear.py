@@ -14,17 +14,18 @@ from vocal.providers.parakeet import clips
 from vocal.providers.parakeet.network import FRAME, FRAME_S, Network
 from vocal.providers.parakeet.search import Search
 from vocal.providers.parakeet.terms import Terms
-from vocal.providers.parakeet.tokens import Token, Tokens
+from vocal.providers.parakeet.tokens import Token, Tokens, folded
 
 _SHORT, _MAY_BE_SHORT = count(1.2), count(5)
 """The most speech that needs a lead-in, and the longest clip that is searched for so little."""
 _MARGIN = count(0.25)
 _DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
-_SURE = 0.8
+_ANSWERS = ("yes", "no", "stop")
+_SURE, _CLEAR, _INVENTED = 0.8, 0.6, 0.3
 _LEAST_SPEECH_S, _LEAST_SKIPPED_S, _LEAST_FOREIGN_S = 0.15, 0.5, 1.2
 _GAP_S = 0.8
-_SECOND_TRY = 0.5
-"""The confidence left to a word that a first try did not hear at all."""
+_DOUBTED = 0.5
+"""The share of its confidence that is left to a word on which the evidence disagrees."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,30 @@ def _mark(text: str, speech: clips.Speech) -> list[Word]:
     return [Word(text, speech.start / SPEECH_RATE_HZ, speech.end / SPEECH_RATE_HZ, 0.0)]
 
 
+def _said(words: Sequence[Word]) -> str:
+    return folded("".join(word.text for word in words))
+
+
+def _sureness(words: Sequence[Word]) -> float:
+    return min((word.confidence for word in words), default=0.0)
+
+
+def _is_expected(words: Sequence[Word], expected: Expected) -> bool:
+    """The model has habits for a short sound, such as "Yeah" and words of other languages, but not these."""
+    return bool(words) and _said(words) in (*_ANSWERS, *_DIGITS, folded(expected.name))
+
+
+def _doubted(words: Sequence[Word]) -> list[Word]:
+    return [replace(word, confidence=_DOUBTED * word.confidence) for word in words]
+
+
+def _reconciled(first: list[Word], second: list[Word], expected: Expected) -> list[Word]:
+    if _said(first) == _said(second):
+        return max(first, second, key=_sureness)
+    best = max(second, first, key=lambda words: (_is_expected(words, expected), bool(words)))
+    return best if _said(best) in _DIGITS else _doubted(best)
+
+
 class Ear:
     def __init__(self, folder: Path) -> None:
         self._network = Network(folder)
@@ -67,32 +92,51 @@ class Ear:
         return self._words(self._search(self._network.encode(samples), expected), samples)
 
     def _short(self, samples: Samples, speech: clips.Speech | None, expected: Expected) -> list[Word]:
-        start, end = (max(0, speech.start - _MARGIN), speech.end + _MARGIN) if speech else (0, len(samples))
-        clip, is_led = samples[start:end], expected.language == "en"
-        heard = (
-            self._after_lead_in(clip, clips.lead_in(samples), expected)
-            if is_led
-            else self.plainly(clip, expected)
+        """A word or two. Unless they are clear and expected, they are heard a second way."""
+        start, end = (
+            (max(0, speech.start - 2 * _MARGIN), speech.end + _MARGIN) if speech else (0, len(samples))
         )
+        clip, is_speech = samples[start:end], speech and speech.sure_s >= _LEAST_SPEECH_S
+        heard = self._lone(self._network.encode(clip), clip, expected)
+        if not (speech and _sureness(heard) >= _CLEAR and (len(heard) > 1 or _is_expected(heard, expected))):
+            again = self._after_lead_in(clip, expected) if expected.language == "en" else []
+            if not again and speech and (is_speech or expected.language != "en"):
+                again = self._framed(clip, expected)
+            heard = _reconciled(heard, again, expected)
         if not speech:
-            return heard if all(word.confidence >= _SURE for word in heard) else []
-        if not heard and speech.sure_s >= _LEAST_SPEECH_S:
-            again = self.plainly(clip, expected) if is_led else []
-            if not (heard := [replace(word, confidence=_SECOND_TRY * word.confidence) for word in again]):
-                return _mark(UNCLEAR, speech)
+            return heard if _sureness(heard) >= _SURE else []
+        if not heard and is_speech:
+            return _mark(UNCLEAR, speech)
+        if not is_speech and not _is_expected(heard, expected):
+            heard = _doubted(heard)
         return [word.later(start / SPEECH_RATE_HZ) for word in heard]
 
-    def _after_lead_in(self, clip: Samples, lead_in: Samples, expected: Expected) -> list[Word]:
-        """The predictor is not shown the lead-in's words. After them it would expect no more."""
-        frames = self._network.encode(join([lead_in, clip]))[len(lead_in) // FRAME :]
+    def _lone(self, frames: Samples, clip: Samples, expected: Expected) -> list[Word]:
         heard = self._words(self._search(frames, expected), clip)
-        if len(heard) == 1 and heard[0].confidence < _SURE:
+        if len(heard) == 1 and heard[0].confidence < _SURE and expected.language == "en":
             # Said alone, "for" is far less likely than "four".
-            again = self._words(
-                self._search(frames, replace(expected, terms=(*expected.terms, *_DIGITS))), clip
-            )
-            return again if len(again) == 1 else heard
+            again = self._words(self._search(frames, replace(expected, terms=_DIGITS)), clip)
+            return again if _said(again) in _DIGITS and not _is_expected(heard, expected) else heard
         return heard
+
+    def _after_lead_in(self, clip: Samples, expected: Expected) -> list[Word]:
+        """After English speech, the model takes a word for English, and noise for nothing.
+
+        The predictor is not shown the lead-in's words, as it would expect no more after them.
+        """
+        lead_in, cut = (
+            clips.lead_in(clip),
+            _MARGIN * (len(clip) > 3 * _MARGIN and peak(clip[:_MARGIN]) < 0.3 * peak(clip)),
+        )
+        frames = self._network.encode(join([lead_in, clip[cut:]]))[len(lead_in) // FRAME :]
+        return [word.later(cut / SPEECH_RATE_HZ) for word in self._lone(frames, clip[cut:], expected)]
+
+    def _framed(self, clip: Samples, expected: Expected) -> list[Word]:
+        """The model may hear nothing at all in speech that starts or ends abruptly."""
+        quiet = clips.room_tone(clip, 3 * FRAME) * np.float32(0.3)
+        frames = self._network.encode(join([quiet, clip, quiet]))
+        found = self._search(frames, expected)
+        return self._words([token._replace(frame=max(0, token.frame - 3)) for token in found], clip)
 
     def _with_skipped(self, heard: list[Word], samples: Samples, expected: Expected) -> Iterator[Word]:
         """Speech between the words is heard again by itself."""
@@ -102,13 +146,13 @@ class Ear:
             speech = clips.speech_in(gap, peak(samples)) if len(gap) >= count(_GAP_S) else None
             alone, found = replace(expected, before="", from_s=0), []
             if speech and speech.sure_s >= _LEAST_SKIPPED_S:
-                is_short = len(gap) == len(samples) or speech.end - speech.start < _SHORT
-                found = self._short(gap, speech, alone) if is_short else self.plainly(gap, alone)
+                is_short = speech.end - speech.start < _SHORT
+                found = self._short(gap, speech, alone) if is_short else self._framed(gap, alone)
                 found = found or _mark(UNCLEAR, speech)
             elif speech and speech.sure_s >= _LEAST_SPEECH_S and speech.start >= _MARGIN and not word:
                 # A last word after a pause, such as "stop". If it is unsure, it was a breath or a hum.
-                found = self._short(gap, speech._replace(sure_s=0), alone)
-                found = [one for one in found if one.confidence >= _SECOND_TRY]
+                found = self._short(gap, speech, alone)
+                found = [one for one in found if one.confidence >= _DOUBTED]
             yield from (one.later(start_s) for one in found)
             if word:
                 yield word
@@ -123,6 +167,11 @@ class Ear:
         heard = [self._tokens.word(group) for group in groups]
         ends_s = [*(word.start_s for word in heard[1:]), len(samples) / SPEECH_RATE_HZ]
         heard = [_fitted(word, end_s, samples) for word, end_s in zip(heard, ends_s, strict=False)]
+        # The model likes to finish a sentence that is cut off, with words that there was no time to say.
+        while (
+            heard and heard[-1].confidence < _INVENTED and count(heard[-1].start_s) > len(samples) - _MARGIN
+        ):
+            del heard[-1], groups[-1]
         forced = [at for at, group in enumerate(groups) if any(token.is_forced for token in group)]
         if len(forced) >= 3 and 2 * len(forced) > forced[-1] - forced[0]:
             start_s, end_s = heard[forced[0]].start_s, heard[forced[-1]].end_s

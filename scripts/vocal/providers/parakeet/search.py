@@ -6,9 +6,8 @@ changes no word but into itself, and with no terms the search is greedy.
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,23 +21,38 @@ _BEAM = 10
 _BRANCHES = 3
 _SLACK = 3.0
 """A path may trail by this much more than it can gain, as the leader may yet pay for the same sound."""
+_SURE = math.log(0.9)
 _MOST_IN_A_FRAME = 10
 
 
-@dataclass(frozen=True, slots=True)
-class _Path:
+class _Begun(NamedTuple):
+    """A term under way."""
+
+    letters: str
+    first: int
+    """The place of its first token."""
+    score: float
+    """The path's, before that token."""
+
+
+class _Path(NamedTuple):
     frame: int
-    tokens: tuple[Token, ...] = ()
-    score: float = 0.0
-    """Its log probability, with the bonuses that it has earned."""
-    begun: tuple[tuple[str, int], ...] = ()
-    """The terms under way: the letters so far, and the place of the first token."""
-    owes: bool = False
-    """It left the likeliest way for one of those."""
-    memory: Any = None
+    memory: Any
     """The predictor's output and state."""
     is_behind: bool = False
     """The predictor has not yet seen the last token."""
+    tokens: tuple[Token, ...] = ()
+    score: float = 0.0
+    begun: tuple[_Begun, ...] = ()
+    owes: bool = False
+    """It left the likeliest way for one of the terms that it has begun."""
+    last_term: tuple[str, int] = ("", 0)
+    """Its letters, and the place after its last token."""
+
+
+def _boosted(logprob: float, bonus: float) -> float:
+    """With its odds raised by `bonus`. It stays a probability, so adding a term to a path never pays."""
+    return -math.log1p(math.expm1(min(-logprob, 100)) * math.exp(-bonus))
 
 
 class Search:
@@ -46,18 +60,12 @@ class Search:
         self, network: Network, tokens: Tokens, terms: Terms, barred: Any, before: Sequence[int]
     ) -> None:
         """`before` has the tokens that came before the first frame."""
-        self._before, self._opens = before, not before
+        self._before = before
         self._network, self._tokens, self._terms, self._barred = network, tokens, terms, barred
 
     def run(self, frames: Samples, first: int) -> tuple[Token, ...]:
         """The tokens from frame `first` on."""
-        states, begun = np.zeros((1, STATE_WIDTH), np.float32), _Path(first).begun
-        for token in (BLANK, *self._before):
-            expected, states = self._network.predict([token], states)
-        for token in self._before:
-            begun = self._going_on(begun, token, 0, may_begin=True)
-        begun = tuple(one for one in begun if one[0] not in self._terms.bonus)
-        paths = [_Path(first, begun=begun, memory=(expected[0], states[0]))]
+        paths = [self._start(first)]
         while (frame := min(path.frame for path in paths)) < len(frames):
             give_up_if_stale()
             due = self._predicted([path for path in paths if path.frame == frame])
@@ -69,102 +77,125 @@ class Search:
         ended = (path for path in map(self._at_word_end, paths) if not path.owes)
         return max(ended, key=lambda path: path.score).tokens
 
+    def _start(self, frame: int) -> _Path:
+        states = np.zeros((1, STATE_WIDTH), np.float32)
+        for token in (BLANK, *self._before):
+            expected, states = self._network.predict([token], states)
+        path = _Path(frame, (expected[0], states[0]))
+        for token in self._before:
+            path = path._replace(begun=self._going_on(path, token))
+        return path._replace(begun=tuple(one for one in path.begun if one.letters not in self._terms.bonus))
+
     def _predicted(self, paths: list[_Path]) -> list[_Path]:
         if not (behind := [path for path in paths if path.is_behind]):
             return paths
         states = np.stack([path.memory[1] for path in behind])
         memories = zip(*self._network.predict([path.tokens[-1].id for path in behind], states), strict=True)
         return [
-            replace(path, memory=next(memories), is_behind=False) if path.is_behind else path
+            path._replace(memory=next(memories), is_behind=False) if path.is_behind else path
             for path in paths
         ]
 
     def _steps(self, path: _Path, logprobs: Any, strides: Any) -> Iterator[_Path]:
-        is_forced = bool(self._barred[logprobs.argmax()])
-        logprobs = np.where(self._barred, -np.inf, logprobs)
-        if is_forced:
+        if is_forced := bool(self._barred[logprobs.argmax()]):
             # There is a token here, and the doubt is only which of those that are allowed.
+            logprobs = np.where(self._barred, -np.inf, logprobs)
             logprobs[BLANK] = -np.inf
             logprobs -= np.logaddexp.reduce(logprobs)
-        best = int(logprobs.argmax())
-        stride = int(strides.argmax())
+        best, stride = int(logprobs.argmax()), int(strides.argmax())
         # The likeliest stride is that of the likeliest token. The pieces of a term may fall elsewhere.
         moves = [(at, cost) for at, cost in enumerate(strides.tolist()) if cost > -_SLACK]
         if best == BLANK or path.owes:
             for frames, cost in moves if path.owes else [(stride, 0.0)]:
                 score = path.score + float(logprobs[BLANK]) + cost
-                yield replace(path, frame=path.frame + max(1, frames), score=score)
+                yield path._replace(frame=path.frame + max(1, frames), score=score)
         # A term never puts a word where the model hears none.
         if best == BLANK and not path.owes:
             return
-        open_terms = {letters for letters, _ in path.begun} | {""}
-        spelling = np.concatenate([self._terms.next_tokens(letters) for letters in open_terms])
-        spelling = spelling[logprobs[spelling] > logprobs[best] - self._terms.reach.get("", 0) - _SLACK]
-        choices = {self._tokens.sound(best): best} if best != BLANK else {}
-        for token in spelling[np.argsort(-logprobs[spelling])].tolist():
-            if len(choices) <= _BRANCHES:
-                choices.setdefault(self._tokens.sound(token), token)
         stays = path.tokens[-_MOST_IN_A_FRAME:]
         is_stuck = len(stays) == _MOST_IN_A_FRAME and stays[0].frame == path.frame
-        for token in choices.values():
-            logprob = float(np.logaddexp.reduce(logprobs[self._tokens.alike[self._tokens.sound(token)]]))
-            is_free = token == best and not path.owes
-            for frames, cost in moves if not is_free or self._goes_on(path, token) else [(stride, 0.0)]:
-                found = Token(token, path.frame, max(frames, is_stuck), min(0.0, logprob), is_forced)
-                is_best = token == best and frames == stride
-                yield from self._with_token(replace(path, score=path.score + cost), found, is_best=is_best)
+        for token in self._choices(path, logprobs, best):
+            alike = self._tokens.alike[self._tokens.sound(token)]
+            logprob = min(0.0, float(np.logaddexp.reduce(logprobs[alike])))
+            is_word_end = self._tokens.pieces[token][0] == " " or not self._tokens.letters[token]
+            now = self._at_word_end(path) if is_word_end else path
+            begun = self._going_on(now, token)
+            is_sure = token == best and not now.owes and logprob > _SURE
+            for frames, cost in moves if begun and not is_sure else [(stride, 0.0)]:
+                owes = now.owes or token != best or frames != stride
+                found = Token(token, path.frame, max(frames, is_stuck), logprob, is_forced)
+                if begun or not owes:
+                    tokens, score = (*now.tokens, found), now.score + logprob + cost
+                    yield _Path(
+                        path.frame + found.frames,
+                        path.memory,
+                        True,
+                        tokens,
+                        score,
+                        begun,
+                        owes,
+                        now.last_term,
+                    )
 
-    def _goes_on(self, path: _Path, token: int) -> bool:
-        """Whether `token` spells part of a term, and not yet the whole of one."""
-        begun = self._going_on(path.begun, token, 0, may_begin=True)
-        return bool(begun) and not any(letters in self._terms.bonus for letters, _ in begun)
+    def _choices(self, path: _Path, logprobs: Any, best: int) -> Iterable[int]:
+        """The likeliest token, and the likeliest of those that spell a term, in one case each."""
+        choices = {self._tokens.sound(best): best} if best != BLANK else {}
+        open_terms = {"", *(one.letters for one in path.begun)}
+        spelling = np.concatenate([self._terms.next_tokens(letters) for letters in open_terms])
+        spelling = spelling[logprobs[spelling] > -self._terms.reach.get("", 0) - _SLACK]
+        for token in spelling[np.argsort(-logprobs[spelling])].tolist():
+            if len(choices) > _BRANCHES:
+                break
+            choices.setdefault(self._tokens.sound(token), token)
+        return choices.values()
 
-    def _with_token(self, path: _Path, token: Token, *, is_best: bool) -> Iterator[_Path]:
-        is_word_end = self._tokens.pieces[token.id][0] == " " or not self._tokens.letters[token.id]
-        if is_word_end:
-            path = self._at_word_end(path)
-        begun = self._going_on(path.begun, token.id, len(path.tokens), may_begin=not path.owes)
-        owes = path.owes or not is_best
-        if begun or not owes:
-            tokens, score = (*path.tokens, token), path.score + token.logprob
-            yield _Path(path.frame + token.frames, tokens, score, begun, owes, path.memory, is_behind=True)
-
-    def _going_on(
-        self, begun: tuple[tuple[str, int], ...], token: int, place: int, *, may_begin: bool
-    ) -> tuple[tuple[str, int], ...]:
-        tried = (*begun, ("", place)) if may_begin else begun
-        return tuple((more, first) for letters, first in tried if (more := self._terms.after(letters, token)))
-
-    def _bonus(self, path: _Path, letters: str, first: int) -> float:
-        is_call = (
-            letters == self._terms.name
-            and self._opens
-            and len(self._tokens.by_word(path.tokens[:first])) <= 1
+    def _going_on(self, path: _Path, token: int) -> tuple[_Begun, ...]:
+        tried = path.begun if path.owes else (*path.begun, _Begun("", len(path.tokens), path.score))
+        return tuple(
+            one._replace(letters=more) for one in tried if (more := self._terms.after(one.letters, token))
         )
-        return FOR_A_CALL if is_call else self._terms.bonus.get(letters, 0.0)
+
+    def _gain(self, path: _Path, term: _Begun, bonus: float) -> float:
+        logprob = min(0.0, path.score - term.score)
+        return _boosted(logprob, bonus) - logprob
+
+    def _bonus(self, path: _Path, term: _Begun) -> float:
+        if term.letters == path.last_term[0] and term.first <= path.last_term[1] + 1:
+            return 0.0  # The model stutters readily.
+        is_name = term.letters == self._terms.name and not self._before
+        if is_name and len(self._tokens.by_word(path.tokens[: term.first])) <= 1:
+            return FOR_A_CALL
+        return self._terms.bonus.get(term.letters, 0.0)
 
     def _at_word_end(self, path: _Path) -> _Path:
         """With the bonus of a term that ends here. Its tokens become as sure as the bonus makes them."""
-        bonus, first = max(((self._bonus(path, *one), one[1]) for one in path.begun), default=(0, 0))
-        if not bonus or not path.tokens or not self._tokens.letters[path.tokens[-1].id]:
+        whole = [(bonus, term) for term in path.begun if (bonus := self._bonus(path, term))]
+        if not whole or not path.tokens or not self._tokens.letters[path.tokens[-1].id]:
             return path
-        logprob = min(sum(token.logprob for token in path.tokens[first:]), -1e-9)
-        share = math.log1p(math.expm1(-logprob) * math.exp(-bonus)) / -logprob
-        surer = (token._replace(logprob=token.logprob * share) for token in path.tokens[first:])
-        return replace(path, tokens=(*path.tokens[:first], *surer), score=path.score + bonus, owes=False)
+        bonus, term = max(whole)
+        logprob = min(sum(token.logprob for token in path.tokens[term.first :]), -1e-9)
+        share = _boosted(logprob, bonus) / logprob
+        surer = (token._replace(logprob=token.logprob * share) for token in path.tokens[term.first :])
+        return path._replace(
+            tokens=(*path.tokens[: term.first], *surer),
+            score=path.score + self._gain(path, term, bonus),
+            owes=False,
+            last_term=(term.letters, len(path.tokens)),
+        )
 
     def _pruned(self, paths: list[_Path]) -> list[_Path]:
         if len(paths) == 1:
             return paths
 
         def hope(path: _Path) -> float:
-            return path.score + max((self._terms.reach[letters] for letters, _ in path.begun), default=0)
+            gains = (self._gain(path, term, self._terms.reach[term.letters]) for term in path.begun)
+            return path.score + max(gains, default=0)
 
         leader = max((path for path in paths if not path.owes), key=lambda path: path.score)
         # Paths that have come together again will go on alike, so the better one is enough.
         kept: dict[object, _Path] = {}
-        for path in sorted(paths, key=hope, reverse=True):
-            if path is leader or (len(kept) < _BEAM and hope(path) > leader.score - _SLACK):
+        for hoped, path in sorted(zip(map(hope, paths), paths, strict=True), key=lambda pair: -pair[0]):
+            if path is leader or (len(kept) < _BEAM and hoped > leader.score - _SLACK):
                 ending = tuple(token.id for token in path.tokens[-2:])
-                kept.setdefault((path.frame, ending, path.owes, *(one[0] for one in path.begun)), path)
+                kept.setdefault((path.frame, ending, path.owes, *(one.letters for one in path.begun)), path)
         return list(kept.values())
