@@ -24,7 +24,7 @@
 # [tool.uv]
 # override-dependencies = ["torch; sys_platform == 'never'"]
 # ///
-"""Transcribe the microphone or a file with Whisper."""
+"""Transcribe the microphone or a file on this machine, with Parakeet or Whisper."""
 
 from vocal.cli import runner
 

@@ -8,7 +8,7 @@ from typing import Any
 from vocal.audio import vad
 from vocal.audio.files import Recording
 from vocal.audio.samples import SPEECH_RATE_HZ
-from vocal.providers import longform, registry
+from vocal.providers import longform, recognizers, registry
 from vocal.settings import Settings
 from vocal_bench import corpus, scores, trials
 from vocal_bench.candidates import Candidate
@@ -22,7 +22,7 @@ class Recognition:
         self._settings = settings
 
     def load(self) -> dict[str, str]:
-        self._engine = registry.transcriber(self._settings)
+        self._engine = registry.transcriber(recognizers.for_files(self._settings))
         self._engine.load()
         vad.load()
         return {"stt": self._engine.model_id}

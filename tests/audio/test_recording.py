@@ -80,6 +80,17 @@ def test_joined_mp3s_are_read_whole(tmp_path, spoken, hear):
     assert words(hear(joined).text) == words(f"{FIRST} {SECOND}")
 
 
+def test_an_mp3_that_goes_on_at_a_higher_bit_rate_is_not_taken_for_cut_off(tmp_path, spoken, hear):
+    for text, layout, bit_rate in [(FIRST, "mono", 32_000), (SECOND, "stereo", 160_000)]:
+        with av.open(tmp_path / f"{layout}.mp3", "w") as out:
+            stream = out.add_stream("libmp3lame", rate=16_000, layout=layout, bit_rate=bit_rate)
+            frame = av.AudioFrame.from_ndarray(np.pad(spoken(text), 8000)[None], "flt", "mono")
+            frame.sample_rate, frame.pts = 16_000, 0
+            out.mux(stream.encode(frame) + stream.encode(None))
+    joined = (tmp_path / "mono.mp3").read_bytes() + (tmp_path / "stereo.mp3").read_bytes()
+    assert words(hear(joined).text) == words(f"{FIRST} {SECOND}")
+
+
 def test_a_gap_in_the_timestamps_loses_neither_words_nor_time(spoken, hear):
     data = muxed("webm", "libopus", [(0, np.pad(spoken(FIRST), (0, 8000))), (30, spoken(SECOND))])
     heard = hear(data)

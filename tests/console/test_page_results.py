@@ -119,7 +119,7 @@ def test_a_download_is_asked_for_and_can_be_cancelled(visit, console, recording)
     visit.expected_statuses = {400}
     page, model = visit(), "Recognition model"
     note = page.locator("#pace-recorder")
-    page.get_by_label("Language").fill("de")
+    page.get_by_label("Language").fill("ja")
     choose(page, "pace", recording("Fix it."))
     expect(note).to_contain_text("openai/whisper-base (about 290 MB)")
     page.get_by_label(model).fill("smal")

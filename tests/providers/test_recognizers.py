@@ -141,7 +141,13 @@ def test_a_machine_that_cannot_have_it_downloads_nothing(new_user, monkeypatch, 
         monkeypatch.setenv(lack, "1")
     recognizers.fetch(Settings(), pytest.fail)
     assert not background.is_running(PARAKEET) and lack in recognizers.outlook(Settings())
-    assert registry.transcriber(Settings()).model_id == QUICK
+    assert registry.transcriber(recognizers.eventual(Settings())).model_id == QUICK
+
+
+def test_installing_for_offline_use_fetches_parakeet(new_user):
+    new_user.hub.is_down = True
+    failed = vocal("models", "install")
+    assert failed.returncode == 4 and "nvidia/parakeet" in failed.stderr
 
 
 @pytest.mark.parametrize(

@@ -109,7 +109,7 @@ class Recording:
         self._length_is_exact = (
             kind == "flac"
             or "m4a" in kind
-            or (kind == "mp3" and (b"Xing" in head or b"Info" in head))
+            or (kind == "mp3" and size < _mp3_bytes(head))
             or ("webm" in kind and len(self._container.streams) == 1)
         )
 
@@ -227,6 +227,12 @@ def _sound_chunk(file: BinaryIO) -> range:
             return range(file.tell(), file.tell() + length)
         file.seek(length + length % 2, io.SEEK_CUR)
     return range(0)
+
+
+def _mp3_bytes(head: bytes) -> int:
+    """How long an MP3 says that it is, or 0. Where more follows, as in joined files, its length is a guess."""
+    found = re.search(rb"(?:Xing|Info)\0\0\0[\x03\x07\x0b\x0f].{4}(.{4})", head, re.DOTALL)
+    return found.start() + int.from_bytes(found[1]) if found else 0
 
 
 def _wav_goes_on(file: BinaryIO, end: int, size: int) -> bool:

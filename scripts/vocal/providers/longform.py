@@ -18,7 +18,7 @@ from vocal.audio.samples import SPEECH_RATE_HZ, Framer, Samples, count, join, pe
 from vocal.audio.vad import FRAME, SPEECH_OFF, SPEECH_ON, Vad
 from vocal.errors import UsageError
 from vocal.providers import missed
-from vocal.providers.base import Segment, Transcriber, Transcript, Word, WordTimer
+from vocal.providers.base import Follower, Segment, Transcriber, Transcript, Word, WordTimer
 from vocal.providers.missed import Window
 
 Timed = TypeVar("Timed", Segment, Word)
@@ -109,11 +109,11 @@ def windows(blocks: Iterable[Samples]) -> Iterator[Window]:
 
 
 def _heard(
-    found: Iterable[Window], hear: Callable[[Samples], Transcript], sides: Sides | None
+    found: Iterable[Window], hear: Callable[[Samples], Transcript], sides: Sides | None, at_once: int
 ) -> Iterator[tuple[Window, Transcript]]:
-    """In order. The next window is read and cut while the engine has this one."""
+    """In order. The next window is read and cut while the engine has those before it."""
     jobs: deque[tuple[Window, Future[list[Transcript]]]] = deque()
-    workers = ThreadPoolExecutor(1, "longform")
+    workers = ThreadPoolExecutor(at_once, "longform")
 
     def oldest() -> Iterator[tuple[Window, Transcript]]:
         window, job = jobs.popleft()
@@ -123,7 +123,7 @@ def _heard(
         for window in found:
             apart = sides.between(window.start_s, len(window.samples)) if sides else []
             jobs.append((window, workers.submit(copy_context().run, missed.everything, window, apart, hear)))
-            if len(jobs) > 1:
+            if len(jobs) > at_once:
                 yield from oldest()
         while jobs:
             yield from oldest()
@@ -156,7 +156,9 @@ def transcribe_blocks(
     )
     if word_times and isinstance(transcriber, WordTimer):
         hear = partial(transcriber.time_words, terms=terms)
-    for window, part in _heard(windows(counted()), hear, sides):
+    # Parts of a pass use one core only, and a second pass fills the others meanwhile.
+    at_once = 2 if isinstance(transcriber, Follower) else 1
+    for window, part in _heard(windows(counted()), hear, sides, at_once):
         if word_times and not part.words:
             raise UsageError(
                 f"{transcriber.model_id} does not say when each word was spoken.",

@@ -121,6 +121,12 @@ def _obstacle(settings: Settings, name: str) -> str | None:
     return None
 
 
+def eventual(settings: Settings) -> Settings:
+    """Settings that keep to the model that will hear once every download that is due is done."""
+    name = awaited(settings)
+    return only(settings, larger(settings)) if name and not _obstacle(settings, name) else chosen(settings)
+
+
 def fetch(settings: Settings, tell: Callable[[str], None] | None = None) -> None:
     """Have the larger model fetched in the background, if that is due. It returns at once.
 

@@ -41,8 +41,10 @@ def run(args: argparse.Namespace) -> None:
     if args.action == "repair":
         if not (names := names or catalogue.cached(settings)):
             log.info("There is no model in the cache.")
-    elif args.action != "list" and not (names := names or catalogue.needed(settings)):
-        log.info("These settings need no model from the cache.")
+    elif args.action != "list":
+        wanted = recognizers.eventual(settings) if args.action == "install" else settings
+        if not (names := names or catalogue.needed(wanted)):
+            log.info("These settings need no model from the cache.")
     for name in names:
         if args.action == "install":
             catalogue.install(name)

@@ -29,7 +29,7 @@ function showProvider() {
   const { model } = state.keysOf("stt");
   state.bind($("stt-model"), model);
   $("stt-model").placeholder = state.saved.defaults[model] ?? "The default for the language";
-  $("stt-model").setAttribute("list", state.chosen("stt") === "local" ? "whisper-models" : "");
+  $("stt-model").setAttribute("list", state.chosen("stt") === "local" ? "stt-models" : "");
 }
 
 async function listDevices() {

@@ -112,8 +112,9 @@ function draw({ keys, models, profile }) {
   const lacking = models.filter((model) => model.inUse && model.state !== "installed").length;
   const installed = models.filter((model) => model.state === "installed").length;
   $("models-summary").textContent = `${installed} installed${lacking ? `, ${lacking} to download on first use` : ""}`;
-  const whispers = models.filter((model) => /whisper/i.test(model.name));
-  $("whisper-models").replaceChildren(...whispers.map(({ name, about }) => option(name.replace(/^[^/]+\//, ""), about)));
+  const recognizers = models.filter((model) => /whisper|parakeet/i.test(model.name));
+  const valueOf = (name) => (/parakeet/.test(name) ? "parakeet" : name.replace(/^[^/]+\//, ""));
+  $("stt-models").replaceChildren(...recognizers.map(({ name, about }) => option(valueOf(name), about)));
 }
 
 async function poll() {
