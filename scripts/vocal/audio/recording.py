@@ -230,7 +230,7 @@ def _sound_chunk(file: BinaryIO) -> range:
 
 
 def _mp3_bytes(head: bytes) -> int:
-    """How long an MP3 says that it is, or 0. Where more follows, as in joined files, its length is a guess."""
+    """How long an MP3 says that it is, or 0. Where more follows, as in joined files, FFmpeg guesses."""
     found = re.search(rb"(?:Xing|Info)\0\0\0[\x03\x07\x0b\x0f].{4}(.{4})", head, re.DOTALL)
     return found.start() + int.from_bytes(found[1]) if found else 0
 

@@ -23,6 +23,8 @@ _FORMAT_VERSION = 1
 FIRST_RETRY_S = 300.0
 _LONGEST_RETRY_S = 24 * 3600.0
 _LOOK_S = 0.25
+_LEAST_SHOWN_BYTES = 10**7
+"""A small file that comes before the weights would show as 100%."""
 
 
 @dataclass(frozen=True)
@@ -106,8 +108,9 @@ def work(name: str, job: Callable[[], bool]) -> None:
     def display(label: str, total: float | None, unit: progress.Unit) -> Iterator[progress.Update]:
         def update(done: float) -> None:
             nonlocal record
-            step = "downloading" if label.startswith("Downloading") else "converting"
-            record = replace(record, step=step, share=min(done / total, 1) if total else None)
+            if total and (unit != "bytes" or total >= _LEAST_SHOWN_BYTES):
+                step = "downloading" if unit == "bytes" else "converting"
+                record = replace(record, step=step, share=min(done / total, 1))
 
         yield update
 
