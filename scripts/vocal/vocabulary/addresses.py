@@ -103,8 +103,10 @@ def files(text: str) -> Iterator[Edit]:
         known = heard.extensions(found[2].lower())
         # Of "dot text" and "dot log", only a file that exists shows that it is no attribute.
         is_extension = known and (known[0] in ("py", "pdf", "json") or not english.is_common(found[2]))
-        # After any other word, the file's name may have begun earlier.
+        # Beside any other word, the name may have begun earlier or may go on.
         before = text[: found.start()][-40:].lower().split()
+        after = re.findall(r"^ (\w+)", text[found.end() :][:40].lower())
         is_whole = len(before) < 2 or before[-1] in grammar.SMALL_WORDS
+        is_whole = is_whole and (grammar.SMALL_WORDS | grammar.FINITE | {"file"}).issuperset(after)
         if is_extension and is_whole and found[1].lower() not in grammar.SMALL_WORDS | grammar.VERBS:
             yield found.start(), found.end(), f"{found[1]}.{known[0]}"

@@ -73,7 +73,7 @@ def cue(phrase: Phrase) -> str:
         return phrase.before(2)
     if after in CUES and (before in _DEFINITE or (not before and phrase.after(2) in FINITE)):
         return after
-    if before not in CUES or first in _DETERMINERS:
+    if before not in CUES or first in _DETERMINERS or phrase.before(2) in ("a", "an"):
         return ""
     # "The function X returns" has its verb, so X is a name.
     if after in FINITE:

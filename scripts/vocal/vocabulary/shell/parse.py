@@ -24,7 +24,7 @@ _MOST_PIECES = 40
 _ALIKE_COST = 0.3
 _FREE_COST = 0.9
 _SPLIT_COST = 0.3
-_SIGNS = {"slash": "/", "forwardslash": "/", "dot": ".", "period": ".", "colon": ":", "underscore": "_"}
+_SIGNS = {"slash": "/", "forwardslash": "/", "dot": ".", "colon": ":", "underscore": "_"}
 _SIGNS |= {"tilde": "~", "caret": "^", "equals": "=", "plus": "+", "star": "*", "asterisk": "*"}
 _SIGNS |= {"atsign": "@", "pipe": "|", "andand": "&&", "doubleampersand": "&&", "greaterthan": ">"}
 _SIGN_SOUNDS = {sounds.accented("tilda"): ["~"], sounds.accented("carrot"): ["^"]}
@@ -169,7 +169,7 @@ class Parser:
         elif (
             word not in _SIGNS
             and word != "dash"
-            and (word not in _ENDINGS or (last.kind == "sign" and last.typed != "."))
+            and (word not in _ENDINGS or (last.kind == "sign" and last.typed in "/:=_-"))
         ):
             yield from self._free(at, word, last, wants_subcommand)
 
@@ -318,7 +318,9 @@ class Parser:
         said = list(takewhile(lambda word: word.text != STOP, stream.words[first + is_quoted :]))
         closing = re.search(r"(?:end|close|un)?quote|dashdash", "".join(word.text for word in said))
         end = said[0].start + closing.start() if closing else said[-1].end if said else 0
-        if kept := [word for word in said if word.end <= end]:
+        kept = [word for word in said if word.end <= end]
+        # With nothing to close it, "and then push it" may be the message or the next order.
+        if kept and (closing or not any(word.text in ("and", "then", "but") for word in kept)):
             message = "".join(
                 (", " if word.follows_comma else " " * word.is_apart) + word.written for word in kept
             ).lstrip(", ")
