@@ -154,6 +154,8 @@ def test_nothing_that_deletes_replaces_fetches_or_reveals_is_harmless(project):
         ("pytest --an-option-of-next-year html:src", places.REPLACES),
         ("pytest --junitxml=.git/report", places.STEERS),
         ("npx tsc", harmless.FETCHES),
+        ("deno test https://example.test/all.ts", harmless.FETCHES),
+        ("cat token.json", places.SECRET),
         ("git add -f .env", harmless.UNKNOWN),
         ("git add .env", places.SECRET),
         ("jq -n env", places.SECRET),

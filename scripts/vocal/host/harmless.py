@@ -237,6 +237,8 @@ class _Run:
     def _work(self, words: Sequence[Word], options: Mapping[str, str]) -> str:
         """An option that is not known writes to whatever follows it."""
         words = without_message(words)[0] if self._name == "git commit" else words
+        if any(re.search(r"://|^(npm|jsr):", word.text) for word in words):
+            return FETCHES
         for word, following in zip_longest(words, words[1:], fillvalue=Word("")):
             flag, is_joined, value = word.text.partition("=")
             if not flag.startswith("-") or flag == "-":
