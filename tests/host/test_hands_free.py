@@ -98,7 +98,7 @@ def test_the_keyboard_still_works_and_a_plan_is_approved(host, room):
     project = host.project
     with room.tap("speaker") as tap, host("/vocal", as_skill=True, VOCAL_MAX_WAIT="4", **BY_COMMAND) as cli:
         day = Day(cli, room, tap)
-        cli.bash("touch first && sleep 3 && echo one two three four five six seven")
+        cli.bash("touch first && sleep 3 && date", "Make the first of the files, and wait a little")
         until(lambda: "Doyouwanttoproceed" in cli.screen and tap.sounding(0.05))
         time.sleep(0.5)  # The dialog ignores keys for a moment.
         cli.press("\r")

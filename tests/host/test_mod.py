@@ -95,7 +95,7 @@ def test_a_continuation_an_interruption_a_remark_escape_and_clear(host, room):
         cli.reply("They pass.")
 
         user.answer("Clear the conversation.")
-        user.answer("Yes.")
+        user.answer("Yes, I confirm, please go ahead.")
         user.answer("What is next?")
         fresh = cli.asked()
         assert has(fresh, "What is next") and ON in fresh and "penguins" not in json.dumps(cli.request)
@@ -143,5 +143,6 @@ def test_dialogs_by_keyboard_edits_for_good_and_plan_mode(host, room):
         cli.reply("Both are there.")
 
         user.answer("Enter plan mode.")
+        user.answer("Yes, I confirm, please go ahead.")
         user.answer("What is next?")
         assert "plan mode" in cli.asked().lower()
