@@ -45,9 +45,9 @@ def test_a_call_or_a_stop_arrives_whole(sitting, parts):
     assert words(between(sitting, *parts)[-1].text) == words(said)
 
 
-def test_a_correction_after_some_thought_keeps_its_no(sitting):
+def test_a_sentence_after_some_thought_needs_no_name(sitting):
     sitting.answer(script("Run the tests."), 0.3)
-    assert words(between(sitting, 4, "No.", 0.3, REST)[-1].text) == words(f"No. {REST}")
+    assert words(between(sitting, 5, REST)[-1].text) == words(REST)
 
 
 def test_a_remark_with_no_name_is_cued_listed_sent_on_request_and_then_forgotten(sitting):

@@ -136,7 +136,7 @@ class Ear:
             case c.Remember(as_whose) if self._matching:
                 self._matching.remember(self._prints, as_whose)
             case c.LeftOut() if command.reason.is_listed:
-                self.ledger.left_out(command, self._since(command.start - _ONSET * FRAME, command.end))
+                self.ledger.left_out(command, lambda start, end: self._since(start - _ONSET * FRAME, end))
             case c.Said(turn, fate) if turn.text:
                 self.ledger.said(turn, fate)
             case c.Recall(starts):

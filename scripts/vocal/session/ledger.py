@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from vocal.audio.samples import Samples
 from vocal.session.wire import Json
@@ -38,12 +38,23 @@ class Ledger:
             self._entries.remove(start[-1])
         self._entries.append(_Entry(self._now_s, fate, turn.text))
 
-    def left_out(self, left_out: c.LeftOut, frames: list[Samples]) -> None:
-        self._entries.append(_Entry(self._now_s, "left_out", None, left_out, frames))
+    def left_out(self, left_out: c.LeftOut, sound_of: Callable[[int, int], list[Samples]]) -> None:
+        """The floor judges each phrase by itself. Those that follow without a gap are one utterance."""
+        last = self._entries[-1].left_out if self._entries else None
+        if last and replace(left_out, start=last.start, end=last.end) == last and left_out.start <= last.end:
+            self._entries.pop()
+            left_out = replace(left_out, start=last.start)
+        self._entries.append(
+            _Entry(self._now_s, "left_out", None, left_out, sound_of(left_out.start, left_out.end))
+        )
 
     def take(self, starts: Collection[int]) -> list[Samples]:
-        """The sound of those that began at these positions, which are delivered after all."""
-        taken = [one for one in self._entries if one.left_out and one.left_out.start in starts]
+        """The sound of those that hold these positions, which are delivered after all."""
+        taken = [
+            one
+            for one in self._entries
+            if one.left_out and any(one.left_out.start <= at < one.left_out.end for at in starts)
+        ]
         self._entries = deque(one for one in self._entries if one not in taken)
         return [frame for one in taken for frame in one.frames]
 

@@ -58,7 +58,7 @@ def of(text: str, name: str) -> Consent | None:
     if refusal := _NO.match(said):
         rest = re.sub(rf"\b({_REFUSES})\b", "", said[refusal.end() :]).split()
         return Consent.NO if _AROUND_AN_ANSWER.issuperset(rest) else Consent.NO_BECAUSE
-    if text.rstrip().endswith(("?", "...", "…", "-", ",")):
+    if text.rstrip().endswith(("?", "...", "…", "-")):
         return None
     for pattern, standing in ((_ALL_EDITS, Consent.ALL_EDITS), (_ALWAYS, Consent.ALWAYS)):
         if pattern.fullmatch(said) and _NEGATIONS.isdisjoint(words(name)):

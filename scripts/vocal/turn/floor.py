@@ -487,7 +487,7 @@ class Floor:
             is_far_off = levels.is_faint and (levels.has_company or not speech.was_expected)
             is_users = speech.speaker is Speaker.USER or not (is_other or is_far_off or not speech.stands_out)
             is_told = {
-                Reason.OTHER_VOICE: speech.was_expected or speech.meaning.is_named,
+                Reason.OTHER_VOICE: speech.meaning.is_named or (speech.was_expected and not levels.is_faint),
                 Reason.UNCLEAR: is_users and speech.was_expected,
                 Reason.FOLLOWING: False,  # The reply goes on, which tells them.
             }.get(reason, is_users)

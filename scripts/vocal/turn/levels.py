@@ -131,7 +131,7 @@ class Levels:
         if len(older) < before:
             return None
         older_db = sorted(older)[len(older) * 9 // 10]  # One short word, such as the name, sets it too.
-        if surely and self.usual_db is not None and older_db > self.usual_db - _ANOTHER_DB:
+        if self.usual_db is not None and older_db > self.usual_db - _ANOTHER_DB:
             return None
         return self._onset(older_db + _ANOTHER_DB + surely, frames, within)
 
