@@ -95,6 +95,8 @@ def judge(meaning: Meaning, speaker: Speaker, now: Situation) -> Verdict | Reaso
         return Verdict.TAKE
     if is_far_off or (now.is_faint and speaker is not Speaker.USER and not now.is_answer):
         return _once_whole(Reason.FAINT, now)
+    if now.is_faint and meaning.is_doubtful and speaker is not Speaker.USER:
+        return _once_whole(Reason.UNCLEAR, now)
     if now.is_over_talk and meaning.follows_along:
         return _once_whole(Reason.FOLLOWING, now)
     asks_for_missed = {Control.SEND: now.can_send, Control.MISSED: now.has_missed, None: False}

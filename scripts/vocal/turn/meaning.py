@@ -8,8 +8,8 @@ from vocal.turn import address, controls, following, pace, phrases
 from vocal.turn.address import Stop
 from vocal.turn.controls import Control
 
-_LEAST_CONFIDENCE = 0.2
-"""A lone word under this is what the recogniser made of a noise, or of a mumble."""
+_LEAST_CONFIDENCE, _SURE = 0.2, 0.6
+"""A lone word under the first is what the recogniser made of a noise. So are faint words under the second."""
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class Meaning:
     words: int = 0
     is_noise: bool = False
     is_unclear: bool = False
+    is_doubtful: bool = False
     is_hesitation: bool = False
     follows_along: bool = False
     is_named: bool = False
@@ -42,6 +43,7 @@ def read(transcript: Transcript, name: str) -> Meaning:
         len(said),
         is_noise=fillers.is_noise(text),
         is_unclear=is_guess or text.strip(" .") == UNCLEAR,
+        is_doubtful=transcript.confidence < _SURE,
         is_hesitation=bool(said) and fillers.HESITATIONS.issuperset(said),
         follows_along=following.is_following(text),
         is_named=rest is not None,
