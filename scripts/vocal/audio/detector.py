@@ -15,7 +15,7 @@ from vocal.audio.vad import FRAME, SPEECH_OFF, SPEECH_ON, Vad
 _TELLS_AFTER = count(0.16)
 """Less of a burst may not show an echo whose delay is still unknown."""
 _SUSPECTED_FOR = count(0.13)
-"""One frame of speech holds the voice for this long, where a second sound is plain beside the echo."""
+"""The first frame of speech holds the voice for this long, where a second sound is plain beside the echo."""
 
 
 class Detector:
@@ -53,8 +53,9 @@ class Detector:
         flags = has_signal, self.echo.is_masking, self.echo.has_given_up
         frames = []
         for probability, samples in zip(self._vad.probabilities(join(detected)), kept, strict=True):
+            is_opening = self._start is None or self.position < self._suspected_until
             self._follow(probability)
-            if self.echo.has_second_sound and probability >= SPEECH_ON:
+            if is_opening and self.echo.has_second_sound and probability >= SPEECH_ON:
                 self._suspected_until = self.position + _SUSPECTED_FOR
             level_db = round(20 * math.log10(level(samples) + 1e-9), 2)
             frames.append((Frame(block.at, round(probability, 4), level_db, self._beyond, *flags), samples))
