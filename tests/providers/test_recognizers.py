@@ -186,11 +186,19 @@ def test_the_service_changes_over_by_itself_and_no_request_starts_a_download(new
     pool = Pool()
     assert pool.transcriber("whisper-1", None).model_id == QUICK and "parakeet" not in pool.models()
     new_user.arrive()
-    assert until(lambda: pool.loaded() == ["parakeet"], 120)
-    assert pool.transcriber("whisper-1", None).model_id == "parakeet"
+    assert until(lambda: pool._changing.model_id == "parakeet" and pool.loaded() == ["parakeet"], 120)
+    assert until(lambda: pool.transcriber("whisper-1", None).model_id == "parakeet", 30)
     assert pool.transcriber(QUICK, "en").model_id == QUICK
     assert not background.read(PARAKEET).attempts
     pool.changeover.close()
+
+
+def test_the_service_frees_whisper_when_a_session_has_changed_over(new_user):
+    pool = Pool()
+    pool.transcriber(QUICK, "en")
+    new_user.arrive()
+    pool.transcriber("parakeet", "en")
+    assert until(lambda: pool.loaded() == ["parakeet"], 30)
 
 
 def test_with_parakeet_there_whisper_is_never_fetched(new_user, whisper, spoken, tmp_path):

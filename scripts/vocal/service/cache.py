@@ -54,10 +54,10 @@ class EngineCache:
         """Unload a recogniser that has been replaced, once the utterances that began with it are over."""
         engine = registry.transcriber(settings)
         assert isinstance(engine, LocalModel)
-        key = engine.weights().key
+        self._asked_at[key := engine.weights().key] = time.monotonic()
 
         def when_unused() -> None:
-            while (left_s := self._asked_at.get(key, 0) + UNUSED_S - time.monotonic()) > 0:
+            while (left_s := self._asked_at[key] + UNUSED_S - time.monotonic()) > 0:
                 time.sleep(left_s)
             with self._lock:
                 self._kept["stt"].pop(key, None)

@@ -183,6 +183,17 @@ class Pool:
         return self._loaded(recognizers.only(settings, configured.get(model, model)), model in configured)
 
     def _loaded(self, settings: Settings, is_configured: bool = True) -> Transcriber:
-        return self._cache.keep(
-            "stt", settings, _on_disk(registry.transcriber(settings), is_configured, "model")
-        )
+        engine = _on_disk(registry.transcriber(settings), is_configured, "model")
+        is_new = engine.model_id not in self.loaded()
+        engine = self._cache.keep("stt", settings, engine)
+        # A session asks for the larger model by name, and may do so before any stock name has.
+        saved = dataclasses.replace(self.settings(), stt_provider="local", language=settings.language)
+        if (
+            is_new
+            and recognizers.larger(saved)
+            and recognizers.transcriber(saved).model_id == engine.model_id
+        ):
+            quick = recognizers.only(saved, saved.local_stt_model)
+            if registry.transcriber(quick).model_id != engine.model_id:
+                self._cache.release(quick)
+        return engine
