@@ -82,7 +82,8 @@ class Detector:
         is_due = end - self._looked_until >= (1 if is_over else max(FRAME, (end - start) // 5))
         is_settled = self._beyond >= NO_ECHO and self._looked_until - start >= _TELLS_AFTER
         if is_due and not is_settled:
-            steps = beyond_echo(self.echo.path, start // STEP, end // STEP)
+            is_second = self.echo.has_second_sound
+            steps = beyond_echo(self.echo.path, start // STEP, end // STEP, has_second_sound=is_second)
             self._beyond, self._looked_until = NO_ECHO if steps is None else steps * STEP, end
         if is_over:
             self._start = None

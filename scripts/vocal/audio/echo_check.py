@@ -66,8 +66,11 @@ def _gains(heard: Samples, expected: Samples, quantile: float) -> Samples:
     return gains
 
 
-def beyond_echo(path: EchoPath, start: int, end: int) -> int | None:
-    """The steps between two positions with another sound than our echo. None if no echo reaches there."""
+def beyond_echo(path: EchoPath, start: int, end: int, *, has_second_sound: bool = False) -> int | None:
+    """The steps between two positions with another sound than our echo. None if no echo reaches there.
+
+    A plain second sound hides the echo's delay, so that finding none is then no sign that it has moved.
+    """
     end = min(end, path.position)
     start = max(min(start, end - 1) - _LEAD, end - _LONGEST)
     reach = LONGEST_DELAY if path.delay is None else path.delay + _SLIP + _RINGING
@@ -78,7 +81,7 @@ def beyond_echo(path: EchoPath, start: int, end: int) -> int | None:
     delays = found | path.delays_since(start)
     if not delays:
         return None
-    is_steady = bool(found) and path.is_known and max(delays) - min(delays) <= 1
+    is_steady = (bool(found) or has_second_sound) and path.is_known and max(delays) - min(delays) <= 1
     earliest, latest = (min(delays) - 1, max(delays)) if is_steady else (min(delays) - 3, max(delays) + _SLIP)
     heard = _spectrogram(path.heard_between(start - _CONTEXT, end))
     played = _spectrogram(path.played_between(start - _CONTEXT - latest, end - earliest))

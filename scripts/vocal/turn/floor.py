@@ -485,7 +485,7 @@ class Floor:
             self.scene.note_doubt()
         if reason:
             is_far_off = levels.is_faint and (levels.has_company or not speech.was_expected)
-            is_users = speech.speaker is Speaker.USER or not (is_other or is_far_off or not speech.stands_out)
+            is_users = speech.speaker is Speaker.USER or not (is_other or is_far_off)
             is_told = {
                 Reason.OTHER_VOICE: speech.meaning.is_named or (speech.was_expected and not levels.is_faint),
                 Reason.UNCLEAR: is_users and speech.was_expected,
