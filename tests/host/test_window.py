@@ -232,6 +232,7 @@ def test_the_projects_own_command_is_run_and_the_model_answers_for_it(mod, desk)
     mod.host("ran", ok=True)
     assert mod.of("run") == [{"event": "run", "command": "precheck", "args": ""}]
     assert not mod.of("submit") and mod.spoken == "Slash precheck."
+    assert mod.window.submitted.strip() == "/precheck"  # So its prompt is not taken for a key.
 
 
 def test_what_the_host_lets_no_plugin_do_is_said(mod, desk):
@@ -269,3 +270,28 @@ def test_vocals_own_progress_follows_the_models_and_only_the_newest_is_said(mod,
         mod.host("progress", words=words)
     desk.wait(8)
     assert mod.spoken == "I see the fault. Next, the second edit."
+
+
+def test_a_remark_from_a_user_who_is_back_is_sent_once_and_the_request_is_still_asked(mod, desk):
+    mod.hear("Claude, mend it.")
+    job = desk.hook("permission", command="touch notes")
+    desk.wait(desk.rules.max_wait_s + 15)
+    desk.say("Claude, add a test too.")
+    desk.until_listening()
+    desk.say("Yes.")
+    assert desk.result(job)["hookSpecificOutput"]["decision"] == {"behavior": "allow"}
+    assert [order["text"] for order in mod.of("submit")][1:] == ["Claude, add a test too."]
+
+
+def test_a_subagents_request_does_not_cost_the_reply_its_answer(mod, desk):
+    mod.hear("Claude, mend it.")
+    mod.write("Which database?")
+    desk.until_listening()
+    desk.wait(1)
+    job = desk.hook("permission", command="touch notes", agent_id="x")
+    desk.until_said("May it?")
+    desk.say("Yes.")
+    desk.result(job)
+    desk.until_listening()
+    desk.say("The one for staging.")
+    assert mod.of("submit")[-1]["text"] == "The one for staging."

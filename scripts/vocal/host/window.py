@@ -242,7 +242,9 @@ class Window:
                 self._announce("I could not make that out. Please say it again.")
         name = self._view.name
         reads_on = bool(self._left_out) and asks.asks_for_more(turn.raw_text, name)
-        command = None if turn.replaces else asks.slash_command(turn.raw_text, name, self._listed)
+        # A command's arguments have their names as they are spelt.
+        said = () if turn.replaces else (turn.text, turn.raw_text)
+        command = next(filter(None, (asks.slash_command(text, name, self._listed) for text in said)), None)
         if turn.text and turn.outcome != "stop":
             self._announce(self._dialog)  # They are back, and nothing goes on until it is answered.
         if turn.text and turn.outcome != "stop" and not (reads_on or command):
