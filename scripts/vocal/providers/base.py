@@ -152,14 +152,6 @@ class Transcriber(Engine, Protocol):
 
 
 @runtime_checkable
-class Judge(Protocol):
-    """A transcriber that can also say how well given words fit the audio."""
-
-    def weigh(self, samples: Samples, texts: Sequence[str], *, terms: Sequence[str] = ()) -> list[float]:
-        """The log probability of each text, or nothing if the model can't tell."""
-
-
-@runtime_checkable
 class WordTimer(Protocol):
     """A transcriber that gives `words` only when it is asked for them, as not every server can."""
 

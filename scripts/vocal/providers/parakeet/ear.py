@@ -16,8 +16,8 @@ from vocal.providers.parakeet.search import Search
 from vocal.providers.parakeet.terms import Terms
 from vocal.providers.parakeet.tokens import Token, Tokens, folded
 
-_SHORT, _MAY_BE_SHORT = count(1.2), count(5)
-"""The most speech that needs a lead-in, and the longest clip that is searched for so little."""
+_SHORT, _FEW_WORDS = count(1.2), 3
+"""With no more speech than this, the model invents words, or takes them for another language."""
 _MARGIN = count(0.25)
 _DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _ANSWERS = ("yes", "no", "stop")
@@ -82,11 +82,15 @@ class Ear:
     def hear(self, samples: Samples, expected: Expected) -> list[Word]:
         if len(samples) < FRAME or not peak(samples[count(expected.from_s) :]):
             return []
-        if len(samples) < _MAY_BE_SHORT and not expected.before and not expected.from_s:
+        heard = self.plainly(samples, expected) if len(samples) > 2 * _SHORT else None
+        if len(heard or ()) <= _FEW_WORDS and not expected.before and not expected.from_s:
             speech = clips.speech_in(samples, peak(samples))
+            if not speech and heard is not None:
+                return heard if _sureness(heard) >= _SURE else []
             if not speech or speech.end - speech.start < _SHORT:
                 return self._short(samples, speech, expected)
-        return list(self._with_skipped(self.plainly(samples, expected), samples, expected))
+        heard = self.plainly(samples, expected) if heard is None else heard
+        return list(self._with_skipped(heard, samples, expected))
 
     def plainly(self, samples: Samples, expected: Expected) -> list[Word]:
         return self._words(self._search(self._network.encode(samples), expected), samples)
@@ -107,8 +111,9 @@ class Ear:
             return heard if _sureness(heard) >= _SURE else []
         if not heard and is_speech:
             return _mark(UNCLEAR, speech)
-        if not is_speech and not _is_expected(heard, expected):
-            heard = _doubted(heard)
+        if not is_speech:
+            heard = heard if _is_expected(heard, expected) else _doubted(heard)
+            heard = heard if _sureness(heard) >= _DOUBTED * _INVENTED else []
         return [word.later(start / SPEECH_RATE_HZ) for word in heard]
 
     def _lone(self, frames: Samples, clip: Samples, expected: Expected) -> list[Word]:

@@ -22,6 +22,8 @@ _BRANCHES = 3
 _SLACK = 3.0
 """A path may trail by this much more than it can gain, as the leader may yet pay for the same sound."""
 _SURE = math.log(0.9)
+_TOLL = math.log(0.8)
+"""What a branch pays at the least, so that no term replaces words of which the model is surer than this."""
 _MOST_IN_A_FRAME = 10
 
 
@@ -105,12 +107,12 @@ class Search:
         best, stride = int(logprobs.argmax()), int(strides.argmax())
         # The likeliest stride is that of the likeliest token. The pieces of a term may fall elsewhere.
         moves = [(at, cost) for at, cost in enumerate(strides.tolist()) if cost > -_SLACK]
-        if best == BLANK or path.owes:
-            for frames, cost in moves if path.owes else [(stride, 0.0)]:
+        if path.owes:
+            for frames, cost in moves:
                 score = path.score + float(logprobs[BLANK]) + cost
                 yield path._replace(frame=path.frame + max(1, frames), score=score)
-        # A term never puts a word where the model hears none.
-        if best == BLANK and not path.owes:
+        elif best == BLANK:  # A term never puts a word where the model hears none.
+            yield path._replace(frame=path.frame + max(1, stride))
             return
         stays = path.tokens[-_MOST_IN_A_FRAME:]
         is_stuck = len(stays) == _MOST_IN_A_FRAME and stays[0].frame == path.frame
@@ -125,7 +127,9 @@ class Search:
                 owes = now.owes or token != best or frames != stride
                 found = Token(token, path.frame, max(frames, is_stuck), logprob, is_forced)
                 if begun or not owes:
-                    tokens, score = (*now.tokens, found), now.score + logprob + cost
+                    # Doubt about a comma says nothing of the words.
+                    paid = logprob + cost if owes or self._tokens.letters[token] else 0.0
+                    tokens, score = (*now.tokens, found), now.score + paid
                     yield _Path(
                         path.frame + found.frames,
                         path.memory,
@@ -173,12 +177,14 @@ class Search:
         if not whole or not path.tokens or not self._tokens.letters[path.tokens[-1].id]:
             return path
         bonus, term = max(whole)
+        is_call = bonus == FOR_A_CALL
+        toll = _TOLL if path.owes and not is_call else 0.0
         logprob = min(sum(token.logprob for token in path.tokens[term.first :]), -1e-9)
         share = _boosted(logprob, bonus) / logprob
         surer = (token._replace(logprob=token.logprob * share) for token in path.tokens[term.first :])
         return path._replace(
             tokens=(*path.tokens[: term.first], *surer),
-            score=path.score + self._gain(path, term, bonus),
+            score=path.score + self._gain(path, term, bonus) + toll,
             owes=False,
             last_term=(term.letters, len(path.tokens)),
         )

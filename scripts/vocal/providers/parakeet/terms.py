@@ -8,9 +8,9 @@ import numpy as np
 
 from vocal.providers.parakeet.tokens import Tokens, folded
 
-_PER_LETTER, _MOST = 0.7, 7.0
+_PER_LETTER, _MOST = 1.0, 10.0
 """By how much a term's log probability may trail. A long one is less likely to fit by chance."""
-FOR_A_CALL = 9.5
+FOR_A_CALL = 10.5
 """The same for the agent's name, as the first or second word of an utterance."""
 _LEAST_LETTERS = 3
 _LONGEST_TERM = 80
