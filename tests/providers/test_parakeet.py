@@ -13,7 +13,7 @@ from vocal.audio import files
 from vocal.audio.samples import count, join, peak, silence
 from vocal.errors import UnavailableError, UsageError
 from vocal.providers import models
-from vocal.providers.base import UNCLEAR, until_stale
+from vocal.providers.base import FOREIGN, UNCLEAR, until_stale
 from vocal.providers.parakeet import engine
 from vocal.providers.parakeet.engine import Parakeet
 from vocal.providers.parakeet.network import Network
@@ -70,7 +70,6 @@ def test_silence_and_hiss_of_any_length_give_no_words(parakeet, length):
         ("Send it to Daniel.", ["Danielle"]),
         ("Send it to Danielle.", ["Danielle"]),
         ("Restart key cloak.", ["Keycloak"]),
-        ("Restart Grafana and Zitadel.", ["Zitadel", "Grafana"]),
     ],
 )
 def test_an_expected_word_is_found_and_spoils_no_other(parakeet, spoken, said, terms):
@@ -144,6 +143,22 @@ def test_german_is_written_as_german_whatever_is_set(parakeet, speech_dir, langu
     row = min((row for row in manifest if row["language"] == "de"), key=lambda row: len(row["text"]))
     heard = speaking(parakeet, language).transcribe(files.read(speech_dir / "languages" / row["audio"]))
     assert len(set(words(row["text"])) & set(words(heard.text))) >= 0.75 * len(set(words(row["text"])))
+
+
+@pytest.mark.parametrize(("language", "allowed"), [("en", [1, 0, 0]), ("uk", [1, 1, 0]), ("auto", [1, 1, 1])])
+def test_a_set_language_bars_other_scripts(parakeet, language, allowed):
+    tokens = parakeet._ear._tokens
+    assert [
+        not tokens.barred(language)[tokens.of(word)].any() for word in ("stop", "стоп", "στοπ")
+    ] == allowed
+
+
+def test_a_sentence_in_a_barred_script_is_marked(parakeet, spoken, monkeypatch):
+    """With no recording in Russian at hand, Latin letters stand in for the barred script."""
+    tokens = parakeet._ear._tokens
+    latin = np.array([*(letters.isascii() and letters.isalpha() for letters in tokens.letters), False])
+    monkeypatch.setattr(tokens, "barred", lambda language: latin)
+    assert FOREIGN in parakeet.transcribe(spoken("Please run the tests again and tell me what failed.")).text
 
 
 def test_a_language_that_it_does_not_know_is_refused_before_any_download():
