@@ -47,6 +47,7 @@ def test_the_same_sounds_are_respelt(heard, meant):
     [
         ("Send it to Daniel", {"Daniel": ["Danielle"]}),
         ("Restart keycloth.", {"keycloth": ["Keycloak"]}),
+        ("Open ParsConfit.py.", {"ParsConfit.py": ["parse_config.py"]}),
         ("Set up Citadel.", {"Citadel": ["Zitadel"]}),
         ("Fix the get last function.", {"get last": ["get_list"]}),
         ("There is a bug in user data.", {"user data": ["user_data"]}),

@@ -23,7 +23,9 @@ def _sign(written: str, said: str) -> str:
 _DOT, _SLASH = _sign(".", "dot"), _sign("/", "(?:forward )?slash")
 _NAME = rf"{_PART}(?:{_sign('_-', 'dash|hyphen|underscore')}{_PART}){{0,8}}"
 _DOTTED = rf"{_NAME}(?:{_DOT}{_NAME}){{0,8}}"
-_DOMAINS = "com|org|net|edu|gov|io|dev|ai|app|co|info|uk|de|fr|eu|ca|au|nl|ch|jp|xyz|internal|local"
+_DOMAINS = "com|org|net|edu|gov|io|dev|ai|app|co|info|uk|de|fr|eu|ca|au|nl|ch|jp|xyz"
+# These two also name modules, in whose names more words follow.
+_DOMAINS += r"|(?:internal|local)(?! (?!colon|slash))"
 _HOST = rf"(?:{_NAME}{_DOT}){{1,6}}(?:{_DOMAINS})\b"
 _PORT = rf"(?:{_sign(':', 'colon')}\d{{2,5}}\b)"
 _ROUTE = rf"(?:{_SLASH}{_DOTTED})"

@@ -34,6 +34,6 @@ def is_common(word: str) -> bool:
 
 def is_phrase(words: Sequence[str]) -> bool:
     """Whether each word often follows the one before it, as in "progress bar"."""
-    return all(
+    return all(map(is_word, words)) and all(
         f"\n{one} {other} ".lower().encode(errors="replace") in _pairs() for one, other in pairwise(words)
     )

@@ -61,7 +61,11 @@ def _with_owner(phrase: Phrase, name: Name, lexicon: Lexicon) -> Edit:
         found = (one for key in (word, *tools.written_as(word)) for one in lexicon.spelled(key))
         # A plain word before a dot may as well be a class or a variable, whose spelling is not known.
         is_sure = kind == "folder" or not english.is_word(word)
-        known = [one.text for one in found if one.kind == kind and is_sure and one.text[-1] != "_"]
+        known = [
+            one.text
+            for one in found
+            if one.kind == kind and is_sure and (kind == "folder" or "_" not in one.text)
+        ]
         known += [word] * (word in ("self", "this"))
         if not known:
             return (*phrase.span, name.text)
@@ -80,7 +84,8 @@ def _match(phrase: Phrase, lexicon: Lexicon) -> _Match | None:
     found = [name for name in spelled if _is_several_words(name)]
     if meant := [name for name in found if _is_meant(phrase, name, lexicon)]:
         return _chosen(phrase, meant, lexicon)
-    if found and grammar.slot_of(phrase) == "code":
+    slot = grammar.slot_of(phrase) if found else ""
+    if slot == "code" or (slot and not grammar.is_plain_english(phrase)):
         return _Match(phrase, found, False)
     return _term(phrase, lexicon) or (None if found else _near(phrase, lexicon))
 

@@ -52,7 +52,8 @@ def _is_meant(stream: Stream, at: int, reading: Reading) -> bool:
     heard, before = stream.between(stream.words[at].start, reading.end), stream.before(at)
     following = stream.word_at(reading.end)
     says_sign = bool({"dash", "slash", "tilde", "pipe"} & set(heard))
-    has_flag = any(piece.kind == "flag" for piece in rest)
+    # In mid-sentence, a hyphen that nobody said is part of a name such as ssh-ed25519.
+    has_flag = any(piece.kind == "flag" for piece in rest) and (says_sign or before in _LEADS)
     has_word = bool(rest) and rest[0].kind in ("subcommand", "tool", "name")
     # "The node slash edge ratio" and "pytest dot config" hold a sign, and no path.
     has_path = before in _LEADS and any(
@@ -106,4 +107,7 @@ def edits(text: str, lexicon: Lexicon) -> Iterator[Edit]:
         if readings := _readings(stream, at, parser) or _lone_word(stream, at, parser):
             best = max(readings, key=lambda one: one.merit)
             done = best.end
-            yield word.place, stream.place(best.end), typed.line(best.pieces)
+            end, line = stream.place(best.end), typed.line(best.pieces)
+            # In "a Docker image" there is nothing to write but a capital to lose.
+            if stream.before(at) in _LEADS or line != text[word.place : end].lower():
+                yield word.place, end, line
