@@ -52,8 +52,7 @@ def _is_meant(stream: Stream, at: int, reading: Reading) -> bool:
     heard, before = stream.between(stream.words[at].start, reading.end), stream.before(at)
     following = stream.word_at(reading.end)
     says_sign = bool({"dash", "slash", "tilde", "pipe"} & set(heard))
-    # In mid-sentence, a hyphen that nobody said is part of a name such as ssh-ed25519.
-    has_flag = any(piece.kind == "flag" for piece in rest) and (says_sign or before in _LEADS)
+    has_flag = any(piece.kind == "flag" for piece in rest)
     has_word = bool(rest) and rest[0].kind in ("subcommand", "tool", "name")
     # "The node slash edge ratio" and "pytest dot config" hold a sign, and no path.
     has_path = before in _LEADS and any(
@@ -62,6 +61,8 @@ def _is_meant(stream: Stream, at: int, reading: Reading) -> bool:
     )
     if "".join(heard).startswith(("sourceslash", "dockercomposedot", "headtild", "headcar")):
         return False  # A path, a file's name or a ref that opens like a tool.
+    if heard[1:2] == ["-"] and len("".join(heard[2:3])) > 2 and not says_sign:
+        return False  # A name of its own, such as git-lfs or pytest-cov.
     if following in grammar.FINITE and not (has_flag or says_sign):
         return False  # "Docker images are large."
     is_letters = heard[0] == tool.typed or len(heard[0]) == 1
