@@ -39,8 +39,8 @@ PACES = {
 }
 """The wait where the end of a turn is final."""
 SHORT_PACES = {
-    "quick": Pace(0.2, 0.3, 0.5, 1.0, 0.2),
-    "normal": Pace(0.3, 0.48, 0.8, 1.6, 0.6),
+    "quick": Pace(0.2, 0.25, 0.5, 1.0, 0.2),
+    "normal": Pace(0.26, 0.32, 0.8, 1.4, 0.6),
     "patient": Pace(0.8, 1.1, 1.6, 2.6, 0.9),
 }
 """The wait where more speech can still be added, so that a misjudged pause costs no words."""
@@ -178,15 +178,15 @@ def ending(text: str, language: str = "en") -> Ending:
         return Ending.UNFINISHED
     if _is_final(sentence) or ((question or closed) and _ends_a_verb(sentence)):
         return Ending.HANDS_OVER
-    # Whisper likes to finish a sentence: "Can I get…" comes back as "Can I get it?".
+    # A recogniser likes to finish a sentence: "Can I get…" comes back as "Can I get it?".
     if last in _SELDOM_LAST or (last == "it" and _WANTS_AN_OBJECT.intersection(sentence[-2:-1])):
         return Ending.OPEN
-    # Whisper often leaves out the full stop, so its absence is only weak evidence.
+    # It often leaves out the full stop, so its absence is only weak evidence.
     return Ending.HANDS_OVER if question or (closed and _asks(sentence)) else Ending.STATEMENT
 
 
 def _is_final(sentence: list[str]) -> bool:
-    """A short answer or a leave-taking, which stays one however unsure Whisper is."""
+    """A short answer or a leave-taking, which stays one however unsure the recogniser is."""
     return (len(sentence) <= 2 and sentence[-1] in _ANSWERS) or bool(_CLOSERS.search(" ".join(sentence)))
 
 
@@ -223,7 +223,7 @@ def short_wait_s(pace: str, talk: Talk) -> float:
     # People often open with a lone "okay" or "stop", and then think.
     opens = _OPENERS.issuperset(words(talk.heard.text))
     found = Ending.OPEN if opens else ending(talk.heard.text, talk.language)
-    growth = 0 if found is Ending.HANDS_OVER and talk.length_s < 8 else (talk.length_s - 3) / 6
+    growth = 0 if found is Ending.HANDS_OVER and talk.length_s < 8 else (talk.length_s - 4) / 8
     return _wait_s(SHORT_PACES[pace], found, growth, talk.longest_pause_s)
 
 
