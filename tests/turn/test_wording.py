@@ -98,7 +98,7 @@ def test_a_control_is_a_whole_utterance():
         ("I confirm this command.", Consent.CONFIRMED),
         ("Don't allow all edits.", Consent.NO_BECAUSE),
         ("Yes, and don't ask again for edits?", None),
-        ("Yes, and don't ask again.", None),
+        ("Yes, and don't ask again.", Consent.ALWAYS),
     ],
 )
 def test_consent(text, said):
