@@ -137,4 +137,4 @@ def test_transcribe_gives_a_line_for_each_file_in_order(answer, no_portaudio):
 
 def test_stt_local_writes_subtitles(answer):
     lines = run("stt_local", "-f", answer(3, "Show me the results."), "--format", "srt").stdout.splitlines()
-    assert lines[0] == "1" and lines[1].startswith("00:00:02,") and lines[2] == "Show me the results."
+    assert lines[0] == "1" and lines[1].startswith("00:00:03,0") and lines[2] == "Show me the results."
