@@ -3,6 +3,7 @@
 import functools
 import os
 import shutil
+import subprocess
 import sys
 import zlib
 
@@ -11,6 +12,8 @@ from vocal.errors import UnavailableError
 
 Launch = tuple[list[str], dict[str, str]]
 """The words of a command, and its environment."""
+SOUND_PROCESS = "vocal.session.sound_process"
+_started_ahead: dict[str, "subprocess.Popen[bytes]"] = {}
 
 
 @functools.cache
@@ -35,6 +38,18 @@ def module(name: str) -> Launch:
     """The `main` of one module, with none of the command line's imports."""
     start = f"import sys; sys.path.insert(0, sys.argv[1]); from {name} import main; main()"
     return [sys.executable, "-P", "-c", start, str(paths.PACKAGE_DIR.parent)], dict(os.environ)
+
+
+def piped(name: str) -> "subprocess.Popen[bytes]":
+    """A process for `module(name)` with pipes for its input and output."""
+    words, variables = module(name)
+    waiting = _started_ahead.pop(name, None)
+    return waiting or subprocess.Popen(words, env=variables, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+
+def start_ahead(name: str) -> None:
+    """Let the next `piped` process do its imports while this one does its own. It ends with its input."""
+    _started_ahead[name] = piped(name)
 
 
 def script(name: str, *arguments: str) -> Launch:

@@ -9,8 +9,9 @@ from vocal.audio.samples import count
 from vocal.hearing.utterance import Recognizer
 from vocal.providers import registry
 from vocal.session.conversation import Conversation
-from vocal.session.device_sound import Devices, DeviceSound
+from vocal.session.device_sound import DeviceSound
 from vocal.session.loop import Setup
+from vocal.session.sound_child import Devices
 from vocal.settings import Settings
 from vocal.text.clauses import clauses
 from vocal.turn.rules import Rules

@@ -21,9 +21,10 @@ from vocal.providers.llm import Message, Model, Reply
 from vocal.session import room_lock
 from vocal.session.answer import Answer
 from vocal.session.conversation import Conversation
-from vocal.session.device_sound import Devices, DeviceSound
+from vocal.session.device_sound import DeviceSound
 from vocal.session.loop import Setup
 from vocal.session.sound import LinkSound, Sound
+from vocal.session.sound_child import Devices
 from vocal.session.speaking import let_finish
 from vocal.settings import Settings
 from vocal.turn import commands

@@ -4,25 +4,22 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vocal.audio.samples import Samples
 from vocal.audio.speaker import DeviceSpeaker, Speaker, Tape
-from vocal.hearing.utterance import Names, Recognizer
-from vocal.hearing.voice.matching import Matching, microphone
 from vocal.providers import recognizers, registry
 from vocal.providers.base import Synthesizer, Transcriber
 from vocal.session import choices, room_lock
-from vocal.session.conversation import Conversation
-from vocal.session.device_sound import Devices, DeviceSound
-from vocal.session.links.file import FileLink, levelled
-from vocal.session.loop import Setup
-from vocal.session.sound import LinkSound, Sound
+from vocal.session.sound_child import Child, Devices, FarSpeaker
 from vocal.session.speaking import Speech, let_finish
 from vocal.settings import Settings
 from vocal.text.clauses import clauses
-from vocal.turn.commands import Listening
 from vocal.turn.result import Turn
 from vocal.turn.rules import Rules
+
+if TYPE_CHECKING:
+    from vocal.hearing.utterance import Names
 
 Keys = Callable[[Callable[[], None]], AbstractContextManager[None]]
 """Calls back, for the length of a block, whenever the user asks to end the turn."""
@@ -30,7 +27,7 @@ Keys = Callable[[Callable[[], None]], AbstractContextManager[None]]
 
 def names(
     settings: Settings, vocab: Sequence[str] = (), repo: Path | None = None, reply: str = ""
-) -> Callable[[], Names]:
+) -> Callable[[], "Names"]:
     """Starts to gather the names to expect, beside whatever comes next."""
     from vocal import vocabulary
 
@@ -79,24 +76,37 @@ def take_turn(
             stack.enter_context(room_lock.held(settings.queue_wait_s))
             if reply:
                 stack.callback(room_lock.record_said, words)
-        sound: Sound
+        speaker: Speaker = tape or Tape()
         if recording is None:
             speaks = plays if plays or (settings.cues and not tape) else None
-            devices = Devices(settings.input_device, settings.output_device, speaks)
-            sound = device_sound = stack.enter_context(DeviceSound(devices, speaker=tape))
-        else:
-            speaker: Speaker = tape or Tape()
-            if plays:
-                speaker = stack.enter_context(DeviceSpeaker(settings.output_device))
-            sound = LinkSound(FileLink(levelled(recording), speaker))
+            child, far = Child(Devices(settings.input_device, settings.output_device, speaks)), FarSpeaker()
+            stack.callback(child.kill)
+            speaker = tape or far
+        elif plays:
+            speaker = stack.enter_context(DeviceSpeaker(settings.output_device))
         # The first clause is made while the devices open.
-        speech = Speech(list(clauses(words)), lambda: synthesizer, sound.speaker) if synthesizer else None
+        speech = Speech(list(clauses(words)), lambda: synthesizer, speaker) if synthesizer else None
         if speech:
             stack.callback(speech.stop)
-        if listens:
-            device_sound.wait_until_open()
+        if recording is None:
+            far.attach(child.wait_until_open())
         if speech:
             speech.wait_for_sound()
+        # The rest is imported while that clause plays. What the microphone hears meanwhile is kept.
+        from vocal.hearing.utterance import Recognizer
+        from vocal.hearing.voice.matching import Matching, microphone
+        from vocal.session.conversation import Conversation
+        from vocal.session.device_sound import DeviceSound
+        from vocal.session.links.file import FileLink, levelled
+        from vocal.session.loop import Setup
+        from vocal.session.sound import LinkSound, Sound
+        from vocal.turn.commands import Listening
+
+        sound: Sound
+        if recording is None:
+            sound = stack.enter_context(DeviceSound(child, speaker=tape, far=far))
+        else:
+            sound = LinkSound(FileLink(levelled(recording), speaker))
         matching = Matching(lambda: microphone(settings.input_device)) if is_matched else None
         conversation = Conversation(
             sound,

@@ -97,10 +97,10 @@ def _take_all(orders: deque[Any], link: DeviceLink) -> NoReturn:
 
 
 def _run(reports: "queue.SimpleQueue[Any]") -> NoReturn:
+    Detector.load()  # Loading holds up the callbacks, so it comes before they start.
     input_device, output_device, speaks, listens = pickle.load(sys.stdin.buffer)
     link, orders = DeviceLink(input_device, output_device), deque[Any]()
     threading.Thread(target=_take_all, args=(orders, link), daemon=True).start()
-    Detector.load()  # Loading holds up the callbacks, so it comes before they start.
     if speaks is not None:
         link.open_speaker(needed=speaks)
     if listens:

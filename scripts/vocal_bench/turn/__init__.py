@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from vocal_bench.turn import playback, session
+from vocal_bench.turn import playback, reading, session
 from vocal_bench.turn.run import Run
 
 PARTS: dict[str, Callable[[Run], None]] = {
@@ -12,6 +12,7 @@ PARTS: dict[str, Callable[[Run], None]] = {
     "interruption": playback.interruption,
     "stalls": playback.stalls,
     "launch": playback.launch,
+    "next": reading.next_step,
     "idle": session.idle,
     "hooks": session.hooks,
 }

@@ -5,7 +5,7 @@ import logging
 from contextlib import nullcontext
 from pathlib import Path
 
-from vocal import files
+from vocal import files, launch
 from vocal.cli import options, runner
 from vocal.cli.talk import attached, report, terminal
 from vocal.errors import UsageError, VocalError
@@ -84,6 +84,8 @@ def _turn(args: argparse.Namespace, settings: Settings, reply: str, words: str) 
 
 
 def _alone(args: argparse.Namespace, reply: str) -> int:
+    if not (args.no_listen or args.input):
+        launch.start_ahead(launch.SOUND_PROCESS)  # It opens no device until it is told to.
     from vocal.service import client
     from vocal.session import room_lock, speaking
 

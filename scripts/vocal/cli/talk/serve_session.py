@@ -16,7 +16,7 @@ from vocal.page.board import Board
 from vocal.page.server import PageServer
 from vocal.service.cache import EngineCache
 from vocal.session import alone, choices, inbox, server
-from vocal.session.device_sound import Devices, DeviceSound
+from vocal.session.device_sound import DeviceSound
 from vocal.session.learning import Learning
 from vocal.session.links.browser import BrowserLink
 from vocal.session.loop import Loop
@@ -24,6 +24,7 @@ from vocal.session.owner import Owner
 from vocal.session.recording import Recorder
 from vocal.session.resident import Resident, rules_for, setup_for
 from vocal.session.sound import LinkSound, Sound
+from vocal.session.sound_child import Devices
 from vocal.session.speaking import spoken_form
 from vocal.session.wire import Json
 from vocal.settings import Settings
