@@ -54,7 +54,7 @@ def test_the_user_moves_through_a_diff_with_no_word_to_the_agent(desk):
     job = reply(desk, DIFF)
     opening = heard_after(desk, "Read it.")
     assert opening.startswith("A diff of two files") and opening.endswith(f"Say next, back or skip. {FIRST}")
-    moves = ["Next.", "Repeat that.", "Back.", "Skip.", "Next.", "Go back.", "Okay."]
+    moves = ["Uh, next.", "Repeat that.", "Back.", "Skip.", "Next.", "Go back.", "Okay."]
     said = [heard_after(desk, move) for move in moves]
     assert said == [SECOND, SECOND, FIRST, THIRD, "That's the end.", SECOND, THIRD]
     assert not job.done() and not desk.stored

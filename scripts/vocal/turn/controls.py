@@ -3,6 +3,7 @@
 import re
 from enum import Enum
 
+from vocal.text.fillers import HESITATIONS
 from vocal.turn import phrases
 
 _KIND = r"(?P<kind>diff|code|command|table|list|plan)"
@@ -38,8 +39,9 @@ class Control(Enum):
 
 MOVES = (Control.READ, Control.NEXT, Control.BACK, Control.SKIP, Control.READ_ON, Control.ENOUGH)
 """They count only where there is something to read, and are ordinary words otherwise."""
+_UM = "|".join(sorted(HESITATIONS))
 _PATTERNS = {
-    control: re.compile(rf"((ok|okay|please|can you|could you) )*({control.value})( please)?")
+    control: re.compile(rf"((ok|okay|please|can you|could you|{_UM}) )*({control.value})( please)?")
     for control in Control
 }
 

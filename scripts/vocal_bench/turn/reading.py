@@ -12,6 +12,8 @@ from vocal_bench.virtual_room import Tap
 _USERS_VOICE = "en_US-john-medium"
 _AUDIBLE = 0.003
 _RINGING_S = 0.02
+_LONGER_THAN_A_CUE = 60
+"""In steps of 10 ms."""
 _QUIET_S = 1.0
 _HUNK = "@@ -{at},1 +{at},1 @@ def check_{name}(size):\n-    if size < limit:\n+    if size <= limit:\n"
 _NAMES = ("width", "height", "depth", "length", "weight", "budget")
@@ -24,9 +26,12 @@ def _said(words: str) -> Samples:
 
 
 def _until_quiet(speaker: Tap, since: float) -> None:
-    """The speaker has sounded after that time, and stopped."""
+    """The speaker has sounded after that time, for longer than any cue, and stopped."""
     deadline = time.monotonic() + 40
-    while not since < max(speaker.sounding(_AUDIBLE), default=0) < time.monotonic() - _QUIET_S:
+    while True:
+        times = [at for at in speaker.sounding(_AUDIBLE) if at > since]
+        if len(times) > _LONGER_THAN_A_CUE and times[-1] < time.monotonic() - _QUIET_S:
+            return
         if time.monotonic() > deadline:
             raise VocalError("The session did not answer.", "Run `vocal doctor`.")
         time.sleep(0.05)
