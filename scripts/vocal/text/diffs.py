@@ -17,6 +17,7 @@ from vocal.text.secrets import redact
 HUNK_WORDS = 70
 """Under half a minute. What makes a hunk longer than this is summed up, and can be asked for."""
 _MOST_FILES_NAMED = 4
+_MOST_LINES_ABOVE = 100
 _MOST_LINES_COMPARED = 400
 _LOCK_FILE = re.compile(r".*\.lockb?|.*-lock\.(?:json|yaml)|go\.sum|npm-shrinkwrap\.json|Package\.resolved")
 _PROSE_FILE = re.compile(r".*\.(?:md|mdx|rst|adoc)|README|LICENSE|CHANGELOG")
@@ -112,7 +113,9 @@ class Teller:
         found = []
         for run in runs:
             gone, come = (tuple(lines[at] for at in run if lines[at].sign == sign) for sign in "-+")
-            above = [line.text for line in lines[: run[0]] if line.sign != "-"]
+            above = [
+                line.text for line in lines[max(0, run[0] - _MOST_LINES_ABOVE) : run[0]] if line.sign != "-"
+            ]
             if is_prose:
                 place = outline.heading(above)
             else:

@@ -8,9 +8,9 @@ from vocal.text import outline
 from vocal.text.patches import Line
 
 Lines = tuple[Line, ...]
-_MOST_PAIRS = 2500
+_MOST_PAIRS = 900
 _LEAST_LIKENESS = 0.55
-_MOST_TOKENS = 200
+_MOST_TOKENS = 80
 
 
 def paired(gone: Lines, come: Lines) -> Iterator[tuple[Lines, Lines]]:

@@ -39,8 +39,8 @@ class Slip(NamedTuple):
 
 
 def _lines(text: str) -> list[str]:
-    """Those of code, without docstrings, and short enough to be quoted."""
-    lines = re.sub(r'(?s)""".*?"""|/\*.*?\*/', "", text).splitlines()
+    """Those of code, without docstrings or encoded data, and short enough to be quoted."""
+    lines = re.sub(r'(?s)""".*?"""|/\*.*?\*/|[A-Za-z0-9+/=]{60,}', "", text).splitlines()
     return [line for line in lines if 8 <= len(line.strip()) <= 100 and line.isascii() and "`" not in line]
 
 
