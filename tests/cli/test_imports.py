@@ -14,3 +14,9 @@ def test_the_command_line_starts_with_the_standard_library_alone():
     )
     loaded = subprocess.check_output([sys.executable, "-c", code, paths.PACKAGE_DIR.parent], text=True)
     assert {name.partition(".")[0] for name in loaded.split()} - sys.stdlib_module_names == {"vocal"}
+
+
+def test_a_turn_with_no_session_makes_its_first_sound_without_the_core():
+    code = "import sys, vocal.service.client, vocal.session.alone; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=paths.PACKAGE_DIR.parent, text=True)
+    assert not {"vocal.turn.events", "vocal.vocabulary", "markdown_it", "unidiff"} & set(loaded.split())

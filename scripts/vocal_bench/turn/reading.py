@@ -6,6 +6,7 @@ from vocal.audio.cues import GOT_IT_S
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, join, resampled
 from vocal.errors import VocalError
 from vocal.providers import piper
+from vocal.text import fillers
 from vocal_bench.turn.run import Run
 from vocal_bench.virtual_room import Tap
 
@@ -19,10 +20,13 @@ _HUNK = "@@ -{at},1 +{at},1 @@ def check_{name}(size):\n-    if size < limit:\n+
 _NAMES = ("width", "height", "depth", "length", "weight", "budget")
 
 
-def _said(words: str) -> Samples:
-    """Up to the end of its last sound."""
-    samples = join(resampled(piper.Piper(_USERS_VOICE, None).stream(words), SPEECH_RATE_HZ))
-    return samples[: (abs(samples) > 0.02).nonzero()[0][-1] + 1]
+def _said(run: Run, voice: piper.Piper, words: str) -> Samples:
+    """Up to its last sound. Piper often babbles after a lone word, and such a take is made again."""
+    for _ in range(20):
+        samples = join(resampled(voice.stream(words), SPEECH_RATE_HZ))
+        if fillers.words(run.whisper.transcribe(samples).text) == fillers.words(words):
+            return samples[: (abs(samples) > 0.02).nonzero()[0][-1] + 1]
+    raise VocalError(f"{_USERS_VOICE} can't say {words!r} clearly.", "Run it again.")
 
 
 def _until_quiet(speaker: Tap, since: float) -> None:
@@ -40,8 +44,9 @@ def _until_quiet(speaker: Tap, since: float) -> None:
 def next_step(run: Run) -> None:
     count, evidence = min(run.most or 30, 30), run.evidence
     hunks = "".join(_HUNK.format(at=10 * at + 1, name=_NAMES[at % len(_NAMES)]) for at in range(count + 4))
-    clips = [_said("Next.") for _ in range(min(count, 5))]
-    opening = _said("Read it.")
+    voice = piper.Piper(_USERS_VOICE, None)
+    clips = [_said(run, voice, "Next.") for _ in range(min(count, 5))]
+    opening = _said(run, voice, "Read it.")
     reply = f"```diff\n--- a/limits.py\n+++ b/limits.py\n{hunks}```"
     with run.session(), run.turn("--say", reply) as turn:
         turn.wait_for_listening()
