@@ -129,7 +129,7 @@ class Core:
                 self._microphone_is_open, self.turns.floor.muted = is_open, self.schedule.is_ending
                 self._switching.append(caller)
                 self.turns.late += [e.Cut()] * (not is_open)
-                self.turns.floor.expect_more(None)
+                self.turns.floor.follow_ups.close()
                 return self._out.append(c.SetMicrophone(is_open))
             case r.Quit(_, forgets):
                 self._exit(forgets=forgets)

@@ -7,7 +7,7 @@ from acting on them, and for a while longer more speech is taken as the rest of 
 What speech means and whose it is, the floor leaves to `judge`.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum
 
 from vocal.audio.frame import Frame
@@ -17,28 +17,25 @@ from vocal.hearing.who import Speaker, is_unlike_user
 from vocal.providers.base import Transcript
 from vocal.turn import commands as c
 from vocal.turn import pace
-from vocal.turn.address import Stop
 from vocal.turn.awaited import AwaitedWords
 from vocal.turn.commands import Command
 from vocal.turn.controls import Control
-from vocal.turn.endpoint import Edge, EndedBy, Endpointer, Span
+from vocal.turn.endpoint import Edge, EndedBy, Endpointer
 from vocal.turn.judge import Reason, Situation, Verdict, judge, may_change
 from vocal.turn.meaning import Meaning
 from vocal.turn.missed import Missed
 from vocal.turn.rules import Rules
 from vocal.turn.scene import Scene
+from vocal.turn.sequel import CONTINUES_WITHIN, FollowUps, LastUtterance
+from vocal.turn.speech import Claim, Speech
 
-_CONTINUES_WITHIN = count(4)
-_FOLLOWS_WITHIN = count(15)
-"""For so long after their last words to the agent, the user needs no name."""
-_LONGEST_UNADDRESSED = count(60)
-"""Such words prolong that time only up to here, or a phone call would never stop reaching the model."""
 _HEARD_EVERY = count(1.2)
 """In speech that has not been taken yet. No more of a pause than this passes before words are known."""
 _ONSET = count(0.16)
 """The soft start of a word. Speech that goes on for this long into a turn is its answer."""
 _STRETCH_GAP = count(0.6)
 """The silence that ends speech which is not for the agent."""
+_LONGEST_STRETCH = count(15)
 _CERTAIN_AFTER = count(1.8)
 """Longer than any echo of a held voice, and than any cough. Other talk holds the agent no longer."""
 
@@ -50,55 +47,12 @@ class Phase(Enum):
     LISTENING = "listening"
 
 
-class Claim(Enum):
-    """Whose the present speech is."""
-
-    UNJUDGED = "not known yet"
-    LEFT_OUT = "not the agent's"
-    AFTERTHOUGHT = "the rest of the last utterance, if it is words"
-    TAKEN = "the agent's, if it is words"
-
-
-@dataclass
-class _Speech:
-    """The present speech."""
-
-    claim: Claim = Claim.UNJUDGED
-    stands_out: bool = False
-    """It can be the user's, going by its level."""
-    joins_talk: bool = False
-    """It goes on from talk that was left out, after only a breath."""
-    was_expected: bool = False
-    claimed: c.Claimed = c.Claimed()  # noqa: RUF009 (it is frozen)
-    reason: Reason | None = None
-    """Why it is left out, unless more of it says otherwise."""
-    meaning: Meaning = Meaning()  # noqa: RUF009
-    speaker: Speaker = Speaker.UNMATCHED
-    is_unlike_user: bool = False
-
-
-@dataclass(frozen=True)
-class _Last:
-    """The utterance that has ended, when it may be acted on, and until when it may be continued."""
-
-    span: Span
-    sure_at: int
-    until: int
-    is_unfinished: bool
-
-    def drawn_out(self, end: int, more: int = 0) -> "_Last":
-        later = end - self.span.end + more
-        return _Last(
-            replace(self.span, end=end), self.sure_at + later, self.until + later, self.is_unfinished
-        )
-
-
 class Floor:
     def __init__(self, rules: Rules) -> None:
         self.endpointer = Endpointer(rules)
         self.scene = Scene(self.endpointer)
         self.awaited = AwaitedWords(self.endpointer)
-        self.missed = Missed()
+        self.missed, self.follow_ups = Missed(), FollowUps()
         self.phase = Phase.BETWEEN
         self.muted = False
         """Nothing is for the agent until the user says "unmute"."""
@@ -107,12 +61,12 @@ class Floor:
         self.is_at_question = False
         """The reply is where anything said would answer it."""
         self._out: list[Command] = []
-        self._speech = _Speech()
-        self._last: _Last | None = None
+        self._speech = Speech()
+        self._last: LastUtterance | None = None
         self._listens = self._has_reply = self._began_in_turn = False
         self._volume = c.Volume.FULL
         self._opened_at = self._phase_began = self._voiced_at_open = self._cued_for = 0
-        self._listened_until = self._follows_until = self._addressed_at = 0
+        self._listened_until = 0
         self._withheld_from: int | None = None
 
     @property
@@ -180,14 +134,6 @@ class Floor:
         if self._began_in_turn:
             self._listened_until = self.position + unheard
 
-    def expect_more(self, ended_at: int | None, *, is_addressed: bool = True) -> None:
-        """The user's words to the agent ended there, and more may follow. None ends that."""
-        if ended_at is not None and is_addressed:
-            self._addressed_at = ended_at
-        is_open = ended_at is not None and self.rules.agent_name and not self.rules.required_name
-        ends = min((ended_at or 0) + _FOLLOWS_WITHIN, self._addressed_at + _LONGEST_UNADDRESSED)
-        self._follows_until = ends if is_open else 0
-
     def close(self) -> None:
         """Nobody waits for the turn any longer. Speech for the agent is still heard out."""
         self._enter(Phase.BETWEEN)
@@ -234,7 +180,7 @@ class Floor:
         if edge is Edge.STARTED:
             self._start()
             if frame.is_elsewhere and self.claim is not Claim.TAKEN:
-                self._speech = _Speech(Claim.LEFT_OUT, stands_out=True, reason=Reason.ECHO)
+                self._speech = Speech(Claim.LEFT_OUT, stands_out=True, reason=Reason.ECHO)
         elif edge is Edge.RESUMED and self.is_claimed:
             self._withdraw()  # How the speech opens does not go stale. How it ends does.
             self._speech.reason = None
@@ -280,18 +226,22 @@ class Floor:
             self._leave_out(verdict)
         elif verdict is Verdict.TAKE:
             self._accept(heard)
-        elif verdict is not Verdict.WAIT:
+        elif verdict is Verdict.UNMUTE:
             self.muted = False
-            self._out += (
-                [c.Unmuted()] if verdict is Verdict.UNMUTE else [c.Remember("claimed"), c.Cue.LISTENING]
-            )
-            if verdict is Verdict.LET_IN and speech.speaker is not Speaker.USER:
-                self.scene.note_doubt(was_other=True)
-                speech.speaker = Speaker.UNSURE
-            self.expect_more(endpointer.speech_end if verdict is Verdict.LET_IN else None)
+            self._out.append(c.Unmuted())
             self._dismiss()
+        elif verdict is Verdict.LET_IN:
+            self._let_in()
         if self.claim is Claim.UNJUDGED and endpointer.paused and not self.awaited.is_current:
             self._ask()
+
+    def _let_in(self) -> None:
+        if self._speech.speaker is not Speaker.USER:
+            self.scene.note_doubt(was_other=True)
+            self._speech.speaker = Speaker.UNSURE
+        self._out += [c.Remember("claimed"), c.Cue.LISTENING]
+        self.follow_ups.open(self.endpointer.speech_end)
+        self._dismiss()
 
     def _situation(self) -> Situation:
         speech, levels = self._speech, self.scene.levels
@@ -300,7 +250,7 @@ class Floor:
         return Situation(
             is_whole=self.awaited.is_whole,
             is_taken=is_taken,
-            is_called=speech.claimed.is_called or speech.claimed.continues,
+            is_called=speech.is_vouched_for,
             is_awaited=self._takes_user and self.endpointer.span.start >= self._opened_at - _STRETCH_GAP,
             is_answer=is_taken and not is_over_reply,
             is_over_talk=is_over_reply and self.phase is Phase.SPEAKING and not self.is_at_question,
@@ -364,11 +314,9 @@ class Floor:
         meaning = speech.meaning
         if speech.claim is not Claim.AFTERTHOUGHT or not last or speech.speaker is Speaker.OTHER:
             return False
-        if meaning.is_farewell or meaning.control or (meaning.stop is Stop.KILL and not last.is_unfinished):
-            return False
         # An agent that only listens has taken the last utterance for a whole one.
         is_listening = (self.phase is Phase.LISTENING and not self._has_reply) or began < self._listened_until
-        return meaning.goes_on or last.is_unfinished or began < last.sure_at or not is_listening
+        return not last.is_apart_from(meaning) and (last.leads_to(meaning, began) or not is_listening)
 
     def _enter(self, phase: Phase) -> None:
         self.phase, self._phase_began = phase, self.position
@@ -408,13 +356,14 @@ class Floor:
 
     @property
     def _follows_up(self) -> bool:
-        return self.endpointer.span.start < self._follows_until
+        needs_no_name = bool(self.rules.agent_name) and not self.rules.required_name
+        return needs_no_name and self.follow_ups.takes(self.endpointer.span.start)
 
     def _start(self, *, follows_others: bool = False) -> None:
         self._out.append(c.Started(self.endpointer.span.start, follows_others))
         self.scene.begin()
         self.awaited.begin()
-        self._speech = _Speech(was_expected=self._takes_user or self._follows_up or bool(self._last))
+        self._speech = Speech(was_expected=self._takes_user or self._follows_up or bool(self._last))
         self._voiced_at_open, levels = 0, self.scene.levels
         if self.endpointer.is_held and not self._last:
             self._speech.stands_out = True
@@ -448,9 +397,7 @@ class Floor:
         if continues and last:
             self.endpointer.extend(last.span)
         is_answer = self._in_turn and began >= self._opened_at
-        is_rest = last is not None and (
-            last.is_unfinished or began < last.sure_at or self._speech.meaning.goes_on
-        )
+        is_rest = last is not None and last.leads_to(self._speech.meaning, began)
         is_held = self.endpointer.is_held
         claimed = c.Claimed(
             continues,
@@ -473,26 +420,9 @@ class Floor:
         self._out += self.awaited.withdraw()
 
     def _forget(self, until: int) -> None:
-        """Every way out for speech that does not reach the agent leads through here, and is accounted for."""
-        speech, levels, reason = self._speech, self.scene.levels, self._speech.reason
         self._withdraw()
         self._note_withheld(is_over=True)
-        is_other = speech.speaker is Speaker.OTHER
-        if is_other:
-            self.scene.note_other(until)
-            self._out.append(c.Remember("caller" if speech.meaning.is_named else "other"))
-        elif speech.is_unlike_user and reason and reason.is_listed:
-            self.scene.note_doubt()
-        if reason:
-            is_far_off = levels.is_faint and (levels.has_company or not speech.was_expected)
-            is_users = speech.speaker is Speaker.USER or not (is_other or is_far_off)
-            is_told = {
-                Reason.OTHER_VOICE: speech.meaning.is_named or (speech.was_expected and not levels.is_faint),
-                Reason.UNCLEAR: is_users and speech.was_expected,
-                Reason.FOLLOWING: False,  # The reply goes on, which tells them.
-            }.get(reason, is_users)
-            start = self.endpointer.span.start
-            self._out.append(c.LeftOut(start, until, reason, is_users, is_told, speech.meaning.is_named))
+        self._out += self._speech.account(self.scene, self.endpointer.span.start, until)
         self._out.append(c.Dismissed())
 
     def _dismiss(self) -> None:
@@ -522,10 +452,12 @@ class Floor:
         is_faint = levels.is_faint and not claimed.is_called
         self._out.append(c.Ended(reason, span.start, span.end, waited, is_faint, rules.end_word))
         levels.accept(is_named=claimed.is_called)
-        has_lapsed = claimed.is_unaddressed and span.end - self._addressed_at > _LONGEST_UNADDRESSED
+        has_lapsed = claimed.is_unaddressed and self.follow_ups.has_lapsed(span.end)
         if rules.agent_name and reason == "pause" and not (rules.end_word or has_lapsed):
-            open_for = sure_after if rules.required_name else max(_CONTINUES_WITHIN, sure_after)
-            self._last = _Last(span, span.end + sure_after, span.end + open_for, endpointer.is_unfinished)
+            open_for = sure_after if rules.required_name else max(CONTINUES_WITHIN, sure_after)
+            self._last = LastUtterance(
+                span, span.end + sure_after, span.end + open_for, endpointer.is_unfinished
+            )
         else:
             self._out.append(c.Settled())
         endpointer.reset()
@@ -549,13 +481,12 @@ class Floor:
     def _tick_speaker(self) -> None:
         """Notice the user's voice coming in over other speech, or right after it."""
         speech, endpointer, levels = self._speech, self.endpointer, self.scene.levels
-        is_vouched_for = speech.claimed.is_called or speech.claimed.continues
         if not speech.stands_out and not self.is_claimed:
             if (at := levels.user_onset()) is not None:
                 self._restart(at) if at - endpointer.span.start > _ONSET else self._stand_out()
         elif self.is_claimed and self.phase is not Phase.LISTENING:
             return
-        elif not is_vouched_for and (at := levels.takeover(surely=self.is_claimed)):
+        elif not speech.is_vouched_for and (at := levels.takeover(surely=self.is_claimed)):
             self._restart(at)
         elif self.claim is Claim.LEFT_OUT and endpointer.resumed_at > self.awaited.asked_at:
             self._restart(max(endpointer.resumed_at, endpointer.speech_end - 2 * _HEARD_EVERY))
@@ -568,7 +499,7 @@ class Floor:
             self._take()
         elif self.awaited.is_open:
             return
-        elif endpointer.silent >= _STRETCH_GAP or self.position - endpointer.span.start >= _FOLLOWS_WITHIN:
+        elif endpointer.silent >= _STRETCH_GAP or self.position - endpointer.span.start >= _LONGEST_STRETCH:
             self._dismiss()
         elif self.claim is Claim.UNJUDGED:
             self._check(_HEARD_EVERY)

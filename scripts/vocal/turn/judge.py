@@ -100,7 +100,7 @@ def judge(meaning: Meaning, speaker: Speaker, now: Situation) -> Verdict | Reaso
     if now.is_over_talk and meaning.follows_along:
         return _once_whole(Reason.FOLLOWING, now)
     asks_for_missed = {Control.SEND: now.can_send, Control.MISSED: now.has_missed, None: False}
-    if now.is_taken or (now.is_awaited or now.follows_up or asks_for_missed.get(meaning.control)):
+    if now.is_taken or now.is_awaited or now.follows_up or asks_for_missed.get(meaning.control):
         return Verdict.TAKE if now.is_taken or speaker is Speaker.USER else _once_whole(Verdict.TAKE, now)
     # Even so it is heard out, since the user is told only of what was said in their own voice.
     return _once_whole(Reason.UNADDRESSED, now)

@@ -275,7 +275,7 @@ class Turns:
             self.floor.cue_lead = count(change.latency_s + GOT_IT_S)
         if change.sound is Sound.NEW:
             self.floor.scene.forget()
-            self.floor.expect_more(None)
+            self.floor.follow_ups.close()
         elif change.sound is Sound.ENDED:
             self._finish(change.failure)
         elif change.sound is Sound.LOST and not was_lost:
@@ -359,8 +359,8 @@ class Turns:
         if text and words_in(text) != words_in(before):
             self._obey(standing.conclude(turn, found, ended, claimed, self.floor.scene, name))
         if turn.text:
-            is_own = "pass on" in turn.may
-            self.floor.expect_more(ended.at if is_own else None, is_addressed=not claimed.is_unaddressed)
+            if "pass on" in turn.may:
+                self.floor.follow_ups.open(ended.at, is_addressed=not claimed.is_unaddressed)
             turn.notes += [CUT_NOTE] * self._is_cut
             is_farewell = phrases.is_farewell(turn.raw_text, name) and "goodbye" in turn.may
             turn.outcome = "truncated" if ended.reason == "limit" else "stop" if is_farewell else "speech"
