@@ -1,5 +1,6 @@
 import pytest
 
+from vocal.host import tools
 from vocal.review import screen
 from vocal.text import exact
 
@@ -110,3 +111,21 @@ def test_it_knows_what_the_voice_only_named():
         ("diff", True),
         ("list", False),
     ]
+
+
+@pytest.mark.parametrize(
+    ("old", "place"),
+    [
+        ("x < low", ("In clamp, less than becomes less than or equal.", "src/ranges.py", (4, 4))),
+        ("y < low", ("Less than becomes less than or equal.", "src/ranges.py", None)),
+    ],
+)
+def test_an_edit_that_awaits_permission_has_its_true_place_or_none(tmp_path, old, place):
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src/ranges.py").write_text(
+        "class Range:\n  def clamp(x):\n    x = int(x)\n    return x < low\n"
+    )
+    given = {"file_path": "src/ranges.py", "old_string": old, "new_string": old.replace("<", "<=")}
+    details = tools._file_request("Edit", given, tmp_path, tmp_path).details
+    (step,) = opened(details, is_whole=True)[1]
+    assert (step.speech, step.file, step.lines) == place

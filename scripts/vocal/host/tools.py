@@ -13,7 +13,7 @@ from vocal import files
 from vocal.errors import VocalError
 from vocal.host import commands, edits, harmless, places
 from vocal.host.events import opening
-from vocal.text import exact
+from vocal.text import exact, outline
 from vocal.text.secrets import redact
 from vocal.text.speakable import speakable
 
@@ -50,11 +50,20 @@ def _fenced(kind: str, text: str) -> str:
     return f"{fence}{kind}\n{text}\n{fence}"
 
 
-def _diff(path: Path, pairs: list[tuple[str, str]]) -> str:
-    lines = [f"--- a/{path.name}", f"+++ b/{path.name}"]
-    for pair in pairs:
-        old, new = (text.splitlines()[:_MOST_DIFF_LINES] for text in pair)
-        lines += list(difflib.unified_diff(old, new, n=0, lineterm=""))[2:]
+def _diff(name: str, pairs: list[tuple[str, str]], content: str | None, *, replaces_all: bool) -> str:
+    """Of the whole file where the edits fit it, so that each hunk has its true lines and its function."""
+    edited = content
+    for old, new in pairs:
+        fits = edited is not None and old in edited and (old or not edited)
+        edited = edited.replace(old, new, -1 if replaces_all else 1) if edited is not None and fits else None
+    is_placed = edited is not None and edited.count("\n") < _MOST_DIFF_LINES > (content or "").count("\n")
+    lines = [f"--- a/{name}", f"+++ b/{name}"]
+    for pair in [(content or "", edited or "")] if is_placed else pairs:
+        before, after = (text.splitlines()[:_MOST_DIFF_LINES] for text in pair)
+        for line in list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:]:
+            if start := re.match(r"@@ -(\d+)", line):
+                line = f"{line} {outline.section(before[: int(start[1])])}".rstrip() if is_placed else "@@"
+            lines.append(line)
     return _fenced("diff", "\n".join(lines))
 
 
@@ -100,7 +109,7 @@ def _file_request(name: str, given: Mapping[str, Any], cwd: Path, project: Path)
     whole = exact.path(str(path.relative_to(cwd) if is_within else path)[-2 * MOST_READ_CHARS :])
     if name == "Read":
         return Request(f"read {whole}.", places.reading(path, project), details=_fenced("sh", str(path)))
-    caution = places.editing(path, project)
+    caution, shown = places.editing(path, project), str(path.relative_to(cwd)) if is_within else path.name
     place, old, new = whole if caution else edits.name(path.name), _content(path), _text(given, "content")
     pairs = [(old or "", new)] if name == "Write" else [("", _text(given, "new_source"))]
     if name == "NotebookEdit":
@@ -119,8 +128,11 @@ def _file_request(name: str, given: Mapping[str, Any], cwd: Path, project: Path)
         words = f"{edits.describe([(old, new)], old)}, in {place}."
     else:
         words = f"overwrite {place} with {edits.lines(len(new.splitlines()))}."
-        return Request(words, caution or places.REPLACES, details=_diff(path, pairs), destroys=True)
-    return Request(words, caution, is_edit=not caution, details=_diff(path, pairs))
+        details = _diff(shown, pairs, old, replaces_all=False)
+        return Request(words, caution or places.REPLACES, details=details, destroys=True)
+    content = None if name == "NotebookEdit" else old or ""
+    details = _diff(shown, pairs, content, replaces_all=bool(given.get("replace_all")))
+    return Request(words, caution, is_edit=not caution, details=details)
 
 
 def _tool_name(name: str) -> str:

@@ -122,6 +122,8 @@ def _landmark(name: Token) -> str:
 
 def _beside(tokens: list[Token], start: int, end: int) -> str:
     """Where something is added or removed, by the nearest word."""
+    if start and end == len(tokens) and not _is_name(tokens[start - 1]):
+        return ", at the end"
     for distance in range(4):
         if start > distance and _is_name(left := tokens[start - 1 - distance]):
             return f", after {_landmark(left)}"

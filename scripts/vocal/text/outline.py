@@ -60,6 +60,17 @@ def enclosing(lines: Sequence[str], above: Sequence[str], section: str, *, is_ne
     return ""
 
 
+def section(lines: Sequence[str]) -> str:
+    """The line that defines what the last of `lines` is in, as a hunk's header has it."""
+    depth = None
+    for line in filter(str.strip, reversed(lines)):
+        if (depth is None or indent(line) < depth) and not line.lstrip().startswith(")"):
+            if definition(line):
+                return line[:_LONGEST_LINE_CHARS].strip()
+            depth = indent(line)
+    return ""
+
+
 def heading(above: Sequence[str]) -> str:
     return next((line.lstrip("# ") for line in reversed(above) if re.match(r"#{1,6} \w", line)), "")
 
