@@ -114,6 +114,11 @@ def test_lone_digits_come_out_as_digits_and_in_english(parakeet, speech_dir):
     assert sum(words(text) == clip.stem.split("-")[:1] for text, clip in zip(heard, clips, strict=True)) >= 9
 
 
+def test_a_string_of_digits_keeps_its_repeats(parakeet, spoken):
+    heard = parakeet.transcribe(in_a_turn(spoken("four four two seven seven seven one.")))
+    assert folded(heard.text) in ("fourfourtwosevensevensevenone", "4427771")
+
+
 def test_kitchen_noise_gives_no_words(parakeet, speech_dir):
     noise = files.read(speech_dir / "kitchen.flac")
     bits = [noise[count(at_s) : count(at_s + 0.8 + at_s / 20)] for at_s in range(0, 54, 6)]

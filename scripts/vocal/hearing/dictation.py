@@ -5,6 +5,7 @@ so the pass at a pause covers only the last few seconds, however long the turn.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join
@@ -117,6 +118,11 @@ class Dictation:
             name=self._name,
         )
         words = [word.later(_seconds(start)) for word in heard.words]
+        # The engine may find that a word began a little before the last settled one seemed to end.
+        words = [
+            replace(word, start_s=max(word.start_s, self._from_s), end_s=max(word.end_s, self._from_s))
+            for word in words
+        ]
         opening, rest = self._opening(words)
         self._open, self._covered = heard.with_words([*opening, *rest]), end
         if rest:

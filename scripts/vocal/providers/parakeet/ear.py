@@ -24,6 +24,8 @@ _ANSWERS = ("yes", "no", "stop")
 _SURE, _CLEAR, _INVENTED = 0.8, 0.6, 0.3
 _LEAST_SPEECH_S, _LEAST_SKIPPED_S, _LEAST_FOREIGN_S = 0.15, 0.5, 1.2
 _GAP_S = 0.8
+_SEAM_FRAMES = 2
+"""A word's end is known only roughly, and the next is lost if the search starts after its first token."""
 _DOUBTED = 0.5
 """The share of its confidence that is left to a word on which the evidence disagrees."""
 
@@ -93,7 +95,16 @@ class Ear:
         return list(self._with_skipped(heard, samples, expected))
 
     def plainly(self, samples: Samples, expected: Expected) -> list[Word]:
-        return self._words(self._search(self._network.encode(samples), expected), samples)
+        frames = self._network.encode(samples)
+        heard = self._words(self._search(frames, expected), samples)
+        said = [*expected.before.split(), *(word.text for word in heard)]
+        digits = sum(folded(text) in _DIGITS for text in said)
+        if digits >= max(3, len(said) / 2) and _sureness(heard) < _SURE:
+            # Among digits, a word that the model is unsure of is most likely another.
+            return self._words(
+                self._search(frames, replace(expected, terms=(*expected.terms, *_DIGITS))), samples
+            )
+        return heard
 
     def _short(self, samples: Samples, speech: clips.Speech | None, expected: Expected) -> list[Word]:
         """A word or two. Unless they are clear and expected, they are heard a second way."""
@@ -165,7 +176,16 @@ class Ear:
     def _search(self, frames: Samples, expected: Expected) -> Sequence[Token]:
         terms, barred = self._terms(expected.terms, expected.name), self._tokens.barred(expected.language)
         search = Search(self._network, self._tokens, terms, barred, self._tokens.of(expected.before))
-        return search.run(frames, round(expected.from_s / FRAME_S))
+        first = round(expected.from_s / FRAME_S)
+        if not expected.before.strip():
+            return search.run(frames, first)
+        found = search.run(frames, max(0, first - _SEAM_FRAMES))
+        for group in self._tokens.by_word(found)[:1]:
+            is_repeat = folded(self._tokens.word(group).text) == folded(expected.before.split()[-1])
+            is_tail = self._tokens.pieces[group[0].id][0] != " "
+            if group[0].frame < first and (is_repeat or is_tail):
+                return found[found.index(group[-1]) + 1 :]
+        return found
 
     def _words(self, found: Sequence[Token], samples: Samples) -> list[Word]:
         groups = self._tokens.by_word(found)
