@@ -161,6 +161,8 @@ def test_a_secret_is_found_by_where_it_stands(command):
         'redis-cli -a "$REDIS_AUTH" ping',
         "mkdir -p plumtree",
         "token = readToken(request)",
+        "credentials = self.make_credentials()",
+        "connect(password=settings.db_password)",
     ],
 )
 def test_ordinary_words_are_not_taken_for_secrets(text):

@@ -22,7 +22,7 @@ _SAME_SOUNDS = {
     r"(?<=\w\w)e\b|(?<=[aeo])[wy]": "",
     r"\bwon\b": "one",
     r"[aeiouy]+": "a",
-    r"([a-z])\1": r"\1",
+    r"([a-z])\1+": r"\1",
 }
 _DIGITS = {"one": "1", "two": "2", "to": "2", "too": "2", "four": "4", "for": "4", "eight": "8"}
 

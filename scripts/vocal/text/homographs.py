@@ -23,7 +23,7 @@ _AFTER_NO_ARTICLE = (
 _LETTER_A = re.compile(
     rf"(?:(?<=\w )|(?<=\w, ))A(?= [a-z\d]| [A-Z]\b)|(?<![\w-])A(?= (?:{_AFTER_NO_ARTICLE})\b(?!-))"
 )
-_PLURAL = re.compile(r"\bIDs\b|\b[A-Z]{4,}s\b")
+_PLURAL = re.compile(r"\bIDs\b|\b[A-Z][A-Z\d]{2,}[A-Z]s\b")
 """The s of these is not said."""
 
 

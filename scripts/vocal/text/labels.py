@@ -47,6 +47,11 @@ _REFERENCE = re.compile(
     r"\$\{?[A-Z_]+\}?|<[\w -]+>|[A-Z]+(?:_[A-Z]+)+|[a-z_][A-Za-z_.]*[(\[].*|[A-Z][a-z]+\[[a-z]+.*"
     r"|~?\.{0,2}/[a-z_./-]+|[a-z_/-]*\.[a-z]{2,4}"
 )
+_EXPRESSION = re.compile(
+    r"[A-Za-z_]++(?:\??\.[A-Za-z_]++)*+\((?:\)|$)"
+    r"|(?=[A-Za-z.?]*_|self\b|this\b)[A-Za-z_]++(?:\??\.[A-Za-z_]++)++[,;)]*$"
+)
+"""A call or an attribute, unquoted: code that fetches a secret, and not the secret."""
 _MIXED = re.compile(r"[\d!@#$%^&*+]")
 _ADJECTIVE_ENDINGS = ("ive", "ic", "al", "ing", "ent", "ant", "less", "ary", "ous")
 _MARKS = "`\"'“”*_.,;:!?()"
@@ -98,6 +103,8 @@ def _labelled(text: str, replacement: str, is_random: IsRandom) -> Iterator[tupl
     for found in _LABELLED.finditer(text):
         start, value = found.start("value"), found["value"].strip(_MARKS)
         if start < end or not value or value == replacement or _REFERENCE.fullmatch(value):
+            continue
+        if _EXPRESSION.match(found["value"]):
             continue
         is_flag = bool(re.search(r"--[\w-]*$", text[max(0, found.start() - 20) : found.start()]))
         is_flag = is_flag and "`" not in found[0]
