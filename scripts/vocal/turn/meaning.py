@@ -8,7 +8,7 @@ from vocal.turn import address, controls, following, pace, phrases
 from vocal.turn.address import Stop
 from vocal.turn.controls import Control
 
-_LEAST_CONFIDENCE, _SURE = 0.2, 0.6
+_LEAST_CONFIDENCE, _SURE = 0.3, 0.6
 """A lone word under the first is what the recogniser made of a noise. So are faint words under the second."""
 
 

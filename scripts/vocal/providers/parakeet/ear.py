@@ -51,6 +51,21 @@ def _mark(text: str, speech: clips.Speech) -> list[Word]:
     return [Word(text, speech.start / SPEECH_RATE_HZ, speech.end / SPEECH_RATE_HZ, 0.0)]
 
 
+def _in_todays_spelling(words: Sequence[Word]) -> list[Word]:
+    """The model learnt from old books, which write "to day". "From day to day" stays."""
+    kept: list[Word] = []
+    for word in words:
+        *earlier, last = ["", *(folded(one.text) for one in kept[-3:])]
+        is_time = folded(word.text) in ("day", "night", "morrow") and {"day", "night", "from"}.isdisjoint(
+            earlier
+        )
+        if last == "to" and is_time and kept[-1].confidence < _SURE:
+            to = kept.pop()
+            word = replace(word, text=to.text + word.text, start_s=to.start_s)
+        kept.append(word)
+    return kept
+
+
 def _said(words: Sequence[Word]) -> str:
     return folded("".join(word.text for word in words))
 
@@ -202,4 +217,4 @@ class Ear:
             start_s, end_s = heard[forced[0]].start_s, heard[forced[-1]].end_s
             if end_s - start_s >= _LEAST_FOREIGN_S:
                 heard[forced[0] : forced[-1] + 1] = [Word(FOREIGN, start_s, end_s, 0.0)]
-        return heard
+        return _in_todays_spelling(heard)
