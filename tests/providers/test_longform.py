@@ -108,6 +108,17 @@ def test_faint_noise_between_loud_sentences_gives_no_words(recognizer, speech_di
     assert words(hear_channels(recognizer, samples).text.replace(UNCLEAR, "")) == words(f"{SENTENCE} {OTHER}")
 
 
+def test_a_lone_word_that_the_detector_misses_is_heard(recognizer, speech_dir):
+    row = json.loads((speech_dir / "answers/manifest.jsonl").read_text().splitlines()[0])
+    samples = files.read(speech_dir / "answers" / row["audio"])
+    assert not list(longform.windows([samples]))
+    # This "yes" starts so late that the recording ends before its s.
+    assert words(longform.transcribe_blocks([samples], recognizer).text) in (["yes"], ["yeah"])
+    kitchen = files.read(speech_dir / "kitchen.flac")
+    for noise in (silence(0), silence(count(1)), *np.split(kitchen[: count(12)], 8)):
+        assert longform.transcribe_blocks([noise], recognizer).text == ""
+
+
 def test_memory_does_not_grow_with_the_length(spoken):
     class Deaf:
         def transcribe(self, samples, **options):

@@ -27,6 +27,7 @@ _EARLIEST_CUT = count(10) // FRAME
 _LONG_PAUSE = count(3) // FRAME
 _PAD = count(0.4) // FRAME
 _LEAST_SPEECH = 3
+_ONE_WORD = count(2) // FRAME
 _LEAST_LULL = count(0.8) // FRAME
 _FAINT = 0.25
 """Of the level of the speech before it."""
@@ -75,8 +76,19 @@ def _best_cut(probabilities: list[float]) -> int:
     return _EARLIEST_CUT + int(smoothed.argmin()) + width // 2
 
 
-def windows(blocks: Iterable[Samples]) -> Iterator[Window]:
-    """Stretches that hold speech."""
+def windows(blocks: Iterable[Samples], *, trusts_engine: bool = False) -> Iterator[Window]:
+    """Stretches that hold speech.
+
+    The VAD misses some lone words, so with `trusts_engine` a recording that short is given whole.
+    """
+    blocks = iter(blocks)
+    head: list[Samples] = []
+    while trusts_engine and sum(map(len, head)) <= _ONE_WORD * FRAME:
+        if (block := next(blocks, None)) is None:
+            yield from [Window(0.0, join(head), silence(0))] * bool(peak(join(head)))
+            return
+        head.append(block)
+    blocks = chain(head, blocks)
     frames: list[Samples] = []
     probabilities: list[float] = []
     first = quiet = 0
@@ -158,7 +170,9 @@ def transcribe_blocks(
         hear = partial(transcriber.time_words, terms=terms)
     # Parts of a pass use one core only, and a second pass fills the others meanwhile.
     at_once = 2 if isinstance(transcriber, Follower) else 1
-    for window, part in _heard(windows(counted()), hear, sides, at_once):
+    for window, part in _heard(
+        windows(counted(), trusts_engine=isinstance(transcriber, Follower)), hear, sides, at_once
+    ):
         if word_times and not part.words:
             raise UsageError(
                 f"{transcriber.model_id} does not say when each word was spoken.",
