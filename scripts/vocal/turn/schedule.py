@@ -184,6 +184,9 @@ class Schedule:
         self._offers[caller] = call, turn
         self._out.append(c.Tell(caller, {"turn": asdict(turn), "names": names}))
 
+    def is_working(self, agent: Agent, now: float) -> bool:
+        return now < agent.busy_until and not any(one.agent is agent for one in self.questions)
+
     def owns(self, turn: Turn) -> bool:
         return turn is self._turn and self.current is not None
 
