@@ -58,7 +58,7 @@ def test_a_replay_is_marked_old_once_it_no_longer_matches(visit, console, record
     page = with_quick_engines(visit())
     old, note = page.locator("#pace").get_by_text("Out of date"), page.locator("#pace-recorder")
     choose(page, "pace", recording(0.3, "The build is broken.", 0.3))
-    session = "In a session, your words go out after 0.5\u00a0s, and the agent may act after 1.8\u00a0s."
+    session = "In a session, your words go out after 0.3\u00a0s, and the agent may act after 1.8\u00a0s."
     expect(page.locator("#lane-normal")).to_contain_text(session, **SLOW)
     for wait in ("waited", "careful"):
         expect(page.locator(f"#lane-normal .in-session .{wait}")).to_be_visible()
