@@ -190,3 +190,15 @@ def test_what_can_i_say_fits_the_moment_and_answers_nothing(desk):
     assert not job.done() and not desk.stored
     desk.say("Yes.")
     assert decided(desk, job)["behavior"] == "allow"
+
+
+def test_an_answer_that_is_too_unclear_to_count_is_asked_for_again(desk):
+    job = desk.hook("permission", command="touch notes")
+    desk.until_listening()
+    desk.confidence = 0.05
+    desk.say("Yes.", 2)
+    desk.confidence = 1.0
+    assert desk.said[-1].startswith("I could not make that out.") and not job.done()
+    desk.until_listening()
+    desk.say("Yes.")
+    assert decided(desk, job)["behavior"] == "allow"

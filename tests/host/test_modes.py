@@ -75,3 +75,10 @@ def test_a_deletion_on_an_unsure_word_is_said_first_with_time_to_stop_it(desk, o
 def test_nothing_else_is_held_for_that(desk, confidence, mode, command):
     ordered(desk, confidence)
     assert in_mode(desk, mode, command=command) is None and "misheard" not in " ".join(desk.said)
+
+
+def test_a_subagent_that_is_told_to_end_can_hand_back(desk):
+    desk.agent()
+    desk.say("Claude, use the other branch.", 3)
+    assert desk.result(desk.hook("before-tool", "Read", agent_id="x"))
+    assert desk.result(desk.hook("before-tool", "SubagentHandback", agent_id="x")) is None

@@ -18,17 +18,17 @@ class User:
         """Earlier cues no longer count."""
         self._from = len(self._tap.samples)
 
+    def cue_at(self):
+        """Its higher note is a pure tone, as no speech is. It is 0 until there has been one."""
+        sound = self._tap.samples[self._from :]
+        frames = sound[: len(sound) // 400 * 400].reshape(-1, 400)
+        tone = np.abs(frames @ np.exp(2j * np.pi * _LISTENING_HZ * np.arange(400) / 16_000)) ** 2 / 200
+        pure = np.flatnonzero((tone > 0.8 * (frames**2).sum(axis=1)) & (tone > 0.2))
+        return len(pure) and 400 * int(pure[0]) + count(0.1)
+
     def wait_for_cue(self):
-        """Its higher note is a pure tone, as no speech is. Gives the sound up to there."""
-
-        def cue_at():
-            sound = self._tap.samples[self._from :]
-            frames = sound[: len(sound) // 400 * 400].reshape(-1, 400)
-            tone = np.abs(frames @ np.exp(2j * np.pi * _LISTENING_HZ * np.arange(400) / 16_000)) ** 2 / 200
-            pure = np.flatnonzero((tone > 0.8 * (frames**2).sum(axis=1)) & (tone > 0.2))
-            return len(pure) and 400 * int(pure[0]) + count(0.1)
-
-        began, self._from = self._from, self._from + until(cue_at)
+        """Gives the sound up to there."""
+        began, self._from = self._from, self._from + until(self.cue_at)
         return self._tap.samples[began : self._from]
 
     def answer(self, *parts):

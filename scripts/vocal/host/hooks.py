@@ -137,6 +137,8 @@ class Hooks:
         # The mod kills a command with TaskStop, while the "stop" that asked for it is still waiting.
         if own_command.fetches_words(command) or (name == "TaskStop" and key in self._bridges):
             return None
+        if name == "SubagentHandback":  # In auto mode, this is how a subagent ends.
+            return None
         answer = call.ask(r.BeforeTool(call.number, key, bool(event.get("agent_id"))))
         is_unasked = event.get("permission_mode") in modes.UNASKED and name in tools.CHANGING
         warned = None

@@ -222,6 +222,8 @@ class Turns:
             line = f"Left out, because {missed.why(left_out.reason, name)}."
             self._out += [c.Cue.LEFT_OUT, c.Notice(f'{line} Say "send that" to deliver it.')]
             self._left_out = left_out.reason
+            if left_out.reason is Reason.UNCLEAR and floor.rules.asks_permission and not self._reply:
+                self._tell("I could not make that out.")  # It may have been the answer, so ask again.
         since = floor.position - self._told_at
         is_due = since >= _TOLD_EVERY // (40 if left_out.is_named else 1) and left_out.is_told
         if left_out.reason is Reason.OTHER_VOICE and is_due and not (self._reply or self.is_hearing):
