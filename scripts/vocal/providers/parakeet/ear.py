@@ -13,14 +13,14 @@ from vocal.providers.base import FOREIGN, UNCLEAR, Word
 from vocal.providers.parakeet import clips
 from vocal.providers.parakeet.network import FRAME, FRAME_S, Network
 from vocal.providers.parakeet.search import Search
-from vocal.providers.parakeet.terms import Terms
+from vocal.providers.parakeet.terms import REFUSALS, Terms
 from vocal.providers.parakeet.tokens import Token, Tokens, folded
 
 _SHORT, _FEW_WORDS = count(1.2), 3
 """With no more speech than this, the model invents words, or takes them for another language."""
-_MARGIN = count(0.25)
+_MARGIN, _QUICKEST_WORD = count(0.25), count(0.1)
 _DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
-_ANSWERS = ("yes", "no", "stop")
+_ANSWERS = ("yes", *REFUSALS)
 _SURE, _CLEAR, _INVENTED = 0.8, 0.6, 0.3
 _LEAST_SPEECH_S, _LEAST_SKIPPED_S, _LEAST_FOREIGN_S = 0.15, 0.5, 1.2
 _GAP_S = 0.8
@@ -130,8 +130,10 @@ class Ear:
         heard = self._lone(self._network.encode(clip), clip, expected)
         if not (speech and _sureness(heard) >= _CLEAR and (len(heard) > 1 or _is_expected(heard, expected))):
             again = self._after_lead_in(clip, expected) if expected.language == "en" else []
-            if not again and speech and (is_speech or expected.language != "en"):
-                again = self._framed(clip, expected)
+            is_disputed = _is_expected(heard, expected) and _said(again) != _said(heard)
+            if (not again or is_disputed) and speech and (is_speech or expected.language != "en"):
+                framed = self._framed(clip, expected)
+                again = framed if not again or _said(framed) == _said(heard) else again
             heard = _reconciled(heard, again, expected)
         if not speech:
             return heard if _sureness(heard) >= _SURE else []
@@ -145,9 +147,10 @@ class Ear:
     def _lone(self, frames: Samples, clip: Samples, expected: Expected) -> list[Word]:
         heard = self._words(self._search(frames, expected), clip)
         if len(heard) == 1 and heard[0].confidence < _SURE and expected.language == "en":
-            # Said alone, "for" is far less likely than "four".
-            again = self._words(self._search(frames, replace(expected, terms=_DIGITS)), clip)
-            return again if _said(again) in _DIGITS and not _is_expected(heard, expected) else heard
+            # Said alone, "for" is far less likely than "four", and "now" than "no". A yes gets no help.
+            likely = (*_DIGITS, *REFUSALS)
+            again = self._words(self._search(frames, replace(expected, terms=likely)), clip)
+            return again if _said(again) in likely and not _is_expected(heard, expected) else heard
         return heard
 
     def _after_lead_in(self, clip: Samples, expected: Expected) -> list[Word]:
@@ -208,10 +211,10 @@ class Ear:
         ends_s = [*(word.start_s for word in heard[1:]), len(samples) / SPEECH_RATE_HZ]
         heard = [_fitted(word, end_s, samples) for word, end_s in zip(heard, ends_s, strict=False)]
         # The model likes to finish a sentence that is cut off, with words that there was no time to say.
-        while (
-            heard and heard[-1].confidence < _INVENTED and count(heard[-1].start_s) > len(samples) - _MARGIN
-        ):
-            del heard[-1], groups[-1]
+        for at, word in enumerate(heard):
+            needed = _MARGIN + _QUICKEST_WORD * (len(heard) - at - 1)
+            if word.confidence < _INVENTED and len(samples) - count(word.start_s) < needed:
+                del heard[at:], groups[at:]
         forced = [at for at, group in enumerate(groups) if any(token.is_forced for token in group)]
         if len(forced) >= 3 and 2 * len(forced) > forced[-1] - forced[0]:
             start_s, end_s = heard[forced[0]].start_s, heard[forced[-1]].end_s

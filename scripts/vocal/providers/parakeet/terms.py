@@ -13,6 +13,7 @@ _PER_LETTER, _MOST = 1.0, 10.0
 FOR_A_CALL = 10.5
 """The same for the agent's name, as the first or second word of an utterance."""
 _LEAST_LETTERS = 3
+REFUSALS = ("no", "stop")
 _LONGEST_TERM = 80
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 
@@ -39,7 +40,7 @@ class Terms:
         self.name = folded(name[:_LONGEST_TERM])
         for term in terms:
             for parts in _spoken_forms(term[:_LONGEST_TERM]):
-                if len(letters := "".join(parts)) >= _LEAST_LETTERS:
+                if len(letters := "".join(parts)) >= _LEAST_LETTERS or letters in REFUSALS:
                     self._add(parts)
                     # The model may know the halves of a name that it does not know: "key cloak".
                     self._breaks.update(letters[:at] for at in range(3, len(letters) - 2))
