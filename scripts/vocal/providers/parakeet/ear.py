@@ -87,6 +87,8 @@ def _reconciled(first: list[Word], second: list[Word], expected: Expected) -> li
     if _said(first) == _said(second):
         return max(first, second, key=_sureness)
     best = max(second, first, key=lambda words: (_is_expected(words, expected), bool(words)))
+    if min(len(first), len(second)) > 1:
+        best = max(second, first, key=lambda words: sum(word.confidence for word in words) / len(words))
     return best if _said(best) in _DIGITS else _doubted(best)
 
 
@@ -128,7 +130,8 @@ class Ear:
         )
         clip, is_speech = samples[start:end], speech and speech.sure_s >= _LEAST_SPEECH_S
         heard = self._lone(self._network.encode(clip), clip, expected)
-        if not (speech and _sureness(heard) >= _CLEAR and (len(heard) > 1 or _is_expected(heard, expected))):
+        is_clear = _sureness(heard) >= (_SURE if len(heard) > 1 else _CLEAR)
+        if not (speech and is_clear and (len(heard) > 1 or _is_expected(heard, expected))):
             again = self._after_lead_in(clip, expected) if expected.language == "en" else []
             is_disputed = _is_expected(heard, expected) and _said(again) != _said(heard)
             if (not again or is_disputed) and speech and (is_speech or expected.language != "en"):

@@ -22,7 +22,7 @@ _BRANCHES = 3
 _SLACK = 3.0
 """A path may trail by this much more than it can gain, as the leader may yet pay for the same sound."""
 _SURE = math.log(0.9)
-_TOLL = math.log(0.9)
+_TOLL = math.log(0.75)
 """What a branch pays at the least, so that no term replaces words of which the model is surer than this."""
 _MOST_IN_A_FRAME = 10
 
