@@ -44,6 +44,7 @@ def test_an_error_goes_with_its_cause(visit, console):
             expect(page.locator(note)).to_contain_text("ELEVENLABS_API_KEY is not set.")
         page.get_by_label("Speech provider").select_option("local")
         expect(page.locator("#voice .bad")).to_have_count(0)
+        expect(page.get_by_text("Checking…")).to_have_count(0, **SLOW)  # A request that is cut off is a 500.
     press(page, "Play sample")
     expect(page.locator("footer")).to_contain_text("The console is not answering.")
     expect(page.locator("#voice-note")).to_contain_text("The console is not answering.")
@@ -51,6 +52,7 @@ def test_an_error_goes_with_its_cause(visit, console):
         expect(page.get_by_text("The console is not answering.")).to_have_count(0)
         expect(page.locator("#commands pre")).to_have_count(3)
         expect(page.locator("#unsaved")).to_have_text("1 unsaved change")
+        expect(page.get_by_text("Checking…")).to_have_count(0, **SLOW)
 
 
 def test_a_replay_is_marked_old_once_it_no_longer_matches(visit, console, recording, tmp_path):

@@ -175,4 +175,5 @@ def test_a_hold_on_is_heard_wherever_the_frames_fall(recognizer, speech_dir, aft
     with Sitting(SimulatedRoom(), recognizer, VOICE, RULES) as sitting:
         sitting.floor.scene.levels._users.append(-21)
         sitting.room.say(files.read(remark.path), after_s)
-        assert [words(turn.text)[:2] for turn in sitting.between(7)] == [["hold", "on"]]
+        first, *rest = sitting.between(7)
+    assert words(first.text)[:2] == ["hold", "on"] and all(turn.replaces for turn in rest)

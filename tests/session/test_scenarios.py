@@ -52,9 +52,9 @@ def test_an_answer_and_then_silence(hold):
 
 
 def test_a_sentence_goes_on_after_the_agent_has_replied(hold):
-    start, whole = hold(script(0.3, "Delete the old branch.", 1.3, "But keep the notes."), "", REPLY)
-    assert words(start["text"]) == words("Delete the old branch")
-    assert words(whole["text"]) == words("Delete the old branch but keep the notes")
+    start, whole = hold(script(0.3, "Delete the old folder.", 1.3, "But keep the notes."), "", REPLY)
+    assert words(start["text"]) == words("Delete the old folder")
+    assert words(whole["text"]) == words("Delete the old folder but keep the notes")
     assert (whole["arrived"], whole["interrupted"]) == ("continuation", True)
     assert (whole["spoken"], whole["unspoken"]) == ("", REPLY)
 

@@ -40,6 +40,8 @@ _LONGEST = count(24)
 _LEAST_NEW = count(0.5)
 _WORDS_BEFORE = 8
 _PAUSE_S = 0.15
+_FOR_VOCAL = ("it's me", "vocal mode", "unmute", "I see", "got it")
+"""What is said to vocal itself, in too few words for the model to lean on."""
 _OPENINGS = ("no", "stop")
 
 
@@ -148,7 +150,7 @@ class Dictation:
 def begin(transcriber: Transcriber, terms: Sequence[str], name: str = "") -> LiveTranscription:
     """Its transcripts have `words`, timed from the first sample fed. `name` is expected above all."""
     if isinstance(transcriber, Follower):
-        return Dictation(transcriber, terms, name)
+        return Dictation(transcriber, (*terms, *_FOR_VOCAL) if name else terms, name)
     terms = (name, *terms) if name else terms
     if isinstance(transcriber, LiveTranscriber):
         return Timed(transcriber.live(terms))

@@ -190,9 +190,17 @@ def _is_final(sentence: list[str]) -> bool:
     return (len(sentence) <= 2 and sentence[-1] in _ANSWERS) or bool(_CLOSERS.search(" ".join(sentence)))
 
 
+def _ending_of(heard: Transcript, language: str) -> Ending:
+    """A last word that is a mere guess may only be the recogniser's way to finish the sentence."""
+    before = heard.text.rpartition(" ")[0]
+    if before and heard.last_word_confidence < 0.1 and ending(before, language) is Ending.UNFINISHED:
+        return Ending.UNFINISHED
+    return ending(heard.text, language)
+
+
 def _allowing_for_doubt(heard: Transcript, language: str) -> Ending:
     """Words that may be misheard are weaker evidence that the user has finished."""
-    found, said = ending(heard.text, language), words(heard.text)
+    found, said = _ending_of(heard, language), words(heard.text)
     if found not in (Ending.HANDS_OVER, Ending.STATEMENT) or said[-1] in _ANSWERS or _is_final(said):
         return found
     # "with…" comes back as "with it."
@@ -222,7 +230,7 @@ def short_wait_s(pace: str, talk: Talk) -> float:
     """The silence after which the words go out, where the speaker can still go on."""
     # People often open with a lone "okay" or "stop", and then think.
     opens = _OPENERS.issuperset(words(talk.heard.text))
-    found = Ending.OPEN if opens else ending(talk.heard.text, talk.language)
+    found = Ending.OPEN if opens else _ending_of(talk.heard, talk.language)
     growth = 0 if found is Ending.HANDS_OVER and talk.length_s < 8 else (talk.length_s - 4) / 8
     return _wait_s(SHORT_PACES[pace], found, growth, talk.longest_pause_s)
 

@@ -18,7 +18,7 @@ from vocal.providers.parakeet.tokens import Token, Tokens, folded
 
 _SHORT, _FEW_WORDS = count(1.2), 3
 """With no more speech than this, the model invents words, or takes them for another language."""
-_MARGIN, _QUICKEST_WORD = count(0.25), count(0.1)
+_MARGIN, _QUICKEST_WORD, _LONGEST_WORD = count(0.25), count(0.1), count(0.75)
 _DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _ANSWERS = ("yes", *REFUSALS)
 _SURE, _CLEAR, _INVENTED = 0.8, 0.6, 0.3
@@ -74,6 +74,10 @@ def _sureness(words: Sequence[Word]) -> float:
     return min((word.confidence for word in words), default=0.0)
 
 
+def _mean(words: Sequence[Word]) -> float:
+    return sum(word.confidence for word in words) / len(words)
+
+
 def _is_expected(words: Sequence[Word], expected: Expected) -> bool:
     """The model has habits for a short sound, such as "Yeah" and words of other languages, but not these."""
     return bool(words) and _said(words) in (*_ANSWERS, *_DIGITS, folded(expected.name))
@@ -87,8 +91,9 @@ def _reconciled(first: list[Word], second: list[Word], expected: Expected) -> li
     if _said(first) == _said(second):
         return max(first, second, key=_sureness)
     best = max(second, first, key=lambda words: (_is_expected(words, expected), bool(words)))
-    if min(len(first), len(second)) > 1:
-        best = max(second, first, key=lambda words: sum(word.confidence for word in words) / len(words))
+    # One word that is expected must not displace a phrase that is clear, as "stop" would "stop the tests".
+    if phrases := [one for one in (second, first) if len(one) > 1 and _mean(one) >= _CLEAR]:
+        best = max(phrases, key=_mean)
     return best if _said(best) in _DIGITS else _doubted(best)
 
 
@@ -131,7 +136,8 @@ class Ear:
         clip, is_speech = samples[start:end], speech and speech.sure_s >= _LEAST_SPEECH_S
         heard = self._lone(self._network.encode(clip), clip, expected)
         is_clear = _sureness(heard) >= (_SURE if len(heard) > 1 else _CLEAR)
-        if not (speech and is_clear and (len(heard) > 1 or _is_expected(heard, expected))):
+        is_one_word = speech and speech.end - speech.start <= _LONGEST_WORD and _is_expected(heard, expected)
+        if not (speech and is_clear and (len(heard) > 1 or is_one_word)):
             again = self._after_lead_in(clip, expected) if expected.language == "en" else []
             is_disputed = _is_expected(heard, expected) and _said(again) != _said(heard)
             if (not again or is_disputed) and speech and (is_speech or expected.language != "en"):
