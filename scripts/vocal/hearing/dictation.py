@@ -22,6 +22,7 @@ from vocal.providers.base import (
     never,
     until_stale,
 )
+from vocal.providers.parakeet.clips import room_tone
 from vocal.text import fillers
 
 
@@ -38,6 +39,8 @@ _GUESS, _PARTIAL = _Window(3.2, 1.0), _Window(5.5, 2.2)
 _SURE = 0.7
 _LONGEST = count(24)
 _LEAST_NEW = count(0.5)
+_AFTER = count(0.24)
+"""A guess is made as a pause begins. Without some of the pause, the model takes the sentence to go on."""
 _WORDS_BEFORE = 8
 _PAUSE_S = 0.15
 _FOR_VOCAL = ("it's me", "vocal mode", "unmute", "I see", "got it")
@@ -83,7 +86,8 @@ class Dictation:
         with until_stale(is_stale):
             while self._covered < self._fed:
                 end = min(self._fed, self._covered + _LONGEST)
-                self._hear(self._settle(_seconds(end), window), end)
+                is_paused = window is _GUESS and end == self._fed
+                self._hear(self._settle(_seconds(end), window), end, is_paused=is_paused)
         return self._open.with_words([*self._settled, *self._open.words])
 
     def _settle(self, end_s: float, window: _Window) -> int:
@@ -110,25 +114,29 @@ class Dictation:
             self._open = self._open.with_words(self._open.words[words:])
             self._from_s = self._settled[-1].end_s
 
-    def _hear(self, start: int, end: int) -> None:
+    def _hear(self, start: int, end: int, *, is_paused: bool) -> None:
         self._blocks = [join(self._blocks)]
+        sound = self._blocks[0][start - self._dropped : end - self._dropped]
         heard = self._engine.follow(
-            self._blocks[0][start - self._dropped : end - self._dropped],
+            join([sound, room_tone(sound, _AFTER)]) if is_paused and len(sound) > _AFTER else sound,
             before=" ".join(word.text for word in self._settled[-_WORDS_BEFORE:]),
             from_s=max(0, self._from_s - _seconds(start)),
             terms=self._terms,
             name=self._name,
         )
-        words = [word.later(_seconds(start)) for word in heard.words]
+        words = [word.later(_seconds(start)) for word in heard.words if count(word.start_s) < len(sound)]
         # The engine may find that a word began a little before the last settled one seemed to end.
         words = [
-            replace(word, start_s=max(word.start_s, self._from_s), end_s=max(word.end_s, self._from_s))
+            replace(word, start_s=self._within(word.start_s, end), end_s=self._within(word.end_s, end))
             for word in words
         ]
         opening, rest = self._opening(words)
         self._open, self._covered = heard.with_words([*opening, *rest]), end
         if rest:
             self._keep(len(opening))
+
+    def _within(self, at_s: float, end: int) -> float:
+        return min(max(at_s, self._from_s), _seconds(end))
 
     def _opening(self, words: list[Word]) -> tuple[Sequence[Word], list[Word]]:
         """What was heard before the first pause, where it must stand, and the `words` after it.
