@@ -173,9 +173,13 @@ def room():
 def live(room, service, monkeypatch):
     """Commands in the room, on the warm service. Any session is ended after the test. Mark it `live`."""
     from support.sessions import Live
+    from vocal.hearing.voice import store
+    from vocal.hearing.voice.profile import Profile
 
     for name, value in service.environment.items():
         monkeypatch.setenv(name, value)
+    # This user has been told before that vocal learns voices, so the notice comes before no reply.
+    store.save("another microphone", Profile())
     yield (commands := Live(room))
     commands.vocal("session", "stop")
 

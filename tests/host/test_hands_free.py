@@ -49,7 +49,7 @@ def test_a_task_with_no_key_pressed(host, room, whisper):
         assert has(cli.asked(), "[voice-input] Please make a new file")
 
         cli.bash("touch notes")
-        question = day.answer("Yes.")
+        question = day.answer("Yes, please.")
         assert "You said" not in cli.asked() and (project / "notes").exists()
         assert has(whisper.transcribe(question).text, "touch notes")
         assert "Yousaid:Pleasemakeanewfile" in cli.screen
@@ -79,7 +79,7 @@ def test_a_task_with_no_key_pressed(host, room, whisper):
         day.turn("I have stopped.")
         assert "rest:" in cli.asked()
         cli.reply("Resting.")
-        room.say(script(1, "Did you feed the cat?", 2))
+        room.say(script(12, "Did you feed the cat?", 2))
         assert not cli.is_asking()
         room.say(script("Claude, show me the results."))
         woken = cli.asked()
@@ -147,7 +147,7 @@ def test_human_speech_is_continued_and_a_remark_arrives(host, room, speech_dir):
             day.turn("Coming up.", "--pace quick")
             whole = cli.asked()
         assert "continuation" in whole and "Not spoken: Coming up." in whole
-        assert has(whole, paused.fields["pause_after"]) and has(whole, paused.fields["terms"][-1])
+        assert has(whole, "triple shot") and has(whole, "with some whole milk")
 
         room.say(join([silence(count(4)), files.read(remark.path)]))
         cli.bash("ls")

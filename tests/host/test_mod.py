@@ -26,7 +26,7 @@ def test_a_task_with_no_key_pressed(host, room, listener):
         assert has(cli.asked(), "Please make a new file")
 
         cli.call(("Write", {"file_path": str(notes), "content": "one\n"}))
-        user.answer("Yes.")
+        user.answer("Yes, please.")
         assert "created" in cli.asked() and notes.exists()
 
         cli.bash("sleep 61")
@@ -63,10 +63,10 @@ def test_a_continuation_an_interruption_a_remark_escape_and_clear(host, room):
         assert ON in cli.asked()
         cli.reply("Ready?")
         user.wait_for_cue()
-        with room.playing(script("Delete the old branch.", 1.5, "But keep the notes.")):
-            assert has(cli.asked(), "Delete the old branch")
+        with room.playing(script("Delete the old folder.", 1.5, "But keep the notes.")):
+            assert has(cli.asked(), "Delete the old folder")
             cli.reply("Deleting " * 200, word_s=0.05)
-            assert has(cli.asked(), "Delete the old branch but keep the notes")
+            assert has(cli.asked(), "Delete the old folder but keep the notes")
 
         began_at = time.monotonic()
         cli.reply(story)

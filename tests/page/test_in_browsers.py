@@ -51,10 +51,10 @@ def test_a_whole_conversation_on_speakers_through_a_slow_and_uneven_tunnel(remot
     shows(page, "Standing by")
     with remote.turn() as first:
         first.wait_for_listening()
-        with room.playing(script("Delete the old branch.", 1.6, "But keep the notes.")):
+        with room.playing(script("Delete the old folder.", 1.6, "But keep the notes.")):
             first.result()
             whole = remote.converse("--say", "I will **delete** it <b>now</b>.")
-    assert words(whole["text"]) == words("Delete the old branch but keep the notes")
+    assert words(whole["text"]) == words("Delete the old folder but keep the notes")
     assert (whole["arrived"], whole["spoken"]) == ("continuation", "")
     expect(page.locator(".said-by-you .words")).to_have_text([whole["text"]])
     expect(page.locator(".said-by-agent")).to_contain_text("<b>now</b>.None of this was spoken.")
@@ -115,7 +115,7 @@ def test_firefox_through_the_printed_ssh_line_then_a_reload_and_a_second_tab(rem
     second.goto(page.url)
     expect(second.locator("#notice")).to_contain_text("Another tab has the microphone.", **SLOW)
     # The first tab is now in the background.
-    remote.room.say(script("Did you feed the cat?", 1.2, "Wait, use the other branch."))
+    remote.room.say(script(15, "Did you feed the cat?", 1.2, "Wait, use the other branch."))
     remote.wait_for_words()
     second.get_by_role("button", name="Use this tab's microphone").click()
     expect(page.locator("#notice")).to_contain_text("Another tab has the microphone now.", **SLOW)

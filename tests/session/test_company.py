@@ -108,12 +108,11 @@ def test_a_meeting_far_under_the_user_adds_no_word(recognizer, people):
 def test_a_session_learns_the_voice_and_a_later_turn_without_one_still_knows_it(live, people):
     encoder.load()
     live.start()
-    with live.turn() as turn:
-        turn.wait_for_listening()
-        live.room.say(
-            script("Please run all the tests again today and then show me the last change to the parser.")
-        )
-        assert "parser" in words(turn.result()["text"])
+    for text in ("Please run all the tests again and then open the parser.", TURNS[1]):
+        with live.turn("--say", "Go on.") as turn:
+            turn.wait_for_listening()
+            live.room.say(script(text))
+            assert "parser" in words(turn.result()["text"])
     until(lambda: "known" in live.vocal("me", "status").stdout)
     live.vocal("session", "stop")
     with live.turn() as turn:

@@ -52,8 +52,9 @@ def talk_in(room, engine, reply=REPLY, **rules):
         return turn, turn.half_duplex
 
 
-def test_a_short_yes_is_heard(recognizer):
-    assert words(hear(recognizer, script("Yes.")).text) == ["yes"]
+def test_a_short_yes_is_heard(recognizer, speech_dir):
+    takes = sorted(speech_dir.glob("answers/yes-*.flac"))[:5]
+    assert [words(hear(recognizer, files.read(take)).text) for take in takes] == [["yes"]] * 5
 
 
 @pytest.mark.parametrize("noise", [click(), cough(), silence(1)], ids=["click", "cough", "nothing"])

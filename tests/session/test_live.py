@@ -51,7 +51,7 @@ def test_a_turn_from_a_cold_start_with_the_answer_at_the_cue(room, recognizer, s
         assert turn.wait() == 0
     assert turn.stdout == "[voice-input]\nPlease run the tests again.\n"
     assert "work on next" in recognizer.transcribe(tap.samples[-25 * 16_000 :]).text
-    assert room.streams() == 0 and not paths.data_dir().exists()
+    assert room.streams() == 0 and [file.name for file in paths.data_dir().iterdir()] == ["me.json"]
 
 
 def test_an_interruption_over_real_echo(room, start, spoken):

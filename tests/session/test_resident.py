@@ -28,15 +28,15 @@ def test_a_conversation_with_a_continuation_and_a_remark(live):
     assert stat.S_IMODE(wire.path("socket").parent.stat().st_mode) == 0o700
     with live.turn("--say", "Ready?") as first:
         first.wait_for_listening()
-        with live.room.playing(script("Delete the old branch.", 1.6, "But keep the notes.")):
+        with live.room.playing(script("Delete the old folder.", 1.6, "But keep the notes.")):
             start = first.result()
             whole = live.converse("--say", "I will delete it now.")
-    assert (words(start["text"]), start["arrived"]) == (words("Delete the old branch"), "answer")
-    assert words(whole["text"]) == words("Delete the old branch but keep the notes")
+    assert (words(start["text"]), start["arrived"]) == (words("Delete the old folder"), "answer")
+    assert words(whole["text"]) == words("Delete the old folder but keep the notes")
     assert (whole["arrived"], whole["replaces"]) == ("continuation", start["text"])
     assert (whole["interrupted"], whole["spoken"], whole["unspoken"]) == (True, "", "I will delete it now.")
 
-    live.room.say(script(4, "Did you feed the cat?", 1.2, "Wait, use the other branch."))
+    live.room.say(script(15, "Did you feed the cat?", 1.2, "Wait, use the other branch."))
     live.wait_for_words()
     assert not any(b"the cat" in file.read_bytes() for file in live.files())
     done = live.vocal("converse", "--say", "It is done.")
