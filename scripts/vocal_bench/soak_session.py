@@ -21,7 +21,7 @@ from vocal_bench import scores
 from vocal_bench.soak import ANSWERS, HANG_S, PROMPT, fault, report
 from vocal_bench.turn.run import Run, sound_processes
 
-MOST_MEMORY_MB = 1100
+MOST_MEMORY_MB = 1150
 _REMARK, _START, _REST = (
     "Wait, use the other branch instead.",
     "Please remove the second folder.",

@@ -75,9 +75,10 @@ def test_each_microphone_has_its_own_profile_in_a_private_file():
     assert np.allclose(store.read()["Headset"].voices[0].vector, learnt().voices[0].vector, atol=1e-4)
 
 
-def test_a_file_of_version_1_still_knows_its_voice_until_it_is_forgotten():
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_file_of_any_version_still_knows_its_voice_until_it_is_forgotten(version):
     store.path().parent.mkdir()
-    shutil.copy(STORED, store.path())
+    shutil.copy(STORED.with_name(f"version-{version}.json"), store.path())
     heard = encoder.voiceprint(script(0.5, "Rename the second column and commit the result."))
     assert by_voice(Matcher(store.read()["Headset"]).match(heard)) is Speaker.USER
     (microphone,) = json.loads(vocal("me", "status", "--json").stdout)["microphones"]
@@ -87,7 +88,7 @@ def test_a_file_of_version_1_still_knows_its_voice_until_it_is_forgotten():
 
 
 @pytest.mark.parametrize(
-    "text", ["{", "[]", '{"version": 2}', STORED.read_text().replace('"spread": ', '"spread": -')]
+    "text", ["{", "[]", '{"version": 3}', STORED.read_text().replace('"spread": ', '"spread": -')]
 )
 def test_a_damaged_or_later_file_is_named_and_left_alone(text):
     store.path().parent.mkdir()

@@ -20,6 +20,7 @@ from vocal.session.speaking import Speech
 from vocal.settings import Settings
 from vocal.text.clauses import clauses
 from vocal.text.fillers import words
+from vocal.turn import consent
 from vocal.turn.result import TurnError
 from vocal.turn.rules import Rules
 from vocal_bench.acoustics import Acoustics
@@ -54,7 +55,9 @@ def talk_in(room, engine, reply=REPLY, **rules):
 
 def test_a_short_yes_is_heard(recognizer, speech_dir):
     takes = sorted(speech_dir.glob("answers/yes-*.flac"))[:5]
-    assert [words(hear(recognizer, files.read(take)).text) for take in takes] == [["yes"]] * 5
+    assert [consent.of(hear(recognizer, files.read(take)).text, "") for take in takes] == [
+        consent.Consent.YES
+    ] * 5
 
 
 @pytest.mark.parametrize("noise", [click(), cough(), silence(1)], ids=["click", "cough", "nothing"])

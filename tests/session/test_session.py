@@ -112,6 +112,7 @@ def test_a_turns_flags_beat_the_sessions_which_beat_variables_and_preferences(mo
     assert (plain.cues, plain.max_wait_s, flagged.pace) == (False, 7, "quick")
 
 
-def test_a_recording_of_version_1_is_read_to_its_end():
-    path = Path(__file__).parents[1] / "fixtures/recording/version-1.jsonl"
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_recording_of_any_version_is_read_to_its_end(version):
+    path = Path(__file__).parents[1] / f"fixtures/recording/version-{version}.jsonl"
     assert [number for number, *_ in recording.replay(path)][-1] == len(path.read_text().splitlines())

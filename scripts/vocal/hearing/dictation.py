@@ -36,7 +36,7 @@ _AHEAD_S = 1.0
 """No word is settled until this much has been heard after it."""
 _GUESS, _PARTIAL = _Window(3.2, 1.0), _Window(5.5, 2.2)
 """Nobody waits for a pass in mid-speech, so it hears more."""
-_SURE = 0.7
+_SURE, _GUESSED, _FEW_WORDS = 0.7, 0.3, 3
 _LONGEST = count(24)
 _LEAST_NEW = count(0.5)
 _AFTER = count(0.24)
@@ -124,6 +124,8 @@ class Dictation:
             terms=self._terms,
             name=self._name,
         )
+        if is_paused and len(heard.words) > _FEW_WORDS and heard.last_word_confidence < _GUESSED:
+            return self._hear(start, end, is_paused=False)  # The added pause may have become a word.
         words = [word.later(_seconds(start)) for word in heard.words if count(word.start_s) < len(sound)]
         # The engine may find that a word began a little before the last settled one seemed to end.
         words = [
@@ -134,6 +136,7 @@ class Dictation:
         self._open, self._covered = heard.with_words([*opening, *rest]), end
         if rest:
             self._keep(len(opening))
+        return None
 
     def _within(self, at_s: float, end: int) -> float:
         return min(max(at_s, self._from_s), _seconds(end))
