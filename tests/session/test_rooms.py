@@ -156,9 +156,7 @@ def test_a_yes_from_across_the_room_approves_nothing(recognizer, spoken):
     with Sitting(SimulatedRoom(), recognizer, VOICE) as sitting:
         sitting.answer(at_level(spoken(ORDER), -23), 0.3)
         sitting.between(8)  # It says that it is learning the voice.
-        far, near = (
-            sitting.answer(at_level(spoken("Yes, please."), level_db), 0.3) for level_db in (-38, -23)
-        )
+        far, near = (sitting.answer(at_level(spoken("Okay."), level_db), 0.3) for level_db in (-38, -23))
     assert [consent.of(turn.text, "Claude") for turn in (far, near)] == [consent.Consent.YES] * 2
     assert "approve" not in far.may and "approve" in near.may
 

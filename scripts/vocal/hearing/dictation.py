@@ -36,7 +36,7 @@ _AHEAD_S = 1.0
 """No word is settled until this much has been heard after it."""
 _GUESS, _PARTIAL = _Window(3.2, 1.0), _Window(5.5, 2.2)
 """Nobody waits for a pass in mid-speech, so it hears more."""
-_SURE, _GUESSED, _FEW_WORDS = 0.7, 0.3, 3
+_SURE, _GUESSED = 0.7, 0.3
 _LONGEST = count(24)
 _LEAST_NEW = count(0.5)
 _AFTER = count(0.24)
@@ -124,8 +124,10 @@ class Dictation:
             terms=self._terms,
             name=self._name,
         )
-        if is_paused and len(heard.words) > _FEW_WORDS and heard.last_word_confidence < _GUESSED:
-            return self._hear(start, end, is_paused=False)  # The added pause may have become a word.
+        is_guess = heard.last_word_confidence < _GUESSED or len(heard.words) < len(self._open.words)
+        if is_paused and len(heard.words) > 1 and is_guess:
+            # The added pause may have become a word, or cost one.
+            return self._hear(start, end, is_paused=False)
         words = [word.later(_seconds(start)) for word in heard.words if count(word.start_s) < len(sound)]
         # The engine may find that a word began a little before the last settled one seemed to end.
         words = [
