@@ -107,7 +107,7 @@ def options(pytestconfig):
 @pytest.fixture(scope="module")
 def speech(tmp_path_factory):
     path = tmp_path_factory.mktemp("microphone") / "speech.wav"
-    path.write_bytes(files.wav_bytes(Audio(script(0.4, "Can you open the second file?", 1), 16_000)))
+    path.write_bytes(files.wav_bytes(Audio(script(0.4, "Can you open the second file?", 3), 16_000)))
     return path
 
 

@@ -116,7 +116,7 @@ def console(one_console):
 
 @pytest.fixture(scope="module", params=browsers.NAMES)
 def browser(request, recording):
-    with browsers.opened(request.param, recording(0.4, "Can you open the second file?", 1)) as opened:
+    with browsers.opened(request.param, recording(0.4, "Can you open the second file?", 3)) as opened:
         yield opened
 
 

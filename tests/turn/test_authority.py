@@ -65,7 +65,13 @@ def test_with_no_way_to_match_voices_no_risk_is_approved(desk):
 
 @pytest.mark.parametrize(
     ("words", "confidence", "approves"),
-    [("Okay.", 0.9, True), ("Yep, looks good.", 0.9, True), ("Yes.", 0.3, False), ("Guess.", 0.3, False)],
+    [
+        ("Okay.", 0.9, True),
+        ("Yep, looks good.", 0.9, True),
+        ("Yes.", 0.3, False),
+        ("Yeah.", 0.41, False),
+        ("Guess.", 0.3, False),
+    ],
 )
 def test_clear_agreement_approves_what_is_harmless(desk, words, confidence, approves):
     desk.confidence = confidence

@@ -10,12 +10,15 @@ from vocal.hearing.heard import Heard
 from vocal.hearing.voice.matcher import Known
 from vocal.hearing.who import Speaker, proves
 from vocal.text import fillers
+from vocal.turn import consent
 
 Act = Literal[
     "hold", "pass on", "kill", "approve", "choose", "command", "goodbye", "teach", "approve risk", "add voice"
 ]
 CLEAR_WORDS = 0.35
 """The recogniser's confidence, under which words are passed on and never acted on."""
+CLEAR_CONSENT = 0.5
+"""A lone word of agreement needs more, since "Yeah" is what a recogniser makes of a muffled "no"."""
 PHRASE_WORDS = 5
 """Fewer are over too soon to match a voice by."""
 
@@ -51,7 +54,10 @@ def evidence(heard: Heard, speaker: Speaker, known: Known, *, is_alone: bool, is
     if speaker is Speaker.OTHER:
         return Evidence.ANYONE
     is_phrase = len(fillers.words(heard.text)) >= PHRASE_WORDS
-    if heard.transcript.confidence < CLEAR_WORDS or (is_faint and speaker is not Speaker.USER):
+    is_lone_yes = len(fillers.words(heard.text)) == 1 and consent.of(heard.text, "") in consent.APPROVALS
+    if heard.transcript.confidence < (CLEAR_CONSENT if is_lone_yes else CLEAR_WORDS) or (
+        is_faint and speaker is not Speaker.USER
+    ):
         return Evidence.MAY_BE_USER
     if known is Known.FAILING:
         return Evidence.CLEAR if is_phrase else Evidence.MAY_BE_USER
