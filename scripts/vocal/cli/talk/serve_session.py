@@ -82,7 +82,10 @@ def _open(stack: ExitStack, orders: Json) -> Resident:
         "attach": bridges.attach,
     }
     handlers["page"] = lambda call: page.open(call.request["port"])
-    loop.step()  # The first client finds out from this whether there is sound.
+    # The first client finds out from this whether there is sound. News of the voice may come first.
+    loop.step()
+    while link and not loop.core.view.is_away and not loop.core.turns.floor.position:
+        loop.step()
     stack.enter_context(server.published(server.Server(loop, handlers, runner.explain)))
     return resident
 
