@@ -57,10 +57,9 @@ def test_every_page_command_setting_and_turn_flag_is_listed():
 
 
 def test_the_tables_of_waits_are_the_codes():
-    waits = [
-        (*vars(pace).values(), *vars(SHORT_PACES[name]).values(), SURE_AFTER_S[name])
-        for name, pace in PACES.items()
-    ]
-    rows = re.findall(r"\| ([\d.]+) s \| ([\d.]+) s \| ([\d.]+) s \|", text_of("session.md"))
+    page = text_of("session.md")
+    rows = re.findall(r"\| ([\d.]+), ([\d.]+) " * 3, page)
     columns = [tuple(map(float, column)) for column in zip(*rows, strict=True)]
+    waits = [tuple(vars(paces[name]).values()) for name in PACES for paces in (SHORT_PACES, PACES)]
     assert columns == waits
+    assert all(f"{wait_s} s for `{name}`" in " ".join(page.split()) for name, wait_s in SURE_AFTER_S.items())

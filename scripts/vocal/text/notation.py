@@ -1,6 +1,8 @@
 """Money, dates, times, exponents, Roman numerals and abbreviations, as an English speaker reads them.
 
 Every voice reads plain digits well, so those stay. The result passes through here again unchanged.
+General normalisers are wrong on a developer's text: wetext 0.1.8 reads "took 30s" as "took thirties",
+spokenform 0.4.5 reads "404s" as seconds, and NeMo's needs a compiler on a Mac.
 """
 
 import functools

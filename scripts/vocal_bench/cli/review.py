@@ -1,4 +1,10 @@
-"""Measure whether a change to code can be heard, and how long a hunk takes to hear."""
+"""Measure whether a change to code can be heard, and how long a hunk takes to hear.
+
+`slips` changes one operator, name or number in real lines of code, and compares the phonemes that espeak-ng
+gives, without pauses or stress. Inline, the two lines must differ. In a diff, the change must differ from its
+own undoing. `hunks` tells each hunk of a repository's commits, beside a reading of both its sides in full.
+Forty are synthesised, and the seconds of the rest follow from their phonemes. No person judges the result.
+"""
 
 import argparse
 from pathlib import Path

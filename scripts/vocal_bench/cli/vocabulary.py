@@ -1,4 +1,12 @@
-"""Measure how many of a repository's names are written exactly, and what that costs plain speech."""
+"""Measure how many of a repository's names are written exactly, and what that costs plain speech.
+
+Names are drawn at random from source code, put in model-written sentences, and synthesised in several voices.
+Each is transcribed with the feature off, with the repository alone, and after a reply that mentions it among
+four other names. Plain sentences and docstrings count the wrong rewrites. --commands does the same with 100
+model-written shell commands. --prose needs no sound: it writes out the names in a folder's own sentences as
+they would be said, and restores them. A change is right only if it gives the author's spelling, and counts as
+rewording if espeak-ng reads it with other sounds.
+"""
 
 import argparse
 from importlib.util import find_spec
