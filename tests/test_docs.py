@@ -9,6 +9,8 @@ from vocal import paths
 from vocal.cli import runner
 from vocal.cli.main import COMMANDS
 from vocal.settings.model import FIELDS
+from vocal.text.speakable import speakable
+from vocal.turn import consent, controls
 from vocal.turn.pace import PACES, SHORT_PACES, SURE_AFTER_S
 
 ROOT = paths.SKILL_DIR
@@ -63,3 +65,16 @@ def test_the_tables_of_waits_are_the_codes():
     waits = [tuple(vars(paces[name]).values()) for name in PACES for paces in (SHORT_PACES, PACES)]
     assert columns == waits
     assert all(f"{wait_s} s for `{name}`" in " ".join(page.split()) for name, wait_s in SURE_AFTER_S.items())
+
+
+def test_the_examples_of_spoken_code_are_what_is_said():
+    examples = re.findall(r"^\| ([`$][^|]+) \| (.*) \|$", text_of("code-speech.md"), re.MULTILINE)
+    assert examples
+    assert [(written, speakable(written)) for written, _ in examples] == examples
+
+
+def test_every_spoken_control_and_the_confirming_phrase_are_shown():
+    quoted = [said for page in PAGES for said in re.findall(r'"([^"]+)"', " ".join(page.read_text().split()))]
+    assert set(controls.Control) <= {controls.find(said, "Claude") for said in quoted}
+    assert consent.of("Yes, I confirm, please go ahead", "Claude") is consent.Consent.CONFIRMED
+    assert "Yes, I confirm, please go ahead" in quoted
