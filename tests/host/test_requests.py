@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from support.projects import furnish
 from support.tool_calls import calls
 from vocal.host import dialogs, edits, tools
+from vocal.review import screen
 
 SOURCE = """import os
 
@@ -147,6 +148,24 @@ def test_a_plan_that_was_not_heard_to_its_end_needs_the_phrase(project):
     assert ask(project, "ExitPlanMode", plan="Tidy up.\n\n```\ngit push -f\n```").caution
     short = ask(project, "ExitPlanMode", plan="Add a test. Then force-push.")
     assert "force-push" in short.words and not short.caution
+
+
+def test_the_diff_of_a_long_file_shows_a_change_at_its_end(project):
+    lines = [f"line {number}\n" for number in range(1, 9001)]
+    (project / "long.txt").write_text("".join(lines))
+    given = {"file_path": "long.txt", "content": "".join([*lines[:-1], "the end\n"])}
+    details = tools.request("Write", given, str(project), {}).details
+    assert details.endswith("@@ -9000 +9000 @@\n-line 9000\n+the end\n```")
+
+
+@pytest.mark.parametrize(
+    ("tool", "key"), [("Write", "content"), ("Bash", "command"), ("ExitPlanMode", "plan")]
+)
+def test_details_that_are_cut_say_so_first(project, tool, key):
+    given = {"file_path": "new.txt", key: "echo one line of a very long text, and of no harm\n" * 2100}
+    details = tools.request(tool, given, str(project), {}).details
+    _, steps = screen.things(details, {}, is_whole=True)[0].open()
+    assert steps[0].speech.startswith("This is too long to read whole.") and len(steps) > 1
 
 
 def test_the_details_of_an_edit_are_its_diff_and_no_text_ends_the_fence(project):

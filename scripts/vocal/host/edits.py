@@ -8,7 +8,7 @@ from vocal.text import exact
 from vocal.text.speakable import speakable
 
 _MOST_LINES = 2000
-"""Of the part that differs. Comparing more takes too long, and they are only counted."""
+"""Of the part that differs. Comparing more takes too long, so it counts as one change."""
 _MOST_SAID_CHARS, _MOST_SAID_WORDS = 40, 8
 _MOST_LINE_CHARS = 300
 _TOKEN = re.compile(r"\d+(?:\.\d+)*\b|\w+|[=!<>&|+*/-]+|\S")
@@ -40,14 +40,22 @@ def _ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
     return start, _shared(reversed(old[start:]), reversed(new[start:]))
 
 
+def hunks(before: Sequence[str], after: Sequence[str]) -> list[tuple[slice, slice]]:
+    """Where lines go, and where those that take their place are."""
+    start, end = _ends(before, after)
+    old, new = slice(start, len(before) - end), slice(start, len(after) - end)
+    if max(old.stop, new.stop) - start > _MOST_LINES:
+        return [(old, new)]
+    return [
+        (slice(start + a, start + b), slice(start + c, start + d))
+        for kind, a, b, c, d in SequenceMatcher(None, before[old], after[new]).get_opcodes()
+        if kind != "equal"
+    ]
+
+
 def _changes(old: str, new: str) -> list[_Change]:
     before, after = ([line for line in text.splitlines() if line.strip()] for text in (old, new))
-    start, end = _ends(before, after)
-    before, after = before[start : len(before) - end], after[start : len(after) - end]
-    if max(len(before), len(after)) > _MOST_LINES:
-        return [(before, after)]
-    steps = SequenceMatcher(None, before, after).get_opcodes()
-    return [(before[a:b], after[c:d]) for kind, a, b, c, d in steps if kind != "equal"]
+    return [(before[gone], after[come]) for gone, come in hunks(before, after)]
 
 
 def keeps_most(old: str, new: str) -> bool:

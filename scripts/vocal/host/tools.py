@@ -1,6 +1,5 @@
 """A tool call in words: what it would do, and whether a plain yes is enough for it."""
 
-import difflib
 import json
 import os
 import re
@@ -19,7 +18,8 @@ from vocal.text.speakable import speakable
 
 MOST_READ_CHARS = 200
 _INPUT_CHARS, _PLAN_CHARS = 60, 240
-_MOST_DETAIL_CHARS, _MOST_DIFF_LINES = 100_000, 2000
+_MOST_DETAIL_CHARS, _MOST_SECTION_LINES = 100_000, 500
+_ONLY_START = "This is too long to read whole. Only its start follows, and the rest is on screen.\n\n"
 _MOST_FILE_BYTES = 1_000_000
 _ONLY_LOOK = ("Glob", "Grep", "LS")
 _FILE_TOOLS = {"Read": "read", "Edit": "edit", "MultiEdit": "edit", "NotebookEdit": "edit", "Write": "write"}
@@ -44,10 +44,19 @@ def _text(given: Mapping[str, Any], *keys: str) -> str:
     return next((value for key in keys if isinstance(value := given.get(key), str) and value), "")
 
 
-def _fenced(kind: str, text: str) -> str:
-    text = text[:_MOST_DETAIL_CHARS].rstrip("\n")
+def _details(text: str, kind: str = "") -> str:
+    """Markdown, in a fence if it is of a `kind`. Nobody must take a part of it for the whole."""
+    warning, text = _ONLY_START * (len(text) > _MOST_DETAIL_CHARS), text[:_MOST_DETAIL_CHARS]
+    if not kind:
+        return warning + text
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}{kind}\n{text}\n{fence}"
+    return warning + "\n".join([fence + kind, text.rstrip("\n"), fence])
+
+
+def _place(lines: slice) -> str:
+    """As a hunk's header gives it."""
+    length = lines.stop - lines.start
+    return f"{lines.start + 1}" if length == 1 else f"{lines.start + bool(length)},{length}"
 
 
 def _diff(name: str, pairs: list[tuple[str, str]], content: str | None, *, replaces_all: bool) -> str:
@@ -56,15 +65,15 @@ def _diff(name: str, pairs: list[tuple[str, str]], content: str | None, *, repla
     for old, new in pairs:
         fits = edited is not None and old in edited and (old or not edited)
         edited = edited.replace(old, new, -1 if replaces_all else 1) if edited is not None and fits else None
-    is_placed = edited is not None and edited.count("\n") < _MOST_DIFF_LINES > (content or "").count("\n")
     lines = [f"--- a/{name}", f"+++ b/{name}"]
-    for pair in [(content or "", edited or "")] if is_placed else pairs:
-        before, after = (text.splitlines()[:_MOST_DIFF_LINES] for text in pair)
-        for line in list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:]:
-            if start := re.match(r"@@ -(\d+)", line):
-                line = f"{line} {outline.section(before[: int(start[1])])}".rstrip() if is_placed else "@@"
-            lines.append(line)
-    return _fenced("diff", "\n".join(lines))
+    for pair in pairs if edited is None else [(content or "", edited)]:
+        before, after = map(str.splitlines, pair)
+        for gone, come in edits.hunks(before, after):
+            above = before[max(0, gone.start - _MOST_SECTION_LINES) : gone.start + bool(before[gone])]
+            header = f"@@ -{_place(gone)} +{_place(come)} @@ {outline.section(above)}".rstrip()
+            lines += ["@@" if edited is None else header]
+            lines += [*(f"-{line}" for line in before[gone]), *(f"+{line}" for line in after[come])]
+    return _details("\n".join(lines), "diff")
 
 
 def _command_request(
@@ -83,7 +92,7 @@ def _command_request(
     destroys = any(one.reason == places.REPLACES for one in found) or bool(
         caution and harmless.names_harm(command)
     )
-    return Request(words, caution, details=_fenced("sh", command), destroys=destroys)
+    return Request(words, caution, details=_details(command, "sh"), destroys=destroys)
 
 
 def _plan_request(plan: str, pronunciations: Mapping[str, str]) -> Request:
@@ -92,7 +101,7 @@ def _plan_request(plan: str, pronunciations: Mapping[str, str]) -> Request:
     is_whole = 0 < len(plan) <= _PLAN_CHARS and not re.search(r"```|~~~|\||<|^ {4}|^\t", plan, re.MULTILINE)
     start = words if is_whole else " ".join(opening(words, _PLAN_CHARS // 2))
     caution = "" if is_whole else 'Say "read it" for the rest.'
-    return Request(f"start on this plan. {start}", caution, details=plan[:_MOST_DETAIL_CHARS])
+    return Request(f"start on this plan. {start}", caution, details=_details(plan))
 
 
 def _content(path: Path) -> str | None:
@@ -108,7 +117,7 @@ def _file_request(name: str, given: Mapping[str, Any], cwd: Path, project: Path)
     is_within = path.is_relative_to(cwd) and ".." not in path.parts
     whole = exact.path(str(path.relative_to(cwd) if is_within else path)[-2 * MOST_READ_CHARS :])
     if name == "Read":
-        return Request(f"read {whole}.", places.reading(path, project), details=_fenced("sh", str(path)))
+        return Request(f"read {whole}.", places.reading(path, project), details=_details(str(path), "sh"))
     caution, shown = places.editing(path, project), str(path.relative_to(cwd)) if is_within else path.name
     place, old, new = whole if caution else edits.name(path.name), _content(path), _text(given, "content")
     pairs = [(old or "", new)] if name == "Write" else [("", _text(given, "new_source"))]
@@ -153,7 +162,7 @@ def _other_request(name: str, given: Mapping[str, Any], caution: str) -> Request
     )
     is_said = 0 < len(whole) <= _INPUT_CHARS and not exact.hides_something(whole)
     words = f"use {_tool_name(name)}" + (f" with: {exact.command(whole)}." if is_said else ".")
-    return Request(words, caution, details=_fenced("sh", whole or name))
+    return Request(words, caution, details=_details(whole or name, "sh"))
 
 
 def request(
@@ -170,12 +179,12 @@ def request(
     if name == "WebFetch" and (site := re.match(r"https?://([\w.:-]{1,80})(?:[/?#]|$)", _text(given, "url"))):
         url = _text(given, "url")
         caution = places.SECRET if exact.hides_something(url) else ""
-        return Request(f"fetch a page from {exact.command(site[1])}.", caution, details=_fenced("sh", url))
+        return Request(f"fetch a page from {exact.command(site[1])}.", caution, details=_details(url, "sh"))
     if name == "WebSearch" and (query := commands.brief(_text(given, "query"), _INPUT_CHARS, pronunciations)):
-        return Request(f"search the web for {query}.", details=_fenced("sh", _text(given, "query")))
+        return Request(f"search the web for {query}.", details=_details(_text(given, "query"), "sh"))
     if name in ("Agent", "Task") and (job := commands.brief(_text(given, "description"), _INPUT_CHARS, {})):
         # Each of its own tools is judged in its turn.
-        return Request(f"start a subagent: {job}.", details=_text(given, "prompt")[:_MOST_DETAIL_CHARS])
+        return Request(f"start a subagent: {job}.", details=_details(_text(given, "prompt")))
     # A server's tool may do anything, whatever it is called.
     caution = _search_caution(name, given, folder, root) if name in _ONLY_LOOK else harmless.UNKNOWN
     return _other_request(name, given, caution)
