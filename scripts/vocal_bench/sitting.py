@@ -15,10 +15,10 @@ from vocal.session.conversation import KEY, Conversation
 from vocal.session.loop import Caller, Setup
 from vocal.session.sound import LinkSound
 from vocal.turn.commands import Command, Said
-from vocal.turn.floor import Phase
 from vocal.turn.requests import Ask, Question, Settle
 from vocal.turn.result import Turn
 from vocal.turn.rules import Rules
+from vocal.turn.stage import Phase
 from vocal_bench.simulated_room import SimulatedRoom
 
 

@@ -26,8 +26,8 @@ from vocal.turn import events as e
 from vocal.turn import meaning
 from vocal.turn import requests as r
 from vocal.turn.core import Core
-from vocal.turn.floor import Phase
 from vocal.turn.result import Turn
+from vocal.turn.stage import Phase
 
 FRAME_S = 0.032
 _CHAR_S = 0.04

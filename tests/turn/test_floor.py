@@ -9,7 +9,7 @@ from support.talk import Talk
 from vocal.providers.base import Transcript
 from vocal.turn import address
 from vocal.turn import commands as e
-from vocal.turn.floor import Phase
+from vocal.turn.stage import Phase
 
 REPLY = ("I will", "delete the old branch now.")
 

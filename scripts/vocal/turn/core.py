@@ -14,9 +14,9 @@ from vocal.turn import requests as r
 from vocal.turn.agents import Agent, Hold
 from vocal.turn.asking import Asking
 from vocal.turn.commands import Command
-from vocal.turn.floor import Phase
 from vocal.turn.routing import Router
 from vocal.turn.schedule import Schedule
+from vocal.turn.stage import Phase
 from vocal.turn.turns import Turns
 from vocal.turn.waiting import LOST_NOTICE, Waiting
 

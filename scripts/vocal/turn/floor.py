@@ -1,14 +1,13 @@
-"""Who has the floor: when a turn starts and ends, and what continues or interrupts it.
+"""Who has the floor: which speech is taken for the agent, when it ends, and what it continues or interrupts.
 
 A turn is a reply, then the user's answer. Where the microphone stays open between turns there are two
 waits. After the short one the words go out. Until the careful one has passed, `holds` keeps the agent
 from acting on them, and for a while longer more speech is taken as the rest of the same utterance.
 
-What speech means and whose it is, the floor leaves to `judge`.
+What speech means and whose it is, the floor leaves to `judge`, and how far the turn has got to `stage`.
 """
 
 from dataclasses import replace
-from enum import Enum
 
 from vocal.audio.frame import Frame
 from vocal.audio.samples import count
@@ -28,6 +27,7 @@ from vocal.turn.rules import Rules
 from vocal.turn.scene import Scene
 from vocal.turn.sequel import CONTINUES_WITHIN, FollowUps, LastUtterance
 from vocal.turn.speech import Claim, Speech
+from vocal.turn.stage import Phase, Stage
 
 _HEARD_EVERY = count(1.2)
 """In speech that has not been taken yet. No more of a pause than this passes before words are known."""
@@ -40,20 +40,12 @@ _CERTAIN_AFTER = count(1.8)
 """Longer than any echo of a held voice, and than any cough. Other talk holds the agent no longer."""
 
 
-class Phase(Enum):
-    BETWEEN = "between turns"
-    HOLDING = "holding a reply back"
-    SPEAKING = "speaking"
-    LISTENING = "listening"
-
-
 class Floor:
     def __init__(self, rules: Rules) -> None:
         self.endpointer = Endpointer(rules)
         self.scene = Scene(self.endpointer)
         self.awaited = AwaitedWords(self.endpointer)
         self.missed, self.follow_ups = Missed(), FollowUps()
-        self.phase = Phase.BETWEEN
         self.muted = False
         """Nothing is for the agent until the user says "unmute"."""
         self.cue_lead = 0
@@ -61,17 +53,20 @@ class Floor:
         self.is_at_question = False
         """The reply is where anything said would answer it."""
         self._out: list[Command] = []
+        self._stage = Stage(self.endpointer, self._out)
         self._speech = Speech()
         self._last: LastUtterance | None = None
-        self._listens = self._has_reply = self._began_in_turn = False
-        self._volume = c.Volume.FULL
-        self._opened_at = self._phase_began = self._voiced_at_open = self._cued_for = 0
-        self._listened_until = 0
+        self._began_in_turn = False
+        self._voiced_at_open = self._cued_for = 0
         self._withheld_from: int | None = None
 
     @property
     def rules(self) -> Rules:
         return self.endpointer.rules
+
+    @property
+    def phase(self) -> Phase:
+        return self._stage.phase
 
     @property
     def position(self) -> int:
@@ -108,23 +103,20 @@ class Floor:
 
     def open(self, rules: Rules, *, speaks: bool = False, listens: bool = True) -> list[Command]:
         """Begin a turn. Its reply is held until the floor orders another volume."""
-        self.endpointer.rules, self._opened_at = rules, self.position
-        self._listens, self._has_reply = listens, speaks
+        self.endpointer.rules = rules
+        self._stage.open(speaks=speaks, listens=listens)
         if self.claim and self._speech.reason and self.endpointer.silent >= _STRETCH_GAP // 2:
             self._dismiss()
         self._voiced_at_open = self.endpointer.voiced
-        if speaks:
-            self._volume = c.Volume.HELD
-            self._enter(Phase.HOLDING)
-            if listens and self.claim is Claim.TAKEN and not (self.scene.is_echo or self._speech.reason):
-                self._interrupt()
-        else:
+        if not speaks:
             self._listen()
+        elif self.claim is Claim.TAKEN and not (self.scene.is_echo or self._speech.reason):
+            self._stage.interrupt()
         return self._tick()
 
     def played(self) -> list[Command]:
         """The reply has ended, or was skipped. What is said after it answers it."""
-        if self._listens:
+        if self._stage.listens:
             self._settle()
         self._listen()
         return self._tick()
@@ -132,11 +124,11 @@ class Floor:
     def answered_late(self, unheard: int) -> None:
         """These samples came in while a turn's words were found. To the user, it was still listening."""
         if self._began_in_turn:
-            self._listened_until = self.position + unheard
+            self._stage.listened_until = self.position + unheard
 
     def close(self) -> None:
         """Nobody waits for the turn any longer. Speech for the agent is still heard out."""
-        self._enter(Phase.BETWEEN)
+        self._stage.enter(Phase.BETWEEN)
 
     def settle(self) -> list[Command]:
         """The last utterance is complete: what follows it is a new one."""
@@ -155,7 +147,7 @@ class Floor:
             self._end("asked")
         else:
             self._dismiss()
-            self._close_turn()
+            self._stage.close()
         return self._tick()
 
     def discard(self) -> list[Command]:
@@ -244,14 +236,13 @@ class Floor:
         self._dismiss()
 
     def _situation(self) -> Situation:
-        speech, levels = self._speech, self.scene.levels
-        is_over_reply = self._listens and self.phase in (Phase.HOLDING, Phase.SPEAKING)
-        is_taken = speech.claim is Claim.TAKEN
+        speech, levels, began = self._speech, self.scene.levels, self.endpointer.span.start
+        is_over_reply, is_taken = self._stage.has_reply_in_way, speech.claim is Claim.TAKEN
         return Situation(
             is_whole=self.awaited.is_whole,
             is_taken=is_taken,
             is_called=speech.is_vouched_for,
-            is_awaited=self._takes_user and self.endpointer.span.start >= self._opened_at - _STRETCH_GAP,
+            is_awaited=self._takes_user and began >= self._stage.opened_at - _STRETCH_GAP,
             is_answer=is_taken and not is_over_reply,
             is_over_talk=is_over_reply and self.phase is Phase.SPEAKING and not self.is_at_question,
             follows_up=self._follows_up or speech.claim is Claim.AFTERTHOUGHT,
@@ -286,8 +277,7 @@ class Floor:
         if is_new:
             self._take(continues=self._continues(), is_called=meaning.is_named or meaning.stop is not None)
             self._out += [c.Cue.STOPPING] * (meaning.stop is not None)
-        if self._listens:
-            self._interrupt()
+        self._stage.interrupt()
         if not endpointer.paused:
             return
         if is_new and meaning.is_only_name and self.awaited.is_current:
@@ -315,35 +305,16 @@ class Floor:
         if speech.claim is not Claim.AFTERTHOUGHT or not last or speech.speaker is Speaker.OTHER:
             return False
         # An agent that only listens has taken the last utterance for a whole one.
-        is_listening = (self.phase is Phase.LISTENING and not self._has_reply) or began < self._listened_until
+        only_listens = self.phase is Phase.LISTENING and not self._stage.has_reply
+        is_listening = only_listens or began < self._stage.listened_until
         return not last.is_apart_from(meaning) and (last.leads_to(meaning, began) or not is_listening)
 
-    def _enter(self, phase: Phase) -> None:
-        self.phase, self._phase_began = phase, self.position
-
     def _listen(self) -> None:
-        if not self._listens:
-            return self._close_turn()
-        self._enter(Phase.LISTENING)
-        self._out.append(c.Listening())
-        if self.rules.cues and self.rules.cues_opening and self.claim is None and not self.muted:
-            self._out.append(c.Cue.LISTENING)
-        return None
-
-    def _close_turn(self, *, timed_out: bool = False) -> None:
-        if self.phase is not Phase.BETWEEN:
-            self._enter(Phase.BETWEEN)
-            self._out.append(c.Closed(timed_out))
-
-    def _interrupt(self) -> None:
-        if self.phase in (Phase.HOLDING, Phase.SPEAKING):
-            self._out.append(c.Interrupted())
-            self._listen()
+        self._stage.listen(is_quiet=self.claim is None and not self.muted)
 
     @property
     def _in_turn(self) -> bool:
-        is_open = self._listens and self.phase is not Phase.BETWEEN
-        return (is_open or self.position < self._listened_until) and not self.muted
+        return self._stage.is_open and not self.muted
 
     @property
     def _takes_user(self) -> bool:
@@ -376,7 +347,7 @@ class Floor:
         if self._last:
             self._withdraw()
             self._speech.claim = Claim.AFTERTHOUGHT
-        elif self._takes_any_speech and self.endpointer.span.start >= self._opened_at:
+        elif self._takes_any_speech and self.endpointer.span.start >= self._stage.opened_at:
             self._take()
 
     def _restart(self, at: int) -> None:
@@ -396,7 +367,7 @@ class Floor:
         began, last = self.endpointer.span.start, self._last
         if continues and last:
             self.endpointer.extend(last.span)
-        is_answer = self._in_turn and began >= self._opened_at
+        is_answer = self._in_turn and began >= self._stage.opened_at
         is_rest = last is not None and last.leads_to(self._speech.meaning, began)
         is_held = self.endpointer.is_held
         claimed = c.Claimed(
@@ -444,8 +415,7 @@ class Floor:
     def _end(self, reason: EndedBy) -> None:
         endpointer, rules, claimed = self.endpointer, self.rules, self._speech.claimed
         span, sure_after, levels = endpointer.span, endpointer.sure_after, self.scene.levels
-        if self._listens:
-            self._interrupt()
+        self._stage.interrupt()
         self._withdraw()
         self._note_withheld(is_over=True)
         waited = min(endpointer.silent, endpointer.wait or endpointer.silent)
@@ -462,7 +432,7 @@ class Floor:
             self._out.append(c.Settled())
         endpointer.reset()
         if self.phase is Phase.LISTENING:
-            self._enter(Phase.BETWEEN)
+            self._stage.enter(Phase.BETWEEN)
 
     def _tick(self) -> list[Command]:
         """Whatever the passing of time decides, after all that has been decided already."""
@@ -475,7 +445,8 @@ class Floor:
         if self._last and self.claim is not Claim.AFTERTHOUGHT and self.position >= self._last.until:
             self._settle()
         self._tick_turn()
-        out, self._out = self._out, []
+        out = self._out.copy()
+        self._out.clear()
         return out
 
     def _tick_speaker(self) -> None:
@@ -506,11 +477,10 @@ class Floor:
 
     def _tick_claimed(self) -> None:
         endpointer = self.endpointer
-        is_over_reply = self._listens and self.phase in (Phase.HOLDING, Phase.SPEAKING)
         if self._speech.reason:
             if endpointer.silent >= _STRETCH_GAP:
                 self._dismiss()
-        elif is_over_reply and endpointer.voiced >= _CERTAIN_AFTER and not endpointer.paused:
+        elif self._stage.has_reply_in_way and endpointer.voiced >= _CERTAIN_AFTER and not endpointer.paused:
             self._check(_CERTAIN_AFTER)
         elif self.claim is Claim.AFTERTHOUGHT:
             self._check(_HEARD_EVERY)
@@ -528,24 +498,15 @@ class Floor:
             self._ask()
 
     def _tick_turn(self) -> None:
-        waited, max_wait_s = self.position - self._phase_began, self.rules.max_wait_s
-        is_overdue = max_wait_s is not None and waited >= count(max_wait_s)
-        if self.phase is Phase.HOLDING and not self.holds(self._phase_began):
+        stage = self._stage
+        if stage.phase is Phase.HOLDING and not self.holds(stage.phase_began):
             # Speech for someone else that goes on would become the answer, so give it the time to show that.
-            if self.claim is None or not self._speech.stands_out or waited >= _STRETCH_GAP:
-                self._enter(Phase.SPEAKING)
-        elif (
-            self.phase is Phase.LISTENING
-            and is_overdue
-            and (self.claim in (None, Claim.LEFT_OUT) or self.muted)
-        ):
-            self._close_turn(timed_out=True)
-        if self.phase is Phase.SPEAKING:
-            # A sound lowers the voice, and one that is not its echo holds it. Only words stop it.
-            volume = c.Volume.HELD if self.scene.may_be_voice else c.Volume.LOWERED
-            volume = (
-                volume if self._listens and self.is_claimed and not self._speech.reason else c.Volume.FULL
-            )
-            if volume is not self._volume:
-                self._volume = volume
-                self._out.append(volume)
+            if self.claim is None or not self._speech.stands_out or stage.waited >= _STRETCH_GAP:
+                stage.enter(Phase.SPEAKING)
+        elif stage.is_overdue and (self.claim in (None, Claim.LEFT_OUT) or self.muted):
+            stage.close(timed_out=True)
+        # A sound lowers the voice, and one that is not its echo holds it. Only words stop it.
+        if stage.listens and self.is_claimed and not self._speech.reason:
+            stage.set_volume(c.Volume.HELD if self.scene.may_be_voice else c.Volume.LOWERED)
+        else:
+            stage.set_volume(c.Volume.FULL)

@@ -11,9 +11,9 @@ from vocal.turn.agents import Agent, Speakers
 from vocal.turn.asking import Asking, State, Step
 from vocal.turn.commands import Command
 from vocal.turn.events import Sound
-from vocal.turn.floor import Phase
 from vocal.turn.result import Failure, Turn, busy
 from vocal.turn.rules import Rules
+from vocal.turn.stage import Phase
 from vocal.turn.turns import Turns
 from vocal.turn.waiting import Waiting
 

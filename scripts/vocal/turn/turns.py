@@ -17,12 +17,13 @@ from vocal.turn import commands as c
 from vocal.turn import events as e
 from vocal.turn.commands import Command
 from vocal.turn.events import Sound
-from vocal.turn.floor import Floor, Phase
+from vocal.turn.floor import Floor
 from vocal.turn.judge import Reason
 from vocal.turn.manner import Manner
 from vocal.turn.requests import Enter
 from vocal.turn.result import CUT_NOTE, Failure, Turn
 from vocal.turn.rules import Rules
+from vocal.turn.stage import Phase
 
 _SLOW_VOICE = (
     "This machine is slow for this voice, so I pause between phrases. Run vocal doctor to choose another."
