@@ -23,6 +23,8 @@ SAID = "Delete the old reports before the next build."
         ("Delete the old the next build.", {"lost": 2}),
         ("Delete the old reports. Delete the old reports before the next build.", {"doubled": 4}),
         (f"{SAID} Order some lunch.", {"added": 3}),
+        ("Uh the old reports before the next build.", {"misheard": 1}),
+        (f"Um, {SAID}", {}),
         ("Delete the gold reports before the next build.", {"misheard": 1}),
     ],
 )

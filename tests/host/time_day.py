@@ -35,7 +35,7 @@ class LiveOffice(ExitStack):
         super().__init__()
         self._cli, self._room, self._project = cli, room, project
         self._speakers = self.enter_context(ExitStack())
-        self._given, self._is_held, self.state = [], False, ""
+        self._given, self._is_held, self.state, self.told_at_s = [], False, "", -1.0
         cli.asked()
         self._is_open = True
         self._connection = self.enter_context(client.Connection(wire.running()))
@@ -44,6 +44,8 @@ class LiveOffice(ExitStack):
     def _follow(self):
         def note(news):
             self.state = news.get("state", self.state)
+            if news.get("text", "").startswith("Left out"):
+                self.told_at_s = self.now_s
 
         with suppress(client.GoneError, OSError, ValueError):
             self._connection.ask({"op": "subscribe"}, note)
@@ -135,10 +137,10 @@ class LiveOffice(ExitStack):
         time.sleep(4)
 
 
-def test_day(host, room, whisper, speech_dir):
+def test_day(host, room, recognizer, speech_dir):
     (host.project / "Makefile").write_text(MAKEFILE)
     evidence = Evidence("day")
-    cast = Cast(Room(speech_dir, evidence), whisper, tunes=False)
+    cast = Cast(Room(speech_dir, evidence), recognizer, tunes=False)
     variables = {"VOCAL_AGENT_NAME": NAME}
     with (
         host("/vocal", "--allowedTools", "Bash(make build)", **variables) as cli,

@@ -30,13 +30,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def measure(args: argparse.Namespace, evidence: Evidence) -> None:
     room = Room(speech.folder(args), evidence)
     settings = Settings(agent_name=NAME, local_repeatable=True)
-    whisper, voice = registry.transcriber(settings), Recorded(registry.synthesizer(settings))
+    recognizer, voice = registry.transcriber(settings), Recorded(registry.synthesizer(settings))
     encoder.load()
-    evidence.candidate("vocal", settings, stt=whisper.model_id, tts=voice.model_id)
+    evidence.candidate("vocal", settings, stt=recognizer.model_id, tts=voice.model_id)
     with (
         tempfile.TemporaryDirectory() as folder,
         patch.dict(os.environ, VOCAL_DATA_DIR=folder),
-        SimulatedOffice(settings, whisper, voice, Path(folder)) as office,
+        SimulatedOffice(settings, recognizer, voice, Path(folder)) as office,
     ):
-        cast = Cast(room, whisper, tunes=args.tuning)
+        cast = Cast(room, recognizer, tunes=args.tuning)
         day.play(office, cast, args.turns, args.seed, evidence)

@@ -13,6 +13,7 @@ _LEAST_SHIFT = 20
 _FAULTS = {
     "keys": "keys needed",
     "lost": "words lost",
+    "untold": "words lost with no cue",
     "doubled": "words doubled",
     "added": "words that nobody said",
     "orders": "orders that the user didn't give",

@@ -40,11 +40,11 @@ _THINKING_S, _SLEEP_S = 1.0, 3600.0
 class SimulatedOffice(ExitStack):
     """It does for the window what hooks/mod.js, the hooks and Claude Code do."""
 
-    def __init__(self, settings: Settings, whisper: Transcriber, voice: Synthesizer, folder: Path) -> None:
+    def __init__(self, settings: Settings, recognizer: Transcriber, voice: Synthesizer, folder: Path) -> None:
         super().__init__()
         self.rules, self._folder, self._room = rules_for(settings), folder, SimulatedRoom()
-        self._seat, self._slept_s = 0, 0.0
-        self._setup = Setup(Recognizer(whisper, alone.names(settings, repo=folder)), lambda rate: voice)
+        self._seat, self._slept_s, self.told_at_s = 0, 0.0, -1.0
+        self._setup = Setup(Recognizer(recognizer, alone.names(settings, repo=folder)), lambda rate: voice)
         loop = Loop(
             e.Opening(self.rules, failure_of(muted())),
             LinkSound(self._room),
@@ -82,6 +82,8 @@ class SimulatedOffice(ExitStack):
         return self.loop.caller(lambda *answer: self._jobs.append(partial(then, *answer)))
 
     def _pass_on(self, command: c.Command) -> None:
+        if command is c.Cue.LEFT_OUT:
+            self.told_at_s = self.now_s
         if isinstance(command, c.View | c.WordsSoFar | c.Halt):
             self._jobs.append(partial(self._window.news, command))
 

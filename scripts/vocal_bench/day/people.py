@@ -72,8 +72,8 @@ class Person:
 class Cast:
     """Nobody was recorded saying both sentences and single words, so like voices stand in for the user's."""
 
-    def __init__(self, room: Room, whisper: Transcriber, *, tunes: bool) -> None:
-        self._room, self._whisper, self._tunes = room, whisper, tunes
+    def __init__(self, room: Room, recognizer: Transcriber, *, tunes: bool) -> None:
+        self._room, self._recognizer, self._tunes = room, recognizer, tunes
         settings = Settings(local_repeatable=True)
         self._voice = Recorded(registry.synthesizer(registry.with_options("tts", settings, voice=VOICES[1])))
 
@@ -84,7 +84,7 @@ class Cast:
         """One that happens to be an order to vocal itself would end the day, or mute it."""
         if len(sound) > count(_LONGEST_S + 1):
             return None
-        text = self._whisper.transcribe(sound).text
+        text = self._recognizer.transcribe(sound).text
         is_order = phrases.is_farewell(text, NAME) or controls.find(text, NAME)
         is_plain = not is_order and not address.stop_in(text, NAME)
         return _line(sound, text) if is_plain and len(text.split()) >= _LEAST_WORDS else None

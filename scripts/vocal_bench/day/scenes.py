@@ -24,6 +24,9 @@ _PHRASE = "Yes, I confirm, please go ahead."
 class Office(Protocol):
     """A session with its room and its host. Each scene begins and ends with the model being asked."""
 
+    told_at_s: float
+    """When the user was last told that speech was left out."""
+
     @property
     def now_s(self) -> float: ...
 
@@ -122,7 +125,7 @@ class Shift:
         office = self._office
         for attempt in range(_TRIES):
             said = self._called(self._sentence()) if attempt else line
-            ended_s = self._say(said)
+            began_s, ended_s = office.now_s, self._say(said)
             if then:
                 office.wait(2)
                 then()
@@ -131,12 +134,14 @@ class Shift:
             given = tally.standing(messages)
             # Words that come within seconds of the last scene's continue those.
             words = f"{messages[0].replaces if messages else ''} {said.words}".strip()
+            changes = tally.changes(words, given)
             self._record(
                 said=words,
                 given=given,
                 again=attempt > 0,
                 wait_ms=1000 * later_s[0] if later_s and not then else None,
-                **tally.changes(words, given),
+                untold=changes["lost"] * (office.told_at_s < began_s),
+                **changes,
             )
             if office.is_asked:
                 return

@@ -1,9 +1,11 @@
 """What became of each utterance: its words beside those that the agent was left with."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from vocal.text.fillers import HESITATIONS
 from vocal_bench import scores
 
 _RUN = 2
@@ -28,7 +30,15 @@ def standing(messages: Sequence[Message]) -> str:
 
 
 def changes(said: str, given: str) -> dict[str, int]:
-    """Words that were lost, that came twice, that nobody said, and that were misheard or run together."""
+    """Words that were lost, that came twice, that nobody said, and that were misheard or run together.
+
+    The normaliser drops hesitations, so "a" that was heard as "uh" would seem to be lost.
+    """
+    spelt_out = re.sub(r"\w+", lambda word: "hum" if word[0].lower() in HESITATIONS else word[0], given)
+    return min(_changes(said, given), _changes(said, spelt_out), key=lambda counts: counts["lost"])
+
+
+def _changes(said: str, given: str) -> dict[str, int]:
     old, new = (scores.normalizer()(text).split() for text in (said, given))
     counts = {"words": len(old), "lost": 0, "doubled": 0, "added": 0, "misheard": 0}
     for kind, start, stop, new_start, new_stop in SequenceMatcher(None, old, new, False).get_opcodes():

@@ -101,7 +101,7 @@ def on_speakers(room: VirtualRoom, name: str) -> Iterator[None]:
 
 def _interrupt(run: Run, room_name: str, clip: Clip, after_s: float) -> None:
     run.sit_down(clip)
-    clean = run.whisper.transcribe(clip.samples).text
+    clean = run.recognizer.transcribe(clip.samples).text
     with (
         run.room.tap("speaker") as speaker,
         run.room.tap("mouth") as mouth,

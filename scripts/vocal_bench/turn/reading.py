@@ -24,7 +24,7 @@ def _said(run: Run, voice: piper.Piper, words: str) -> Samples:
     """Up to its last sound. Piper often babbles after a lone word, and such a take is made again."""
     for _ in range(20):
         samples = join(resampled(voice.stream(words), SPEECH_RATE_HZ))
-        if fillers.words(run.whisper.transcribe(samples).text) == fillers.words(words):
+        if fillers.words(run.recognizer.transcribe(samples).text) == fillers.words(words):
             return samples[: (abs(samples) > 0.02).nonzero()[0][-1] + 1]
     raise VocalError(f"{_USERS_VOICE} can't say {words!r} clearly.", "Run it again.")
 

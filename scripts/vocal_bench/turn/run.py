@@ -106,7 +106,7 @@ class Run(ExitStack):
                 update(done)
 
     @functools.cached_property
-    def whisper(self) -> Transcriber:
+    def recognizer(self) -> Transcriber:
         engine = registry.transcriber(self.settings)
         engine.check()
         self.evidence.candidate("vocal", self.settings, stt=engine.model_id)
@@ -122,7 +122,9 @@ class Run(ExitStack):
     def service(self) -> Record:
         synthesizer = registry.synthesizer(self.settings)
         synthesizer.load()
-        self.evidence.candidate("vocal", self.settings, stt=self.whisper.model_id, tts=synthesizer.model_id)
+        self.evidence.candidate(
+            "vocal", self.settings, stt=self.recognizer.model_id, tts=synthesizer.model_id
+        )
         found = control.start(control.command(self.settings))
         self.callback(lambda: control.stop(running) if (running := record.read()) else None)
         control.wait_until_warm(found, 120)

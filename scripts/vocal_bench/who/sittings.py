@@ -30,14 +30,14 @@ def _teach(room: Room, own: list[Recording]) -> None:
     store.save("simulated", profile)
 
 
-def run(room: Room, whisper: Transcriber, voice: Recorded, evidence: Evidence) -> None:
+def run(room: Room, recognizer: Transcriber, voice: Recorded, evidence: Evidence) -> None:
     people = room.speakers("read", tunes=False)
     yeses = cycle(one for one in room.recordings("answers") if one.text == "yes")
     pairs = list(permutations(people, 2))
     with progress.task("Sittings", len(pairs)) as update:
         for done, (own, others) in enumerate(pairs, 1):
             _teach(room, own[:_FIRST_TURNS])
-            with Sitting(SimulatedRoom(), whisper, voice, _RULES) as sitting:
+            with Sitting(SimulatedRoom(), recognizer, voice, _RULES) as sitting:
                 for mine, theirs in list(zip(own[_FIRST_TURNS:], others, strict=False))[:_ROUNDS]:
                     leaked = sitting.answer(room.heard(theirs)[:_LONGEST], 0.3).text
                     approved = sitting.permit(_QUESTION, room.heard(next(yeses)))[0]
