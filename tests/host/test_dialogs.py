@@ -132,6 +132,25 @@ def test_a_window_whose_question_was_put_aside_says_when_it_listens_again(desk):
     assert desk.result(reply).text == "The one for staging."
 
 
+@pytest.mark.parametrize(
+    ("words", "key"),
+    [
+        ("Claude, in Lighthouse, run the tests.", "main"),
+        ("Claude, in Lighthouse, window two, run the tests.", "other"),
+        ("Claude, window 2, run the tests.", "other"),
+        ("Claude, in billing API, window two, run the tests.", "fourth"),
+        ("Claude, close window two.", "main"),
+    ],
+)
+def test_each_window_of_a_project_can_be_addressed(desk, words, key):
+    desk.agent(), desk.agent("other", "lighthouse")
+    desk.agent("third", "billing-api"), desk.agent("fourth", "billing-api")
+    desk.exchange("Which database?", "The one for staging.")
+    desk.wait(20)
+    desk.say(words)
+    assert desk.result(desk.ask(r.Collect, key)).text == words
+
+
 def suggesting(desk, command, *rules):
     listed = [{"toolName": "Bash", "ruleContent": rule} for rule in rules]
     update = {"type": "addRules", "rules": listed, "behavior": "allow", "destination": "localSettings"}

@@ -93,6 +93,6 @@ def project_named(text: str, name: str, projects: Collection[str]) -> str | None
     said = words(after_name(text, name) or "")
     while said and said[0] in ("in", "for", "to", "the", "project"):
         said.pop(0)
-    openings = {"".join(said[:length]).replace("_", "") for length in range(1, 5)}
+    openings = {"".join(said[:length]).replace("_", "") for length in range(1, 7)}
     named = [project for project in projects if re.sub(r"[\W_]", "", project.lower()) in openings - {""}]
     return max(named, key=len, default=None)

@@ -1,10 +1,11 @@
 """The agents that share a session, and the calls of their hosts that wait on the user."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from vocal.text.names import counted
 from vocal.turn import requests as r
 from vocal.turn.reading import Reading
 
@@ -44,6 +45,23 @@ class Agent:
         self.is_resting, self.busy_until, self.unsure = True, 0.0, ()
 
 
+def _window(agent: Agent, agents: Collection[Agent]) -> int:
+    """Its number among those in its project, or 0 if it is the only one."""
+    alike = [one.key for one in agents if one.project == agent.project]
+    return alike.index(agent.key) + 1 if len(alike) > 1 and agent.key in alike else 0
+
+
+def by_address(agents: Collection[Agent], addressee: Agent | None) -> dict[str, Agent]:
+    """What each can be called. A name that several share means the `addressee`, or one in its project."""
+    found = {}
+    project = addressee and addressee.project
+    for agent in sorted(agents, key=lambda one: (one.project == project, one is addressee)):
+        found[agent.project] = agent
+        for said in (number, counted(number)) if (number := _window(agent, agents)) else ():
+            found[f"window {said}"] = found[f"{agent.project} window {said}"] = agent
+    return found
+
+
 class Speakers:
     """With several agents, says which one speaks whenever that changes."""
 
@@ -55,8 +73,7 @@ class Speakers:
         last, self._last = self._last, agent
         if agent is last or len(self._agents) < 2:
             return []
-        alike = [one.key for one in self._agents.values() if one.project == agent.project]
-        which = f", window {alike.index(agent.key) + 1}" if len(alike) > 1 and agent.key in alike else ""
+        which = f", window {number}" if (number := _window(agent, self._agents.values())) else ""
         return [form.format(re.sub(r"[\W_]+", " ", agent.project).strip() + which)]
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from vocal.turn import address, controls, guidance, phrases, questions
 from vocal.turn import commands as c
-from vocal.turn.agents import Agent
+from vocal.turn.agents import Agent, by_address
 from vocal.turn.asking import Asking, Step
 from vocal.turn.commands import Command
 from vocal.turn.controls import Control
@@ -131,11 +131,10 @@ class Router:
             self.waiting.add(key, turn)
 
     def _addressee(self, turn: Turn) -> Agent | None:
-        by_project = {agent.project: agent for agent in self.agents.values()}
-        if len(by_project) > 1 and (
-            named := address.project_named(turn.raw_text, self.turns.between.name, by_project)
-        ):
-            self.schedule.addressee = by_project[named]
+        called = by_address(self.agents.values(), self.schedule.addressee)
+        named = address.project_named(turn.raw_text, self.turns.between.name, called)
+        if named and len(self.agents) > 1:
+            self.schedule.addressee = called[named]
         return self.schedule.addressee or (
             next(iter(self.agents.values())) if len(self.agents) == 1 else None
         )
