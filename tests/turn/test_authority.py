@@ -58,9 +58,11 @@ def test_a_risk_needs_the_phrase_in_the_users_voice_alone_as_in_company(
     assert answer(desk, RISKY, words, **how) == ({"consent": True} if approves else None)
 
 
-def test_with_no_way_to_match_voices_no_risk_is_approved(desk):
-    desk.post(e.VoiceKnown(Known.FAILING))
+@pytest.mark.parametrize("known", [Known.FAILING, Known.NOBODY])
+def test_with_no_voice_to_match_no_risk_is_approved_and_the_user_is_told_what_to_do(desk, known):
+    desk.post(e.VoiceKnown(known))
     assert answer(desk, RISKY, PHRASE, **SENTENCE) is None
+    assert "only the keyboard can allow this" in " ".join(desk.said)
 
 
 @pytest.mark.parametrize(

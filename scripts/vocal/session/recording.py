@@ -63,7 +63,7 @@ def _from_version_1(line: Json) -> Json:
         case {"event": "Transcribed", "evidence": {"transcript": transcript, "meaning": meaning}}:
             return line | {"heard": {"transcript": transcript}, "meaning": meaning}
         case {"event": "VoiceKnown"}:
-            known = Known.FAILING if line["is_failing"] else Known.USER if line["is_known"] else Known.NOBODY
+            known = Known.FAILING if line["is_failing"] else Known.USER if line["is_known"] else Known.ANYONE
             return line | {"known": known}
         case {"event": "Relistened"}:
             return line | {"event": "Announce", "caller": 0, "words": ""}

@@ -14,6 +14,7 @@ from vocal.turn.result import CUT_NOTE, Turn
 _MOST_DOUBTS = 3
 CONFIRM = 'Say "yes, I confirm, please go ahead", or else refuse.'
 """A lone yes is too short to match to a voice, so this is asked for wherever it matters whose it is."""
+_BY_KEY = "I can't match your voice yet, so only the keyboard can allow this. You can refuse it aloud."
 _AT_LENGTH = 'Others are about, so say it in full, as in "I would like option two, please". Which is it?'
 _ECHOED_CHARS = 60
 
@@ -98,12 +99,13 @@ class Asking:
         if self.state is State.DORMANT:
             self.answer, self.doubts = None, 0
 
-    def begin(self, *, is_alone: bool = True) -> str:
+    def begin(self, *, is_alone: bool, can_prove: bool) -> str:
         """Gives the words to say."""
         self.step(Step.BEGUN)
         question = self.request.question
         is_wary = not is_alone or (self.answer is not None and "approve" not in self.answer.turn.may)
         how = "" if not is_wary else _AT_LENGTH if question.options else CONFIRM
+        how = _BY_KEY if question.needs_phrase and not can_prove else how
         self.tail = how or question.tail
         if self.state is not State.READING:
             return how or question.again

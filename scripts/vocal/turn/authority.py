@@ -61,7 +61,8 @@ def evidence(heard: Heard, speaker: Speaker, known: Known, *, is_alone: bool, is
         return Evidence.MAY_BE_USER
     if known is Known.FAILING:
         return Evidence.CLEAR if is_phrase else Evidence.MAY_BE_USER
-    if is_phrase and (known is Known.NOBODY or (speaker is Speaker.USER and proves(heard.voice))):
+    is_proven = known is not Known.NOBODY and speaker is Speaker.USER and proves(heard.voice)
+    if is_phrase and (is_proven or known is Known.ANYONE):
         return Evidence.PROVEN
     return Evidence.CLEAR if is_alone or (is_phrase and speaker is Speaker.USER) else Evidence.MAY_BE_USER
 

@@ -22,7 +22,7 @@ class Scene:
     def __init__(self, endpointer: Endpointer) -> None:
         self._endpointer = endpointer
         self.levels = Levels()
-        self.known = Known.NOBODY
+        self.known = Known.ANYONE
         self._other_at = self._doubt_at = _NEVER
         self._beyond_echo = self._beyond_echo_before = 0
         self._echoes: deque[int] = deque(maxlen=_MOST_ECHOES)
@@ -64,7 +64,17 @@ class Scene:
     def is_alone(self) -> bool:
         """Whether a word that is too short to match can only be the user's."""
         is_quiet = self._endpointer.position - self._doubt_at >= _COMPANY_FOR and not self.levels.has_company
-        return self.known is not Known.FAILING and (is_quiet or self.known is Known.NOBODY)
+        return self.known is not Known.FAILING and (is_quiet or not self.matches_voices)
+
+    @property
+    def matches_voices(self) -> bool:
+        """Whether speech is compared with a voice, or would be if the encoder worked."""
+        return self.known not in (Known.ANYONE, Known.NOBODY)
+
+    @property
+    def can_prove(self) -> bool:
+        """Whether any speech could approve a risk."""
+        return self.known not in (Known.NOBODY, Known.FAILING)
 
     def note_echo(self, beyond_echo: int, *, is_pause: bool) -> None:
         """A loud voice is beyond the echo at once, and a soft one when ours has been lowered."""

@@ -351,7 +351,8 @@ class Schedule:
         elif isinstance(job, Asking):
             self.addressee = job.agent
             rules = replace(job.request.rules, asks_permission=not job.request.question.options)
-            said = " ".join([*notices, job.begin(is_alone=turns.floor.scene.is_alone)])
+            scene = turns.floor.scene
+            said = " ".join([*notices, job.begin(is_alone=scene.is_alone, can_prove=scene.can_prove)])
             self._turn = turns.begin(job.request.caller, rules, said)
         elif job:
             assert isinstance(job.request, r.Converse)

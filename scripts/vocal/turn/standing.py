@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from vocal.hearing.heard import Heard
-from vocal.hearing.voice.matcher import Known
 from vocal.hearing.who import Speaker, is_unlike_user, teaches
 from vocal.providers.base import Transcript
 from vocal.turn import authority, consent, meaning
@@ -47,7 +46,7 @@ def conclude(
         turn.notes.append(OTHERS_STOP_NOTE)
         return out
     turn.raw_text, turn.text = found.raw_text, found.text
-    turn.is_matched = speaker is Speaker.USER or scene.known is Known.NOBODY
+    turn.is_matched = speaker is Speaker.USER or not scene.matches_voices
     doubted = (word.text for word in heard.transcript.words if word.confidence < authority.CLEAR_WORDS)
     turn.unsure = tuple(dict.fromkeys(word.strip(".,?!;:") for word in doubted))
     turn.notes += found.notes

@@ -16,7 +16,9 @@ until a key has vouched for them."""
 class Known(Enum):
     """Whose voice there is to match speech to."""
 
-    NOBODY = "any voice is the user's"
+    ANYONE = "any voice is the user's"
+    """Matching is off."""
+    NOBODY = "none has been learnt yet"
     FIRST = "only that of a first utterance or two"
     USER = "the user's"
     FAILING = "voices can't be matched"

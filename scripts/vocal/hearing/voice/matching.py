@@ -68,6 +68,8 @@ class Matching:
     def start(self, tell: Callable[[Known, bool], None]) -> None:
         """`tell` gets what is known of the user's voice, and whether it is newly stored."""
         self._tell = tell
+        if self._is_on():  # The encoder may take a while, and until then no voice can prove anything.
+            tell(Known.NOBODY, False)
         self._opened = self._worker.submit(self._open)
 
     def reopen(self) -> None:
@@ -118,7 +120,7 @@ class Matching:
     def _match(self, prints: Voiceprints, phrases: Sequence[Sequence[Samples]]) -> Matches:
         if self._is_read and not self._is_on():
             self._is_read = False
-            self._tell(Known.NOBODY, False)
+            self._tell(Known.ANYONE, False)
         if not (self._is_on() and self._refresh()):
             return Matches([None] * len(phrases))
         for at, frames in enumerate(phrases):
