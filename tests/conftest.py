@@ -1,8 +1,11 @@
-"""Every test gets its own home, data and runtime folders. Only the model and uv caches are shared."""
+"""Every test gets its own home, data, runtime and working folders. The model and uv caches are shared."""
 
 import functools
+import itertools
+import json
 import os
 import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +14,7 @@ import psutil
 import pytest
 
 from vocal import launch, paths
+from vocal.errors import VocalError
 from vocal.providers import recognizers, registry
 from vocal.service import control, record
 from vocal.settings import Settings
@@ -24,6 +28,10 @@ hypothesis.settings.load_profile("seeded")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("GOMP_SPINCOUNT", "30000")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+if sys.platform == "darwin":
+    # Under a Mac's own temporary folder, the path of a session's socket would pass the limit of 104 bytes.
+    os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", "/tmp")
 os.environ.setdefault(
     "UV_CACHE_DIR", str(Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "uv")
 )
@@ -39,10 +47,11 @@ Settings.__init__ = functools.partialmethod(Settings.__init__, local_repeatable=
 
 _DEAF = ("text", "turn", "settings")
 """Folders whose tests use no recogniser, and so wait for no download."""
+_user_numbers = itertools.count()
 
 
 def _folders(base):
-    (base / "home").mkdir()
+    (base / "home").mkdir(parents=True)
     return {
         "HOME": str(base / "home"),
         "VOCAL_DATA_DIR": str(base / "data"),
@@ -56,18 +65,49 @@ def _session_folders(tmp_path_factory):
     os.environ.update(_folders(tmp_path_factory.mktemp("session")), VOCAL_USE_SERVICE="false")
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _parakeet_is_installed(_session_folders, request):
-    """Or else tests would begin on Whisper, and change over wherever the download happened to end."""
-    if any(test.path.parent.name not in _DEAF for test in request.session.items):
+def _install_parakeet(session):
+    if any(test.path.parent.name not in _DEAF for test in session.items):
         registry.transcriber(Settings(local_stt_model="parakeet")).install()
 
 
-def _end_downloads(base):
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtestloop(session):
+    """The first download may outlast a test's time limit. If it fails, the fixture below reports that."""
+    if not session.config.getoption("collectonly"):
+        with suppress(VocalError):
+            _install_parakeet(session)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _parakeet_is_installed(_session_folders, request):
+    """Or else tests would begin on Whisper, and change over wherever the download happened to end."""
+    _install_parakeet(request.session)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _models_are_opened_once(_session_folders):
+    """Engines that are made in this process share the graphs of the model cache, which keep no state."""
+    from vocal.providers import kokoro, piper
+    from vocal.providers.parakeet import network
+
+    cache = paths.cache_dir().resolve()
+
+    def once(load):
+        kept = functools.cache(load)
+        return lambda file, *more: (
+            kept(file.resolve(), *more) if file.resolve().is_relative_to(cache) else load(file, *more)
+        )
+
+    for module, name in ((network, "_open"), (piper, "session"), (kokoro, "session")):
+        setattr(module, name, once(getattr(module, name)))
+
+
+def _end_downloads(pids, base):
     """Those that a test with an empty cache has begun in the background. Gives whether there were any."""
     found = False
-    for process in psutil.process_iter():
+    for pid in pids:
         with suppress(psutil.Error):
+            process = psutil.Process(pid)
             is_download = f"from {recognizers.__name__} import main" in " ".join(process.cmdline())
             if is_download and Path(process.environ().get("HOME", "/")).is_relative_to(base):
                 process.kill()
@@ -78,15 +118,19 @@ def _end_downloads(base):
 @pytest.fixture(autouse=True)
 def home(_session_folders, tmp_path_factory, monkeypatch):
     """The test's HOME. The service is off unless the test sets VOCAL_USE_SERVICE, and is stopped after it."""
-    folders = _folders(tmp_path_factory.mktemp("user"))
+    base, earlier = tmp_path_factory.getbasetemp(), set(psutil.pids())
+    folders = _folders(user := base / "users" / str(next(_user_numbers)))
     for name, value in folders.items():
         monkeypatch.setenv(name, value)
+    # In the checkout, a turn would index it, and what is heard would depend on the names in it.
+    (user / "project").mkdir()
+    monkeypatch.chdir(user / "project")
     yield Path(folders["HOME"])
     monkeypatch.setenv("VOCAL_RUNTIME_DIR", folders["VOCAL_RUNTIME_DIR"])
     for name in control.names():
         if found := record.read(name):
             control.stop(found, name)
-    assert not _end_downloads(tmp_path_factory.getbasetemp()), "A download was left running."
+    assert not _end_downloads(set(psutil.pids()) - earlier, base), "A download was left running."
 
 
 @pytest.fixture(scope="session")
@@ -118,7 +162,7 @@ def parakeet():
     return engine
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def listener(whisper):
     """A support.listener.Listener, for words that a recogniser does not hear the same every time."""
     from support.listener import Listener
@@ -148,16 +192,28 @@ def service(tmp_path_factory):
     """One warm `vocal serve`: `.url` (ending in /v1), `.token`, and `.environment` for commands to use it."""
     from types import SimpleNamespace
 
+    from support.sessions import until
+    from vocal.providers.openai import Server
+
+    def is_warm():
+        with Server(url.removesuffix("/v1"), token, 1, 60).request("/health") as response:
+            return json.load(response)["warm"]
+
     folders = _folders(tmp_path_factory.mktemp("service"))
     token = os.urandom(12).hex()
     words, variables = launch.command("serve", "--quiet")
+    environment = {"VOCAL_RUNTIME_DIR": folders["VOCAL_RUNTIME_DIR"], "VOCAL_USE_SERVICE": "true"}
+    variables |= folders | {"VOCAL_TOKEN": token}
+    # In a session of its own, as a user's is, Linux gives it a share of the processor beside busy workers.
     with subprocess.Popen(
-        words, env=variables | folders | {"VOCAL_TOKEN": token}, stdout=subprocess.PIPE, text=True
+        words, env=variables, stdout=subprocess.PIPE, text=True, start_new_session=True
     ) as process:
-        url = process.stdout.readline().strip()
-        environment = {"VOCAL_RUNTIME_DIR": folders["VOCAL_RUNTIME_DIR"], "VOCAL_USE_SERVICE": "true"}
-        yield SimpleNamespace(url=url, token=token, environment=environment, pid=process.pid)
-        process.terminate()
+        try:
+            url = process.stdout.readline().strip()
+            until(is_warm, 240)
+            yield SimpleNamespace(url=url, token=token, environment=environment, pid=process.pid)
+        finally:
+            process.terminate()
 
 
 @pytest.fixture

@@ -88,6 +88,7 @@ def test_everything_installs_without_a_compiler(uv, tmp_path, system, python):
     """Resolves as a user's uv does. With --only-binary it would step back to older versions, and pass."""
     installs = {path.name: header(path) for path in SCRIPTS if path.parent.name == "scripts"}
     installs["package"] = PROJECT["project"]
+    distinct = {str((one["dependencies"], one.get("tool"))): name for name, one in installs.items()}.values()
 
     def without_wheels(name):
         overrides = tmp_path / f"{name}.txt"
@@ -108,8 +109,8 @@ def test_everything_installs_without_a_compiler(uv, tmp_path, system, python):
         chosen = tomllib.loads(done.stdout)["packages"]
         return [f"{name}: {one['name']} {one['version']}" for one in chosen if not one.get("wheels")]
 
-    with ThreadPoolExecutor(4) as pool:
-        assert [line for lines in pool.map(without_wheels, installs) for line in lines] == []
+    with ThreadPoolExecutor(6) as pool:
+        assert [line for lines in pool.map(without_wheels, distinct) for line in lines] == []
 
 
 def holds_a_turn(command, folder, env):

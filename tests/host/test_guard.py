@@ -4,11 +4,11 @@ import json
 import os
 import shutil
 import subprocess
-import time
 
 import pytest
 
 from support.commands import vocal, words
+from support.sessions import until
 from vocal import paths
 from vocal.host import switch
 from vocal.session import room_lock
@@ -63,21 +63,15 @@ def test_when_on_the_agent_neither_waits_nor_sees_a_failure(plugin, event, data_
 
 @pytest.mark.live
 def test_a_reading_waits_its_turn_and_hush_ends_it(room, tmp_path):
-    def wait_for(condition):
-        deadline = time.monotonic() + 60
-        while not condition():
-            assert time.monotonic() < deadline
-            time.sleep(0.02)
-
     event = tmp_path / "event.json"
     event.write_text(json.dumps({"cwd": "/demo", "last_assistant_message": "This goes on and on. " * 20}))
     command = words("vocal_cli", "read-aloud", "hook")
     with room.tap("speaker") as tap, event.open() as stdin:
         with room_lock.held(0):
             hook = subprocess.Popen(command, stdin=stdin, env=os.environ | room.environment)
-            wait_for(lambda: len(list((paths.runtime_dir() / "queue").glob("*.ticket"))) == 2)
+            until(lambda: len(list((paths.runtime_dir() / "queue").glob("*.ticket"))) == 2)
             assert not tap.sounding(0.05)
-        wait_for(lambda: tap.sounding(0.05))
+        until(lambda: tap.sounding(0.05))
         assert vocal("hush").returncode == 0
         assert hook.wait(60) == 0
         # The whole opening is well over ten seconds of sound.

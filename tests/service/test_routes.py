@@ -82,8 +82,12 @@ def test_a_bad_field_is_named(client, fields):
 
 
 def test_a_request_reads_no_path_and_downloads_nothing(client):
-    before = models.names()
+    def asked_for():
+        """Another worker may be installing some other model."""
+        return sorted(path for name in ("thorsten", "large-v3") for path in folder.parent.glob(f"*{name}*"))
+
     folder = models.folder("piper/en_US-ljspeech-medium")
+    before = asked_for()
     for voice in (str(folder / "en_US-ljspeech-medium.onnx"), "de_DE-thorsten-low"):
         assert client.post("/audio/speech", json={"input": "Hello.", "voice": voice}).status_code == 404
     for model in (
@@ -92,7 +96,7 @@ def test_a_request_reads_no_path_and_downloads_nothing(client):
         "large-v3",
     ):
         assert client.post("/audio/transcriptions", files=QUIET, data={"model": model}).status_code == 404
-    assert models.names() == before
+    assert asked_for() == before
 
 
 def test_what_is_too_large_or_not_audio_is_refused(client, service):

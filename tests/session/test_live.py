@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from support import commands, needs
+from support.sessions import until
 from support.voice import script
 from vocal import paths
 from vocal.session import room_lock
@@ -21,20 +22,11 @@ REPLY = "I found the cause of the failing test. The parser drops the last line o
 
 
 @pytest.fixture
-def start(room, service, monkeypatch):
-    monkeypatch.setenv("VOCAL_REPO_VOCABULARY", "false")
-
+def start(room, service):
     def start(*arguments, script="converse"):
         return LiveTurn(room.environment | service.environment, *arguments, command=commands.words(script))
 
     return start
-
-
-def until(condition, limit_s=30):
-    deadline = time.monotonic() + limit_s
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def test_a_turn_from_a_cold_start_with_the_answer_at_the_cue(room, recognizer, spoken):

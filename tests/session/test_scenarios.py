@@ -33,8 +33,8 @@ def hold(request, recognizer):
         return scripted_agent.follow(plan, LinkSound(link), recognizer)
 
     def over_device(sound, plan):
-        room = request.getfixturevalue("room")
-        variables = os.environ | room.environment | {"PYTHONPATH": ":".join(sys.path)}
+        room, service = map(request.getfixturevalue, ("room", "service"))
+        variables = os.environ | room.environment | service.environment | {"PYTHONPATH": ":".join(sys.path)}
         command = [sys.executable, scripted_agent.__file__, json.dumps(plan)]
         with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True) as agent:
             assert agent.stdout.readline() == "ready\n"

@@ -7,7 +7,7 @@ import sys
 from support.acoustics import Reader
 from vocal.audio.samples import count
 from vocal.hearing.utterance import Recognizer
-from vocal.providers import registry
+from vocal.service import client
 from vocal.session.conversation import Conversation
 from vocal.session.device_sound import DeviceSound
 from vocal.session.loop import Setup
@@ -35,8 +35,8 @@ def follow(plan, sound, recognizer):
 
 
 def main():
-    plan, recognizer = json.loads(sys.argv[1]), registry.transcriber(Settings())
-    recognizer.check()
+    plan, recognizer = json.loads(sys.argv[1]), client.transcriber(Settings())
+    recognizer.load()
     for step in filter(lambda step: isinstance(step, str), plan):
         for clause in clauses(step):
             next(Reader().stream(clause))

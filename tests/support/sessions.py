@@ -12,10 +12,12 @@ from vocal_bench.live_turn import LiveTurn
 
 
 def until(condition, limit_s=60):
-    deadline = time.monotonic() + limit_s
+    """A condition that is slow to check is checked less often, so that waiting leaves the processor free."""
+    deadline = (asked_at := time.monotonic()) + limit_s
     while not (found := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
+        assert asked_at < deadline, "it never happened"
+        time.sleep(min(max(0.02, 5 * (time.monotonic() - asked_at)), 0.15))
+        asked_at = time.monotonic()
     return found
 
 

@@ -1,0 +1,42 @@
+"""The pytest plugin with which tests/run takes the suite in two parts, each on several workers."""
+
+import os
+
+import psutil
+import pytest
+
+_WORKER_BYTES = 3.5e9
+"""A worker has a recogniser of its own, another in its service, and often a browser."""
+_MOST_WORKERS = 8
+
+
+def pytest_addoption(parser):
+    parser.addoption("--part", choices=["rest", "live"], help="the tests marked live, or the rest")
+
+
+def pytest_xdist_auto_num_workers(config):
+    """One more than the cores, since at any moment some test is waiting."""
+    if config.getoption("capture") == "no":
+        return 0  # What a worker prints is not shown.
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, min(cores + 1, int(psutil.virtual_memory().total // _WORKER_BYTES), _MOST_WORKERS))
+
+
+def pytest_collection_modifyitems(config, items):
+    kept, others = [], []
+    for test in items:
+        part = "live" if test.get_closest_marker("live") else "rest"
+        (kept if part == config.getoption("part") else others).append(test)
+    items[:] = kept
+    config.hook.pytest_deselected(items=others)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _loaded_before_any_sound(_parakeet_is_installed, request):
+    """The workers load their models together at the start, and not beside each other's live sound."""
+    if request.config.getoption("part") == "live":
+        from support import voice
+
+        voice.loaded()
+        for name in ("service", "recognizer"):
+            request.getfixturevalue(name)
