@@ -1,9 +1,15 @@
 """The pytest plugin with which tests/run takes the suite in two parts, each on several workers."""
 
+import gc
+import importlib
 import os
+import pkgutil
 
 import psutil
 import pytest
+
+import vocal
+import vocal_bench
 
 _WORKER_BYTES = 3.5e9
 """A worker has a recogniser of its own, another in its service, and often a browser."""
@@ -29,6 +35,17 @@ def pytest_collection_modifyitems(config, items):
         (kept if part == config.getoption("part") else others).append(test)
     items[:] = kept
     config.hook.pytest_deselected(items=others)
+
+
+def pytest_collection_finish(session):
+    # Hypothesis draws on the constants of every module that is loaded. Its examples must not depend on
+    # which tests a worker happened to get before.
+    if any(test.get_closest_marker("hypothesis") for test in session.items):
+        for package in (vocal, vocal_bench):
+            for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+                importlib.import_module(module.name)
+    # A pass of the collector over all that is imported by now would stall a test for half a second.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,5 +1,7 @@
+import os
 import socket
 import threading
+from unittest import mock
 
 import pytest
 from starlette.responses import HTMLResponse, RedirectResponse
@@ -16,6 +18,10 @@ HELLO = [Message("user", "Hello")]
 @pytest.fixture(scope="module")
 def servers():
     with LlmServer() as server, LlmServer() as other:
+        # An SDK imports much of itself in its first request, which must not be one with a short limit.
+        for protocol in PROTOCOLS:
+            with mock.patch.dict(os.environ, server.environment(protocol)):
+                list(ask(120))
         yield server, other
 
 
