@@ -145,3 +145,17 @@ def test_a_session_that_ends_in_mid_speech_has_that_speech_kept(desk):
     desk.say("Claude, first of all", 0, **SENTENCE)
     desk.post(r.Quit(0))
     assert desk.of(c.Exit) == [c.Exit(cuts_speech=True)]
+
+
+def test_a_button_sends_left_out_speech_only_after_the_words_that_are_under_way(desk):
+    desk.wait(20)
+    desk.say(REMARK, 2, **SENTENCE)
+    (left_out,) = desk.of(c.LeftOut)
+    desk.say("Claude, delete the old folder.", 1.2, **SENTENCE)
+    desk.say("But keep the notes.", 0, **SENTENCE)
+    desk.post(*[r.SendLeftOut(0, left_out.start, left_out.end)] * 2)
+    desk.wait(3)
+    assert [turn.text for turn in waiting(desk)] == [
+        "Claude, delete the old folder. But keep the notes.",
+        REMARK,
+    ]

@@ -31,12 +31,12 @@ def choice(asked: Mapping[str, Any], settings: Settings) -> Question:
     labels = tuple(str(option["label"]) for option in asked["options"])
     several = bool(asked.get("multiSelect"))
     parts = [str(asked["question"])]
-    for number, option in enumerate(asked["options"], 1):
-        detail = str(option.get("description") or "")[:_MOST_OPTION_CHARS]
-        parts += [f"Option {number}: {option['label']}.", detail]
+    descriptions = tuple(str(option.get("description") or "") for option in asked["options"])
+    for number, (label, description) in enumerate(zip(labels, descriptions, strict=True), 1):
+        parts += [f"Option {number}: {label}.", description[:_MOST_OPTION_CHARS]]
     parts.append("Which ones?" if several else "Which will it be?")
     words = speakable("\n\n".join(filter(None, parts)), settings.pronunciations)
-    return Question(words, parts[-1], parts[0], labels, several)
+    return Question(words, parts[-1], parts[0], labels, several, descriptions=descriptions)
 
 
 def terms(question: Question) -> tuple[str, ...]:

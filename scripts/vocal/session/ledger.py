@@ -13,7 +13,7 @@ from vocal.turn.result import Turn
 
 
 @dataclass(eq=False)
-class _Entry:
+class Entry:
     at_s: float
     fate: str
     text: str | None = None
@@ -26,7 +26,7 @@ class Ledger:
 
     def __init__(self, words_of: Callable[[list[Samples]], Finished]) -> None:
         self._words_of, self._now_s = words_of, 0.0
-        self._entries: deque[_Entry] = deque()
+        self._entries: deque[Entry] = deque()
 
     def tick(self, elapsed_s: float) -> None:
         self._now_s = elapsed_s
@@ -36,7 +36,7 @@ class Ledger:
     def said(self, turn: Turn, fate: str) -> None:
         if turn.arrived == "continuation" and (start := [one for one in self._entries if not one.left_out]):
             self._entries.remove(start[-1])
-        self._entries.append(_Entry(self._now_s, fate, turn.text))
+        self._entries.append(Entry(self._now_s, fate, turn.text))
 
     def left_out(self, left_out: c.LeftOut, sound_of: Callable[[int, int], list[Samples]]) -> None:
         """The floor judges each phrase by itself. Those that follow without a gap are one utterance."""
@@ -45,7 +45,7 @@ class Ledger:
             self._entries.pop()
             left_out = replace(left_out, start=last.start)
         self._entries.append(
-            _Entry(self._now_s, "left_out", None, left_out, sound_of(left_out.start, left_out.end))
+            Entry(self._now_s, "left_out", None, left_out, sound_of(left_out.start, left_out.end))
         )
 
     def take(self, starts: Collection[int]) -> list[Samples]:
@@ -58,13 +58,20 @@ class Ledger:
         self._entries = deque(one for one in self._entries if one not in taken)
         return [frame for one in taken for frame in one.frames]
 
+    @property
+    def entries(self) -> list[Entry]:
+        return list(self._entries)
+
+    def find_words(self, entry: Entry) -> None:
+        """It takes time. Other people's words are never recognised for this."""
+        if entry.text is None and entry.left_out and entry.left_out.is_users:
+            entry.text = self._words_of(entry.frames).text
+
     def listing(self) -> list[Json]:
-        """Other people's words are never recognised for it."""
         now_s, rows = self._now_s, []
-        for entry in list(self._entries):
+        for entry in self.entries:
+            self.find_words(entry)
             is_users = not entry.left_out or entry.left_out.is_users
-            if is_users and entry.text is None:
-                entry.text = self._words_of(entry.frames).text
             rows.append(
                 {
                     "ago_s": round(now_s - entry.at_s),

@@ -36,6 +36,8 @@ class Agent:
     busy_until: float = 0.0
     unsure: tuple[str, ...] = ()
     """The doubted words of what it has been told since it last rested."""
+    closed_ask: r.Ask | None = None
+    """Its host has stopped waiting for this one. If the tool then runs, a key allowed it."""
     reading: Reading = field(default_factory=Reading)
 
     def acts(self, now: float, for_s: float = THINKING_S) -> None:

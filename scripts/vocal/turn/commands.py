@@ -11,6 +11,9 @@ from vocal.turn.result import Turn
 from vocal.turn.waiting import Entry
 
 Fate = Literal["delivered", "answer", "control", "refused"]
+Outcome = Literal["allowed", "refused", "answered", "overtaken", "ran", "keyboard", "abandoned", "ended"]
+"""Of a question. `overtaken` is a refusal by other words, `ran` an approval by key, and `keyboard` a dialog
+that closed with nothing more known."""
 
 
 class Keep(Enum):
@@ -292,9 +295,20 @@ class Marked:
 
 
 @dataclass(frozen=True)
+class Scratched:
+    """The user took these words back before any agent had them."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Decided:
+    """One that was left to the `keyboard` comes again under the same `id` if more becomes known."""
+
+    id: int
     question: str
-    outcome: Literal["allowed", "refused", "answered", "keyboard"]
+    outcome: Outcome
+    choice: str = ""
 
 
 @dataclass(frozen=True)
@@ -305,6 +319,7 @@ class Shown:
     text: str
     options: tuple[str, ...]
     is_aloud: bool
+    descriptions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -343,6 +358,7 @@ News = (
     | Replying
     | Replied
     | Marked
+    | Scratched
     | Decided
     | View
     | Exit

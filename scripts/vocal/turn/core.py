@@ -115,6 +115,8 @@ class Core:
                 self.turns.settle()
             case r.Discard():
                 self.turns.discard()
+            case r.SendLeftOut(_, start, end):
+                self.turns.to_send.append(range(start, end))
             case r.Microphone(caller, is_open):
                 self._microphone_is_open, self.turns.floor.muted = is_open, self.schedule.is_ending
                 self._switching.append(caller)
@@ -133,6 +135,7 @@ class Core:
                     request.caller, request.reply if isinstance(request, r.Converse) else ""
                 )
             case r.Ask():
+                agent.closed_ask = None
                 self.schedule.questions.append(Asking(request, agent, self._now))
                 self.turns.hurry()
             case r.BeforeTool() | r.BeforeRest():
@@ -173,8 +176,10 @@ class Core:
             question = asking.request.question
             has_moved_on = report.what in ("typed", "idle") and not question.is_subagents
             if has_moved_on or (report.what == "ran" and report.detail == question.identity):
-                self.schedule.close(asking, {})
+                self.schedule.close(asking, {}, "abandoned" if has_moved_on else "ran")
                 self._out += [c.Remember("vouched for")] * (not has_moved_on)
+        if (ask := agent.closed_ask) and (report.what, report.detail) == ("ran", ask.question.identity):
+            self._out.append(c.Decided(ask.caller, ask.question.written, "ran"))
 
     def _leave(self, agent: Agent) -> None:
         """What it has not fetched goes with it."""
@@ -183,7 +188,7 @@ class Core:
         if self.schedule.addressee is agent:
             self.schedule.addressee = None
         for asking in [asking for asking in self.schedule.questions if asking.agent is agent]:
-            self.schedule.close(asking, {})
+            self.schedule.close(asking, {}, "abandoned")
         self._out += [c.Tell(agent.waker, {})] if agent.waker else []
 
     def _advance(self) -> None:
@@ -236,7 +241,7 @@ class Core:
         for call in list(self.schedule.calls):
             self.schedule.answer(call)
         for asking in list(self.schedule.questions):
-            self.schedule.close(asking, {})
+            self.schedule.close(asking, {}, "ended")
         if forgets:
             self.waiting.forget()
         self._store()
@@ -288,7 +293,8 @@ class Core:
         return next((state for state, is_so in states.items() if is_so), "resting")
 
     def _view(self) -> c.View:
-        turns, asked = self.turns, (asking.request for asking in self.schedule.questions)
+        turns = self.turns
+        asked = ((one.request.caller, one.request.question) for one in self.schedule.questions)
         return c.View(
             self._state(),
             turns.between.name,
@@ -298,8 +304,8 @@ class Core:
             turns.sound is e.Sound.AWAY,
             len(self.waiting.free),
             tuple(
-                c.Shown(one.caller, one.question.written, one.question.options, one.question.is_aloud)
-                for one in asked
+                c.Shown(caller, one.written, one.options, one.is_aloud, one.descriptions)
+                for caller, one in asked
             ),
             turns.failure and turns.failure[0],
         )

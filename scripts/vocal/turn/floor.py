@@ -506,7 +506,9 @@ class Floor:
         elif stage.is_overdue and (self.claim in (None, Claim.LEFT_OUT) or self.muted):
             stage.close(timed_out=True)
         # A sound lowers the voice, and one that is not its echo holds it. Only words stop it.
-        if stage.listens and self.is_claimed and not self._speech.reason:
+        if self.endpointer.is_held:
+            stage.set_volume(c.Volume.HELD)
+        elif stage.listens and self.is_claimed and not self._speech.reason:
             stage.set_volume(c.Volume.HELD if self.scene.may_be_voice else c.Volume.LOWERED)
         else:
             stage.set_volume(c.Volume.FULL)

@@ -77,7 +77,11 @@ class Missed:
         reason = why(stretch[-1].reason, name)
         return f'I left something out, because {reason}. You can say "send that" to deliver it.'
 
-    def take(self) -> list[c.LeftOut]:
-        stretch = self._last_stretch() if self.is_latest else []
+    def take(self, within: range | None = None) -> list[c.LeftOut]:
+        """What began at those positions, or else what "that" means."""
+        if within is None:
+            stretch = self._last_stretch() if self.is_latest else []
+        else:
+            stretch = [one.left_out for one in self._pieces if one.left_out.start in within]
         self._pieces = [one for one in self._pieces if one.left_out not in stretch]
         return stretch

@@ -100,6 +100,14 @@ class Discard(Request):
 
 
 @dataclass(frozen=True)
+class SendLeftOut(Request):
+    """Deliver the speech that was left out between these positions, as "send that" does."""
+
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
 class BeforeTool(ForAgent):
     """Answer once the user is surely not speaking to the agent, with whether words are `waiting`."""
 
@@ -152,6 +160,8 @@ class Question:
     """Otherwise it is only shown, and left to the keyboard."""
     details: str = ""
     """Markdown of the exact thing, to be read on request: a fenced `sh` or `diff` block, or a plan."""
+    descriptions: tuple[str, ...] = ()
+    """Of the options, for the screen."""
 
 
 @dataclass(frozen=True)

@@ -144,8 +144,9 @@ class Router:
         agent = agent or next(iter(self.agents.values()), None)
         match control:
             case Control.SCRATCH:
-                if not self.waiting.take_back():
+                if not (text := self.waiting.take_back()):
                     return False
+                self._out.append(c.Scratched(text))
                 words = "Scratched."
             case Control.REPEAT:
                 words = (agent and agent.last_reply) or "I haven't said anything yet."

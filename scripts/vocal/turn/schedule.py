@@ -128,6 +128,7 @@ class Schedule:
             self._remove(call)
         for asking in [asking for asking in self.questions if asking.request.caller == caller]:
             self.close(asking, {})
+            asking.agent.closed_ask = asking.request
 
     def _remove(self, job: Call | Asking) -> None:
         if job is self.current:
@@ -147,16 +148,15 @@ class Schedule:
             self.room = False
             self._out.append(c.Room.LEAVE)
 
-    def close(self, asking: Asking, answer: dict[str, Any]) -> None:
+    def close(self, asking: Asking, answer: dict[str, Any], outcome: c.Outcome = "keyboard") -> None:
+        """`outcome` is for one that ends with no answer."""
         self._remove(asking)
-        self._out.append(c.Tell(asking.request.caller, answer))
-        written = asking.request.question.written
-        if answer.get("consent"):
-            self._out.append(c.Decided(written, "allowed"))
-        else:
-            self._out.append(
-                c.Decided(written, "answered" if "choice" in answer else "refused" if answer else "keyboard")
-            )
+        caller, written = asking.request.caller, asking.request.question.written
+        if "consent" in answer:
+            outcome = "allowed" if answer["consent"] else "refused"
+        elif answer:
+            outcome = "answered" if "choice" in answer else "overtaken"
+        self._out += [c.Tell(caller, answer), c.Decided(caller, written, outcome, answer.get("choice", ""))]
 
     def answer(self, call: Call, failure: Failure | None = None) -> None:
         caller, key = call.request.caller, call.agent.key

@@ -77,12 +77,16 @@ class Turns:
         self.failure: Failure | None = None
         self.heard_at = float("-inf")
         self.late: deque[e.Timed | Enter] = deque()
+        self.to_send: deque[range] = deque()
+        """The positions of left-out speech that a button has asked for."""
         self._opening, self._out = opening, out
         self._reply: _Reply | None = None
         self._ending: _Ending | None = None
         self._claimed, self._adjusted = c.Claimed(), c.Adjust(yields=False, is_shut=False)
         self._listens = True
-        self._was_slow = self._has_signal = self._is_half_duplex = self._is_cut = False
+        self._was_slow = self._has_signal = self._is_half_duplex = False
+        self._cut_at = -1
+        """Where the sound last broke off in mid-speech, which may not have been judged yet."""
         self._replies = self._answers_from = 0
         self._before, self._told_at = "", -_TOLD_EVERY
         self._left_out: Reason | None = None
@@ -190,9 +194,9 @@ class Turns:
             case e.Recalled(found) if self._recalled:
                 self._deliver_late(self._recalled, found)
 
-    def send_missed(self) -> bool:
-        """Deliver the speech that was last left out. False if there is none."""
-        if stretch := self.floor.missed.take():
+    def send_missed(self, within: range | None = None) -> bool:
+        """Deliver the speech that was left out there, or else last. False if there is none."""
+        if stretch := self.floor.missed.take(within):
             self._recalled = stretch[-1]
             self._out.append(c.Recall(tuple(one.start for one in stretch)))
         return bool(stretch)
@@ -233,6 +237,10 @@ class Turns:
 
     def step(self) -> bool:
         """Act on the oldest event that is waiting, if that can be done."""
+        if self.to_send and not self.is_hearing:
+            self.settle()  # Or the rest of the last utterance would take the place of these words.
+            self.send_missed(self.to_send.popleft())
+            return True
         if not self.late or self.is_stalled:
             return False
         match self.late.popleft():
@@ -246,7 +254,8 @@ class Turns:
                 self._change(change)
             case e.Cut():
                 endpointer = self.floor.endpointer
-                self._is_cut = self.floor.is_claimed and (not endpointer.paused or endpointer.is_unfinished)
+                if self.floor.claim and (not endpointer.paused or endpointer.is_unfinished):
+                    self._cut_at = self.floor.position
             case e.Button(is_held):
                 was_held, self.floor.endpointer.is_held = self.floor.endpointer.is_held, is_held
                 if was_held and not is_held and self.floor.is_claimed:
@@ -284,7 +293,7 @@ class Turns:
         elif change.sound is Sound.LOST and not was_lost:
             self.notices.append("The sound was lost for a moment. I'm listening again.")
             self.notices += ["I may have missed some of your words."] * bool(self.floor.claim)
-            self._is_cut = self.floor.is_claimed
+            self._cut_at = self.floor.position
             self._finish()
 
     def _end_reply(self) -> None:
@@ -364,7 +373,7 @@ class Turns:
         if turn.text:
             if "pass on" in turn.may:
                 self.floor.follow_ups.open(ended.at, is_addressed=not claimed.is_unaddressed)
-            turn.notes += [CUT_NOTE] * self._is_cut
+            turn.notes += [CUT_NOTE] * (ended.began < self._cut_at)
             is_farewell = phrases.is_farewell(turn.raw_text, name) and "goodbye" in turn.may
             turn.outcome = "truncated" if ended.reason == "limit" else "stop" if is_farewell else "speech"
             turn.arrived = "continuation" if before else "meanwhile" if claimed.remark else turn.arrived
@@ -373,5 +382,5 @@ class Turns:
             turn.stt_s = max(0.0, at - ending.speech_ended_at - turn.endpointing_s)
         turn.failure = found.failure or turn.failure
         self.floor.answered_late(FRAME * sum(isinstance(event, Frame) for event in self.late))
-        self._before, self._ending, self._is_cut = turn.raw_text or before, None, False
+        self._before, self._ending, self._cut_at = turn.raw_text or before, None, -1
         self._hand_over(turn)

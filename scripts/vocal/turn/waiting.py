@@ -122,11 +122,11 @@ class Waiting:
             if agent in (None, entry.agent):
                 del self.entries[entry.name]
 
-    def take_back(self) -> bool:
-        """Drop the last utterance, if no agent has had any of it."""
+    def take_back(self) -> str:
+        """Drop the last utterance, if no agent has had any of it. Gives its words."""
         last = self.last
         if not last or last.turn.replaces or last.name not in {entry.name for entry in self.free}:
-            return False
+            return ""
         del self.entries[last.name]
         self.last = None
-        return True
+        return last.turn.text
