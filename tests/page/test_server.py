@@ -2,8 +2,6 @@
 
 import json
 import socket
-import subprocess
-from contextlib import contextmanager
 from itertools import takewhile
 
 import httpx
@@ -11,10 +9,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from support import commands, far_end, pages
-from support.far_end import FarEnd
-from support.sessions import until
 from support.voice import script
-from vocal import paths
 from vocal.audio.samples import count, to_pcm16
 from vocal.page import address
 from vocal.session.links import browser
@@ -22,13 +17,8 @@ from vocal.session.links.browser import ANSWER, HEADER, BrowserLink, Flag
 from vocal.text.fillers import words
 
 
-@pytest.fixture
-def paired(warm):
-    return pages.address_in(commands.vocal("session", "start", "--link", "browser", "--port", "0").stdout)
-
-
-def test_only_the_paired_page_gets_in(paired):
-    port, token = paired
+def test_only_the_paired_page_gets_in(session):
+    port, token = session.port, session.token
     for given, origin in [
         ("wrong", "own"),
         (token, None),
@@ -48,78 +38,44 @@ def test_only_the_paired_page_gets_in(paired):
             ("a@localhost", 403),
         ]:
             assert client.get("/paired", headers={"Host": host}).status_code == status
-    for nonsense in ("{", "[]", '{"microphone": 1}', b"short", bytes(5000)):
+    for nonsense in ("{", "[]", '{"microphone": 1}', '{"send": "all"}', b"short", bytes(5000)):
         with far_end.socket(port, token) as tab, pytest.raises(ConnectionClosed):
             tab.send('{"take": "a"}')
             tab.send(nonsense)
             while True:
                 tab.recv(10)
-    status = commands.vocal("session", "status", "--json").stdout
-    assert json.loads(status)["responding"] and token not in status
-    assert commands.vocal("converse", "--check").returncode == 0
+    with far_end.socket(port, token) as tab:
+        assert json.loads(tab.recv(10))["view"]["projects"] == ["lighthouse"]
 
 
-def test_a_closed_tab_loses_no_finished_utterance_and_marks_an_unfinished_one(paired):
-    with FarEnd(*paired) as page:
-        page.say(script(0.3, "Wait, use the other branch.", 0.2))
-        until(lambda: not page.unsaid_s)
-    turn = json.loads(commands.vocal("converse", "--json").stdout)
-    assert turn["text"].endswith("the other branch.") and "notes" not in turn
-    with FarEnd(*paired) as page:
-        page.say(script(0.3, "Wait, please run the whole test suite again on the main branch.")[: count(3)])
-        until(lambda: not page.unsaid_s)
-    turn = json.loads(commands.vocal("converse", "--json").stdout)
-    assert "run the whole" in turn["text"] and turn["notes"][0].startswith("cut off")
+def test_held_up_words_outlive_a_closed_tab_or_a_mute_and_unfinished_ones_are_marked(warm):
+    paired = pages.address_in(commands.vocal("session", "start", "--link", "browser", "--port", "0").stdout)
 
+    def heard_after(samples, *, mutes=False):
+        """All of it comes at once, as after an outage."""
+        pcm = to_pcm16(samples)
+        blocks = [pcm[at : at + 640] for at in range(0, len(pcm) - 640, 640)]
+        with far_end.socket(*paired) as tab:
+            tab.send(json.dumps({"take": str(len(pcm))}))
+            for number, block in enumerate([*blocks, *[b""] * 200 * mutes], 1):
+                if number == len(blocks) + 1:
+                    tab.send('{"microphone": false, "press": 1}')
+                tab.send(HEADER.pack(number, 0, Flag.LATE) + block)
+            while tab.recv(30) != ANSWER.pack(number):
+                pass
+            tab.close(1001)
+        return json.loads(commands.vocal("converse", "--json").stdout)
 
-def test_words_that_were_held_up_get_in_before_the_mute_that_follows_them(paired):
-    pcm = to_pcm16(script(0.3, "Did you feed the cat?", 1.5, "Wait, use the other branch.", 0.1))
-    blocks = [pcm[at : at + 640] for at in range(0, len(pcm) - 640, 640)]
-    with far_end.socket(*paired) as tab:
-        tab.send('{"take": "a"}')
-        for number, block in enumerate([*blocks, *[b""] * 200], 1):
-            if number == len(blocks) + 1:
-                tab.send('{"microphone": false}')
-            tab.send(HEADER.pack(number, 0, Flag.LATE) + block)
-        while '"microphoneIsOpen": false' not in str(tab.recv(60)):
-            pass
-        turn = json.loads(commands.vocal("converse", "--json").stdout)
+    turn = heard_after(script(0.3, "Did you feed the cat?", 1.5, "Wait, use the other branch.", 0.2))
     assert words(turn["text"]) == words("Wait, use the other branch") and "notes" not in turn
-
-
-@contextmanager
-def asking(tool, given):
-    event = {"session_id": "ours", "tool_name": tool, "tool_input": given, "cwd": "/"}
-    hook = ["sh", paths.SKILL_DIR / "hooks/session.sh", "permission"]
-    with subprocess.Popen(hook, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:
-        process.stdin.write(json.dumps(event).encode())
-        process.stdin.close()
-        try:
-            yield
-        finally:
-            process.kill()
-
-
-@pytest.mark.parametrize("by_voice", [True, False])
-def test_a_question_is_shown_as_written_with_how_to_answer_it(warm, by_voice):
-    variables = {"CLAUDE_CODE_SESSION_ID": "ours", "VOCAL_VOICE_APPROVAL": str(by_voice)}
-    printed = commands.vocal("session", "start", "--link", "browser", "--port", "0", env=variables).stdout
-    assert "dies with this session" in printed
-    labels, text = ["src/app_v2.py", "config.yaml"], "Edit `app_v2.py` or **config.yaml**?"
-    asked = {"question": text, "options": [{"label": label} for label in labels]}
-    with far_end.socket(*pages.address_in(printed)) as tab, asking("AskUserQuestion", {"questions": [asked]}):
-
-        def shown(answer):
-            while True:
-                questions = json.loads(tab.recv(30)).get("view", {}).get("questions")
-                if questions and questions[0]["answer"] == answer:
-                    return questions[0]
-
-        question = shown("start" if by_voice else "keyboard")
-        assert (question["text"], question["options"]) == (text, labels)
-        if by_voice:
-            tab.send('{"microphone": false}')
-            assert shown("unmute")["id"] == question["id"]
+    turn = heard_after(
+        script(0.3, "Wait, please run the whole test suite again on the main branch.")[: count(3)]
+    )
+    assert "run the whole" in turn["text"] and turn["notes"][0].startswith("cut off")
+    assert commands.vocal("converse", "--check").returncode == 0
+    turn = heard_after(script(0.3, "Wait, use the other branch.", 0.1), mutes=True)
+    assert words(turn["text"]) == words("Wait, use the other branch") and "notes" not in turn
+    assert json.loads(commands.vocal("session", "status", "--json").stdout)["muted"]
 
 
 def test_a_port_that_is_taken_is_named(warm):

@@ -1,66 +1,116 @@
-"""The page's files and guard in front of a session that a test scripts, in the protocol of page/tabs.py."""
+"""The page's real server in front of the real core, which a test drives with made-up events."""
 
-import asyncio
-import json
 import threading
-from contextlib import suppress
+from contextlib import nullcontext
+from types import SimpleNamespace
 
-from starlette.applications import Starlette
-from starlette.routing import WebSocketRoute
-from starlette.websockets import WebSocketDisconnect
+from support.desk import Desk
+from vocal.page.board import Board
+from vocal.page.server import PageServer
+from vocal.session.ledger import Ledger
+from vocal.session.links.browser import HEADER, BrowserLink, Flag
+from vocal.turn import commands as c
+from vocal.turn import events as e
+from vocal.turn import requests as r
 
-from vocal import page
-from vocal.web import PROTOCOL, markdown, server
-from vocal.web.guard import Guard, Rules
+
+class _NotingLink(BrowserLink):
+    def __init__(self, received):
+        super().__init__()
+        self._received = received
+
+    def exchange(self, frame):
+        answer = super().exchange(frame)
+        is_held = HEADER.unpack_from(frame)[2] & Flag.HELD
+        self._received.append("held" if is_held else "sound" if frame[HEADER.size :] else "shut")
+        return answer
 
 
-class ScriptedSession:
-    """Use it in a `with`. Change `view`, and read `received`: each order, and each block's kind."""
+class ScriptedSession(Desk):
+    """Use it in a `with`. `received` has the kind of each block from the page, and each "mute" or "unmute".
 
-    def __init__(self):
-        self.view = {"state": "resting", "link": "browser", "name": "Claude", "projects": ["shop"]}
-        self.view |= {"microphoneIsOpen": True, "questions": [], "wordsSoFar": "", "waiting": 0}
-        self.received, self._lines, self._sounding = [], [], None
-        self._listener, self.base = server.listen("127.0.0.1", 0)
-        self.port, self.token = self._listener.getsockname()[1], server.new_token()
+    The page's sound is not heard: `say` stands for it. With `link="device"` the page has no sound at all.
+    """
+
+    def __init__(self, folder, link="browser", **settings):
+        self._lock, self._tester = threading.RLock(), threading.current_thread()
+        super().__init__(folder, **settings)
+        self.received, self.recognized, self._is_over = [], [], False
+        self._link = _NotingLink(self.received) if link == "browser" else None
+        self._ledger = Ledger(self._words_of)
+        self.subscribers.append(self._keep_ledger)
+        loop = SimpleNamespace(
+            subscribers=self.subscribers,
+            post=self._from_page,
+            caller=self._caller,
+            sound=SimpleNamespace(level=0.0),
+            ear=SimpleNamespace(ledger=self._ledger),
+        )
+        self._server = PageServer(Board(loop, self._link))
 
     def __enter__(self):
-        app = Starlette(routes=[*server.page_routes(page.STATIC_DIR), WebSocketRoute("/socket", self._serve)])
-        guard = Guard(app, Rules("", has_page=True), self.token)
-        self._server = server.create(guard, max_message_bytes=4096)
-        self._thread = threading.Thread(target=self._server.run, args=([self._listener],), daemon=True)
-        self._thread.start()
+        self.agent()
+        address = self._server.open(0)
+        self.port, self.token = address["port"], address["token"]
+        if self._link:
+            self.post(e.SoundChanged(e.Sound.AWAY))
+            threading.Thread(target=self._read_link, daemon=True).start()
         return self
 
     def __exit__(self, *_):
-        self._server.should_exit = True
-        self._thread.join()
+        """As `vocal session stop` does."""
+        self._is_over = True
+        self.post(r.Quit(0))
+        self._server.__exit__()
 
-    def add_line(self, who, text, **details):
-        number = len(self._lines) + 1
-        details |= {"shown": markdown.tree(text)} if who == "agent" else {}
-        self._lines.append({"id": number, "revision": number, "who": who, "text": text, **details})
+    def post(self, *events):
+        """A hook's thread takes no lock, since it only runs while the thread that has it waits."""
+        with self._lock if threading.current_thread() is self._tester else nullcontext():
+            for tick in (event for event in events if isinstance(event, e.Tick)):
+                self._ledger.tick(tick.elapsed_s)
+            super().post(*events)
 
-    async def _serve(self, tab):
-        await tab.accept(PROTOCOL)
-        showing = asyncio.ensure_future(self._show(tab))
-        with suppress(WebSocketDisconnect, RuntimeError):
-            while (message := await tab.receive())["type"] != "websocket.disconnect":
-                if frame := message.get("bytes"):
-                    self.received.append("held" if frame[8] & 1 else "sound" if frame[12:] else "shut")
-                    await tab.send_bytes(frame[:4])
-                    continue
-                self.received.append(order := json.loads(message["text"]))
-                self._sounding = tab if order.keys() & {"take", "resume"} else self._sounding
-                self.view["microphoneIsOpen"] = order.get("microphone", self.view["microphoneIsOpen"])
-        showing.cancel()
-        self._sounding = None if self._sounding is tab else self._sounding
+    def _from_page(self, event):
+        with self._lock:
+            if isinstance(event, r.Microphone):
+                self.received.append("unmute" if event.is_open else "mute")
+            self.post(event)
 
-    async def _show(self, tab):
-        with suppress(WebSocketDisconnect, RuntimeError):
-            while True:
-                sound = "here" if self._sounding is tab else "elsewhere" if self._sounding else "nowhere"
-                state = self.view["state"] if self.view["microphoneIsOpen"] else "muted"
-                view = self.view | {"sound": sound, "state": state if self._sounding else "away"}
-                await tab.send_json({"view": view, "lines": self._lines})
-                await asyncio.sleep(0.05)
+    def _caller(self, answered):
+        number = next(self.numbers)
+        self.jobs[number] = SimpleNamespace(told=lambda message: answered(number, message))
+        return number
+
+    def _read_link(self):
+        was_away, was_held = True, False
+        while not self._is_over:
+            block = self._link.read()
+            if block.is_away != was_away:
+                was_away = block.is_away
+                self._from_page(e.SoundChanged(e.Sound.AWAY if was_away else e.Sound.OPEN))
+            if len(block.samples) and block.is_held != was_held:
+                self._from_page(e.Button(was_held := block.is_held))
+
+    def _keep_ledger(self, command):
+        """Words stand for the sound."""
+        if isinstance(command, c.Recall):
+            self._ledger.take(command.starts)
+        elif isinstance(command, c.LeftOut) and command.reason.is_listed:
+            self._ledger.left_out(command, self._said_between)
+
+    def _said_between(self, start, end):
+        return [words for (_, words), (began, ended) in self.places.items() if start < ended and began < end]
+
+    def _words_of(self, said):
+        self.recognized += said
+        return e.Finished(text=" ".join(said))
+
+    @property
+    def is_held(self):
+        return self.core.turns.floor.endpointer.is_held
+
+    def show(self, *commands):
+        """As if the core had given them."""
+        for command in commands:
+            for subscriber in self.subscribers:
+                subscriber(command)

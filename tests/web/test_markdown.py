@@ -32,3 +32,17 @@ def test_nothing_but_a_web_link_leads_out_of_the_page(written, shown):
 @given(st.sampled_from([">", "> - ", "*", "**a ", "[", "![", "1. "]), st.integers(0, 3000))
 def test_no_depth_loses_the_words(mark, depth):
     assert "kernel" in json.dumps(tree(mark * depth + "kernel" + mark[::-1] * depth))
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["See __init__.py now", "Call __repr__", "_private and other_", "2*3*4", "Match src/**/*.py", "**/*.md"],
+)
+def test_marks_that_belong_to_a_name_or_a_formula_stay(written):
+    assert tree(written)[0][:2] == ["p", {}] and "".join(tree(written)[0][2:]) == written
+
+
+def test_emphasis_may_follow_a_bracket_and_hold_a_name():
+    assert tree("(***__x__***)") == [
+        ["p", {}, "(", ["em", {}, ["strong", {}, "__", "x", "__"]], ")"],
+    ]

@@ -12,6 +12,8 @@ from vocal.session.wire import Json
 from vocal.web import server as web
 
 if TYPE_CHECKING:
+    import uvicorn
+
     from vocal.page.tabs import Tabs
 
 USUAL_PORT = 8766
@@ -28,6 +30,7 @@ class PageServer:
         self._opening = threading.Lock()
         self._address: Json | None = None
         self._tabs: Tabs | None = None
+        self._server: uvicorn.Server | None = None
 
     def __enter__(self) -> "PageServer":
         return self
@@ -38,6 +41,8 @@ class PageServer:
             tabs.is_ending, deadline = True, time.monotonic() + _FAREWELL_S
             while tabs.count and time.monotonic() < deadline:
                 time.sleep(0.01)
+        if self._server:
+            self._server.should_exit = True
 
     def open(self, port: int | None = None) -> Json:
         """Its `port` and `token`."""
@@ -56,17 +61,23 @@ class PageServer:
 
     def _serve(self, listener: socket.socket, token: str) -> None:
         from starlette.applications import Starlette
-        from starlette.routing import WebSocketRoute
+        from starlette.responses import FileResponse
+        from starlette.routing import Route, WebSocketRoute
 
         from vocal.page.tabs import Tabs
         from vocal.web.guard import Guard, Rules
 
         self._tabs = Tabs(self._board)
-        app = Starlette(routes=[*web.page_routes(STATIC_DIR), WebSocketRoute("/socket", self._tabs.serve)])
+        stand_in = Route(
+            "/static/stand-in.js",
+            lambda request: FileResponse(STATIC_DIR / "stand-in.js", headers={"Service-Worker-Allowed": "/"}),
+        )
+        socket_route = WebSocketRoute("/socket", self._tabs.serve)
+        app = Starlette(routes=[stand_in, *web.page_routes(STATIC_DIR), socket_route])
         rules = Rules(
             "Open the address that `vocal session page` prints.",
             has_page=True,
             limit_bytes=lambda path: _MOST_MESSAGE_BYTES,
         )
-        server = web.create(Guard(app, rules, token), max_message_bytes=_MOST_MESSAGE_BYTES)
+        self._server = server = web.create(Guard(app, rules, token), max_message_bytes=_MOST_MESSAGE_BYTES)
         threading.Thread(target=server.run, args=([listener],), daemon=True).start()

@@ -1,20 +1,24 @@
 """The open tabs of the page. All of them show the session, and at most one has its sound.
 
 A tab sends `{"take": NAME}` to have the sound, then the blocks of `links/browser.py`. It may also send
-`{"resume": NAME}`, `{"release": true}`, `{"microphone": BOOL}` and `{"hold": BOOL}`. It is sent whatever has
-changed of `view`, `lines` and `level`, at least once a second, and `{"ended": true}` last. An agent's line
-has Markdown in `text`, and the tree of `web/markdown.py` in `shown`.
+`{"resume": NAME}`, `{"release": true}`, `{"microphone": BOOL, "press": NUMBER}`, `{"hold": BOOL}` and
+`{"send": PLACE}`, with the place of something that was left out. It is sent whatever has changed of `view`,
+`lines`, `leftOut` and `level`, at least once a second, and `{"ended": true}` last. The view's `press` is the
+last of this tab's that it takes account of. An agent's line has Markdown in `text`, and the tree of
+`web/markdown.py` in `shown`.
 """
 
 import asyncio
 import json
 import time
 from contextlib import suppress
+from functools import partial
 
 from starlette.concurrency import run_in_threadpool
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from vocal.errors import VocalError
+from vocal.page import unspoken
 from vocal.page.board import Board
 from vocal.session.wire import Json
 from vocal.web import PROTOCOL, markdown
@@ -28,9 +32,13 @@ _NOT_UNDERSTOOD = 1003
 
 
 def _drawn(lines: list[Json]) -> list[Json]:
-    return [
-        line | {"shown": markdown.tree(line["text"])} if line["who"] == "agent" else line for line in lines
-    ]
+    for line in lines:
+        if line["who"] == "agent":
+            line["shown"] = markdown.tree(line["text"])
+            if line.get("spoken"):
+                written = markdown.text(line["shown"]).strip()
+                line["unspoken"] = unspoken.as_written(written, line["spoken"], line["unspoken"])
+    return lines
 
 
 class Tabs:
@@ -44,6 +52,7 @@ class Tabs:
     async def serve(self, tab: WebSocket) -> None:
         await tab.accept(PROTOCOL)
         self.count += 1
+        tab.state.press = 0
         showing = asyncio.ensure_future(self._show(tab))
         try:
             with suppress(WebSocketDisconnect, RuntimeError):  # Starlette's error for a closed socket.
@@ -81,11 +90,13 @@ class Tabs:
                     await tab.send_json({"displaced": True})
             case {"release": True}:
                 self._release(tab)
-            case {"microphone": bool(is_open)}:
+            case {"microphone": bool(is_open), "press": int(press)}:
                 # After an outage the words that came before a mute are still on their way through the link.
                 while self._link and self._sounding is tab and self._link.has_unread:
                     await asyncio.sleep(_DRAIN_EVERY_S)
-                self._board.set_microphone(is_open)
+                self._board.set_microphone(is_open, partial(setattr, tab.state, "press", press))
+            case {"send": [int(start), int(end)]}:
+                self._board.send(start, end)
             case {"hold": bool(is_held)} if not self._link:
                 self._hold(tab, is_held)
             case _:
@@ -107,10 +118,11 @@ class Tabs:
             while True:
                 is_last = self.is_ending
                 sound = "here" if self._sounding is tab else "elsewhere" if self._sounding else "nowhere"
-                now: Json = {"view": self._board.view() | {"sound": sound}}
+                own = {"sound": sound, "press": tab.state.press}  # Before the view, which is then no older.
+                now: Json = {"view": self._board.view() | own, "leftOut": self._board.left_out()}
                 now |= {} if sound == "here" else {"level": self._board.level}
                 news: Json = {name: value for name, value in now.items() if shown.get(name) != value}
-                if lines := self._board.lines_since(revision):
+                if lines := self._board.lines.since(revision):
                     revision = max(line["revision"] for line in lines)
                     # Off this thread, which also carries the sound.
                     news["lines"] = await run_in_threadpool(_drawn, lines)

@@ -1,6 +1,7 @@
 """Markdown as a tree that a page turns into elements, so that no text is ever read as HTML."""
 
 import functools
+import re
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -10,6 +11,8 @@ Node = str | list[Any]
 """Text, or a tag, its attributes and then its children."""
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_IN_A_NAME = re.compile(r"[A-Za-z0-9_/*)\]]")
+_INLINE = ("a", "code", "em", "s", "span", "strong")
 
 
 def _opened(token: Token) -> list[Any]:
@@ -21,15 +24,22 @@ def _opened(token: Token) -> list[Any]:
     return [token.tag, {"start": token.attrs["start"]} if "start" in token.attrs else {}]
 
 
+def _is_code(token: Token, before: Token | None) -> bool:
+    """Whether marks of emphasis are rather part of a name or a formula, as in `__init__.py` and `2*3*4`."""
+    is_inside = before is not None and before.type == "text" and _IN_A_NAME.match(before.content[-1:])
+    return token.tag in ("em", "strong") and (token.markup[0] == "_" or bool(is_inside))
+
+
 def _nodes(tokens: list[Token]) -> list[Node]:
     open_nodes: list[list[Any]] = [[]]
-    for token in tokens:
+    for before, token in zip([None, *tokens], tokens, strict=False):
         parent = open_nodes[-1]
         if token.nesting > 0:
-            parent.append(node := _opened(token))
+            node = parent if _is_code(token, before) else _opened(token)
+            parent.append(token.markup if node is parent else node)
             open_nodes.append(node)
         elif token.nesting < 0:
-            open_nodes.pop()
+            parent += [token.markup] * (open_nodes.pop() is open_nodes[-1])
         elif token.type in ("inline", "image"):  # A picture is its description, and is never fetched.
             parent += _nodes(token.children or [])
         elif token.type in ("fence", "code_block"):
@@ -50,3 +60,10 @@ def tree(markdown: str) -> list[Node]:
     levels = (one.level for token in tokens for one in (token, *(token.children or ())))
     is_too_deep = max(levels, default=0) >= _PARSER.options["maxNesting"] - 1
     return [["pre", {}, markdown]] if is_too_deep or not tokens else _nodes(tokens)
+
+
+def text(nodes: list[Node]) -> str:
+    """What a reader sees of them, with a line for each block."""
+    return "".join(
+        node if isinstance(node, str) else text(node[2:]) + "\n" * (node[0] not in _INLINE) for node in nodes
+    )

@@ -7,14 +7,14 @@ export class Hold {
   #isDown = false;
   #heldUntil = 0;
 
-  constructor(button, onChange) {
+  // `onChange` gets whether it is down. It is called once more when `isHeld` ends.
+  constructor(button, isAllowed, onChange) {
     const set = (isDown) => {
-      if (isDown === this.#isDown || (isDown && (button.hidden || button.ariaDisabled === "true"))) return;
+      if (isDown === this.#isDown || (isDown && !isAllowed())) return;
       this.#isDown = isDown;
       this.#heldUntil = performance.now() + TAIL_MS;
-      button.ariaPressed = String(isDown);
-      onChange();
-      if (!isDown) setTimeout(onChange, TAIL_MS + 1);
+      onChange(isDown);
+      if (!isDown) setTimeout(() => onChange(this.#isDown), TAIL_MS + 5);
     };
     this.release = () => set(false);
     button.onpointerdown = (event) => {
@@ -28,14 +28,15 @@ export class Hold {
     addEventListener("blur", this.release);
 
     // Space talks wherever the focus is. Only a tap, on a control that the keyboard went to, presses that.
+    // The same holds in a tab that can't talk, where a click on Mute would otherwise leave Space to undo it.
     let clicked, pressed;
     addEventListener("pointerdown", ({ target }) => (clicked = target.closest("button, label")));
     addEventListener("keydown", (event) => {
       if (event.key === "Tab") clicked = undefined;
-      if (event.key !== " " || button.hidden) return;
+      const control = event.key === " " && event.target.closest("button, input");
+      if (event.key !== " " || (button.hidden && !control)) return;
       event.preventDefault();
       if (event.repeat) return;
-      const control = event.target.closest("button, input");
       pressed = { at: event.timeStamp, control: control !== button && !clicked?.contains(control) && control };
       set(true);
     });

@@ -1,102 +1,79 @@
+// What happens to the state: the session's news, the connection, the microphone and the user's presses.
+
+import { draw, glance } from "./draw.js";
 import { Hold } from "./hold.js";
 import { Line } from "./line.js";
-import { dismiss, notify, review } from "./notice.js";
-import * as questions from "./questions.js";
-import * as reading from "./reading.js";
-import { describe, KEEP_S } from "./states.js";
+import { KEEP_S } from "./phases.js";
+import { canMute, canTalk, change, isMuted, isPaired, microphoneIsOpen, needsStart, state, subscribe } from "./state.js";
 import { $ } from "./web/dom.js";
-import { Conversation, Glance } from "./web/panel.js";
 import { peak, Sound } from "./web/sound.js";
 import { pair, remembered, rememberedInTab } from "./web/token.js";
 
-const glance = new Glance($("glance"));
-const conversation = new Conversation($("lines"));
+const BRIEF_MS = 15000;
+const MOST_LINES = 200;
+
+subscribe(draw);
+draw();
 const token = await pair("sessionToken");
-const hold = new Hold($("hold"), () => view.link === "device" && line.tell({ hold: hold.isHeld }));
-// These are read out by a screen reader. The others are heard anyway, and it would talk into the microphone.
-const ANNOUNCED = ["unpaired", "ended", "offline", "keeping", "lost", "away", "failed", "muted"];
-
-let view = {};
-let own = "connecting"; // A state that the page knows better than the session does, if any.
-let sound, starting, stream;
+let starting, stream;
 let outage; // From the loss of the connection until what was said meanwhile has arrived.
-let isFirstView = true;
-let wantsMicrophone; // Set from a press of Mute until the session agrees.
-let lastHeard = 0;
+let presses = 0;
 
-$("only-held").checked = remembered.onlyWhileHeld === "true";
+const hold = new Hold(
+  $("hold"),
+  () => canTalk() && microphoneIsOpen(),
+  (isHeld) => {
+    if (state.view.link === "device") line.tell({ hold: hold.isHeld });
+    change({ isHeld });
+  },
+);
 
-const isOver = () => own === "ended" || own === "unpaired";
-const microphoneIsOpen = () => wantsMicrophone ?? view.microphoneIsOpen;
-const isMuted = () => !microphoneIsOpen() || (wantsMicrophone === undefined && view.isMutedByVoice);
-const needsStart = () => view.link === "browser" && !sound && view.sound !== "elsewhere";
+// For news that has no lasting cause.
+function briefly() {
+  let isFresh = true;
+  setTimeout(() => {
+    isFresh = false;
+    change();
+  }, BRIEF_MS);
+  return () => isFresh;
+}
 
 // For a notice of lost words, which stays until the user has been heard again.
 function untilHeard() {
-  const then = lastHeard;
-  return () => lastHeard === then;
+  const lastHeard = () => [...state.lines.values()].findLast(({ who }) => who === "you")?.revision;
+  const then = lastHeard();
+  return () => lastHeard() === then;
 }
 
-function state() {
-  if (own || view.state !== "away") return own ?? view.state;
-  if (!microphoneIsOpen()) return "muted";
-  return sound ? "connecting" : view.sound === "elsewhere" ? "stalled" : "away";
-}
-
-function draw() {
-  const now = state();
-  const [title, hint] = describe(now, { ...view, onlyWhileHeld: sound && $("only-held").checked, needsStart: needsStart() });
-  if (glance.root.dataset.state !== now) $("announced").textContent = ANNOUNCED.includes(now) ? `${title}. ${hint}` : "";
-  glance.show(now, title, hint);
-  const asked = isOver() || own === "lost" ? [] : (view.questions ?? []);
-  document.title = `${asked.length ? "Answer needed" : title} · vocal`;
-  $("project").textContent = view.projects?.join(", ") ?? "";
-  questions.show(asked, !own && !microphoneIsOpen() && "unmute");
-  reading.show(own ? undefined : view.reading);
-  $("so-far").textContent = own ? "" : (view.wordsSoFar ?? "");
-  $("unfetched").textContent = !own && view.waiting ? `Waiting for ${view.name} to fetch that.` : "";
-  $("empty").hidden = isOver() || $("lines").childElementCount > 0 || Boolean($("so-far").textContent);
-
-  const canTalk = !isOver() && own !== "lost" && (Boolean(sound) || view.link === "device");
-  const hadFocus = document.activeElement === $("start");
-  $("start").hidden = canTalk || Boolean(own) || view.link !== "browser";
-  $("start").textContent = view.sound === "elsewhere" ? "Use this tab's microphone" : "Start";
-  $("hold").hidden = !canTalk;
-  $("hold").ariaDisabled = String(!microphoneIsOpen());
-  $("mute").hidden = isOver() || isFirstView || (!sound && (Boolean(own) || (needsStart() && !isMuted())));
-  $("mute").ariaPressed = String(Boolean(isMuted()));
-  $("mode").hidden = !sound;
-  if (hadFocus && canTalk) $("hold").focus();
-  review();
-}
+const notify = (text, fix, holds = briefly()) => change({ notice: { text, fix, holds } });
 
 function stopSound() {
   hold.release();
-  for (const open of [sound, starting]) open?.close();
-  sound = starting = undefined;
+  for (const open of [state.sound, starting]) open?.close();
+  starting = undefined;
   line.forgetSound();
   glance.level(0);
   delete rememberedInTab.hadSound;
+  change({ sound: undefined });
 }
 
 function onBlock(block) {
-  const isSent = sound.isListening && (hold.isHeld || !$("only-held").checked);
+  const isSent = state.sound.isListening && (hold.isHeld || !state.onlyWhileHeld);
   if (outage && isSent) outage.hasSound = true;
   line.send(isSent ? block : { ...block, samples: undefined }, hold.isHeld);
   if (!document.hidden && block.number % 3 === 0) glance.level(isSent ? peak(block.samples) : 0, 0.08);
 }
 
 async function openMicrophone() {
-  const opening = sound;
+  const opening = state.sound;
   try {
     await opening.openMicrophone();
     return true;
   } catch (error) {
-    if (opening !== sound) return false;
+    if (opening !== state.sound) return false;
     stopSound();
     line.tell({ release: true });
     notify(error.message, error.fix, needsStart);
-    draw();
     return false;
   }
 }
@@ -107,29 +84,29 @@ async function onLost() {
 
 async function start({ afterReload } = {}) {
   starting?.close();
-  const attempt = (starting = new Sound({ onBlock: (block) => sound === attempt && onBlock(block), onLost }));
+  const attempt = (starting = new Sound({ onBlock: (block) => state.sound === attempt && onBlock(block), onLost }));
   const listens = microphoneIsOpen();
   try {
     if (listens) await attempt.openMicrophone();
     await attempt.start();
     if (starting !== attempt) return attempt.close();
-    [sound, stream, rememberedInTab.hadSound] = [attempt, crypto.randomUUID(), token];
+    [stream, rememberedInTab.hadSound] = [crypto.randomUUID(), token];
     line.tell({ take: stream });
+    change({ sound: attempt, notice: undefined });
     if (afterReload && listens) notify("The page was reloaded.", "Nothing was heard while it loaded.");
-    else dismiss();
     followMute();
   } catch (error) {
     attempt.close();
     // A page that is not listening may play nothing before a click, which is no fault.
-    if (starting === attempt && (listens || !afterReload)) notify(error.message, error.fix, () => !sound);
+    if (starting === attempt && (listens || !afterReload)) notify(error.message, error.fix, () => !state.sound);
   } finally {
     if (starting === attempt) starting = undefined;
-    draw();
   }
 }
 
 function followMute() {
-  if (!microphoneIsOpen() || own === "lost") {
+  const { sound, trouble } = state;
+  if (!microphoneIsOpen() || trouble === "lost") {
     hold.release();
     sound?.closeMicrophone();
   } else if (sound && !sound.isListening) openMicrophone();
@@ -148,115 +125,121 @@ function endOutage(whyLost) {
   [outage, line.hasDroppedSound] = [undefined, false];
 }
 
+function settleOutage() {
+  if (outage?.to && !outage.isResending && !state.trouble) endOutage();
+}
+
 function displaced() {
   stopSound();
-  notify("Another tab has the microphone now.", "This one only shows the conversation.", () => view.sound !== "nowhere" && !sound);
+  notify("Another tab has the microphone now.", "This one only shows the conversation.", () => state.view.sound !== "nowhere" && !state.sound);
   endOutage("another tab has taken the microphone");
 }
 
-function adopt(next) {
-  const before = view;
-  view = next;
+function adopt(view) {
+  const [before, isFirst, wasOpen, wasOrdered] = [state.view, !isPaired(), microphoneIsOpen(), Boolean(state.order)];
+  change({ view, order: view.press >= state.order?.press ? undefined : state.order });
+  const hadSound = rememberedInTab.hadSound === token;
   // This tab had the sound until a reload, and could not take it back while it was muted.
-  const isUnmutedElsewhere = before.microphoneIsOpen === false && view.microphoneIsOpen && !wantsMicrophone;
-  if (isUnmutedElsewhere && needsStart() && rememberedInTab.hadSound === token) start();
+  if (wasOpen === false && view.microphoneIsOpen && !wasOrdered && needsStart() && hadSound) start();
   if (outage && !view.microphoneIsOpen && !outage.mutedHere && before.microphoneIsOpen) endOutage("the session had been muted");
-  if (wantsMicrophone === view.microphoneIsOpen && !outage?.isResending) wantsMicrophone = undefined;
-  if (before.microphoneIsOpen !== view.microphoneIsOpen || before.sound === undefined) followMute();
-  if (sound && before.sound === "here" && view.sound !== "here") displaced();
-  if (isFirstView && view.sound === "elsewhere") {
-    notify("Another tab has the microphone.", "This one only shows the conversation.", () => view.sound === "elsewhere");
+  if (wasOpen !== microphoneIsOpen() || before.sound === undefined) followMute();
+  if (state.sound && before.sound === "here" && view.sound !== "here") displaced();
+  if (isFirst && view.sound === "elsewhere") {
+    notify("Another tab has the microphone.", "This one only shows the conversation.", () => state.view.sound === "elsewhere");
   }
-  if (isFirstView && view.sound === "nowhere" && rememberedInTab.hadSound === token) start({ afterReload: true });
-  isFirstView = false;
+  if (isFirst && view.sound === "nowhere" && hadSound) start({ afterReload: true });
 }
 
-function finish(last) {
-  own = last;
+function finish(trouble) {
+  change({ trouble, notice: undefined, leftOut: [] });
   stopSound();
   line.end();
-  dismiss();
   if (outage?.hasSound) endOutage("the session had ended");
   clearTimeout(outage?.timer);
-  draw();
 }
 
 // A session that was killed looks just like a tunnel that dropped, so the microphone can't wait for ever.
 function giveUp() {
-  outage.wasClosed = Boolean(sound?.isListening);
-  own = "lost";
+  outage.wasClosed = Boolean(state.sound?.isListening);
+  change({ trouble: "lost" });
   followMute();
-  draw();
 }
 
 const line = new Line(token, {
   open() {
-    view = { ...view, sound: undefined };
+    const { view, sound, order } = state;
+    change({ view: { ...view, sound: undefined } });
     if (sound) line.tell({ resume: stream });
-    else if (wantsMicrophone !== undefined) line.tell({ microphone: wantsMicrophone });
+    else if (order) line.tell(order);
     if (!outage) return;
     clearTimeout(outage.timer);
     Object.assign(outage, { to: Date.now(), timer: undefined, isResending: Boolean(sound) });
-    if (isFirstView) outage = undefined;
+    if (!isPaired()) outage = undefined;
     else if (!sound) endOutage();
   },
   caughtUp() {
+    if (state.order) line.tell(state.order); // Its answer may have been lost with the connection.
     // The view may not have come yet, and it may say that the session was muted meanwhile.
     if (outage) outage.isResending = false;
-    settle();
+    settleOutage();
   },
   down() {
-    outage ??= { from: Date.now(), mutedHere: wantsMicrophone === false };
+    outage ??= { from: Date.now(), mutedHere: state.order?.microphone === false };
     outage.timer ??= setTimeout(giveUp, 1000 * KEEP_S);
     outage.to = undefined;
-    if (own !== "lost") own = sound?.isListening ? "keeping" : "offline";
-    draw();
+    const trouble = state.trouble === "lost" ? "lost" : state.sound?.isListening ? "keeping" : "offline";
+    change({ trouble, leftOut: [] }); // Only the session can say when left-out speech expires.
   },
-  refused: () => finish(isFirstView ? "unpaired" : "ended"),
-  answer: (block) => sound?.play(block),
+  refused: () => finish(isPaired() ? "ended" : "unpaired"),
+  answer: (block) => state.sound?.play(block),
   news(news) {
     if ("level" in news) glance.level(news.level, 0.2);
-    if (!(news.view || news.lines || news.displaced || news.ended)) return;
-    const scroller = $("scroller");
-    const isAtEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 40;
-    own = undefined;
     if (news.displaced) displaced();
-    for (const said of news.lines ?? []) {
-      conversation.put(said);
-      if (said.who === "you") lastHeard = Math.max(lastHeard, said.revision);
+    for (const said of news.lines ?? []) state.lines.set(said.id, said);
+    for (const old of [...state.lines.keys()].slice(0, -MOST_LINES)) state.lines.delete(old);
+    if (news.view) {
+      state.trouble = undefined;
+      adopt(news.view);
     }
-    if (news.view) adopt(news.view);
+    if (news.lines || news.leftOut) change({ leftOut: news.leftOut ?? state.leftOut });
     if (news.ended) finish("ended");
-    settle();
-    if (isAtEnd) scroller.scrollTop = scroller.scrollHeight;
+    settleOutage();
   },
 });
 
-function settle() {
-  if (outage?.to && !outage.isResending && !own) {
-    endOutage();
-    if (wantsMicrophone === view.microphoneIsOpen) wantsMicrophone = undefined;
-  }
-  draw();
-}
-
 function toggleMute() {
-  wantsMicrophone = Boolean(isMuted());
+  const order = { microphone: isMuted(), press: ++presses };
+  change({ order });
   if (outage) outage.mutedHere = true;
-  if (sound) line.tellInTurn({ microphone: wantsMicrophone });
-  else line.tell({ microphone: wantsMicrophone });
-  if (wantsMicrophone && needsStart()) start();
+  if (state.sound) line.tellInTurn(order);
+  else line.tell(order);
+  if (order.microphone && needsStart()) start();
   followMute();
-  draw();
 }
 
 $("start").onclick = () => start();
 $("mute").onclick = toggleMute;
 $("only-held").onchange = ({ target }) => {
   remembered.onlyWhileHeld = String(target.checked);
-  draw();
+  change({ onlyWhileHeld: target.checked });
 };
-addEventListener("keydown", ({ key, repeat, ctrlKey, metaKey, altKey }) => {
-  if (key.toLowerCase() === "m" && !(repeat || ctrlKey || metaKey || altKey || $("mute").hidden)) toggleMute();
+addEventListener("storage", () => change({ onlyWhileHeld: remembered.onlyWhileHeld === "true" }));
+addEventListener("keydown", ({ key, code, repeat, ctrlKey, metaKey, altKey }) => {
+  // A layout that has no Latin letters goes by the key's place.
+  const isM = /^\P{ASCII}$/u.test(key) ? code === "KeyM" : key.toLowerCase() === "m";
+  if (isM && canMute() && !(repeat || ctrlKey || metaKey || altKey)) toggleMute();
 });
-draw();
+$("left-out-list").onclick = ({ target, detail }) => {
+  // The second half of a double click would land on the row that has moved into the first one's place.
+  if (target.matches("button") && detail < 2) line.tell({ send: JSON.parse(target.value) });
+};
+$("dismiss").onclick = () => {
+  change({ notice: undefined });
+  $("scroller").focus();
+};
+$("scroller").onscroll = ({ target }) => state.isAtNewest !== target.scrollTop > -1 && change({ isAtNewest: !state.isAtNewest });
+$("newest").onclick = () => {
+  $("scroller").scrollTop = 0;
+  $("scroller").focus();
+};
+navigator.serviceWorker?.register("/static/stand-in.js", { scope: "/" }).catch(() => {}); // A browser may block storage.

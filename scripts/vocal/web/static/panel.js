@@ -6,8 +6,7 @@ const FLOOR_DB = 60;
 const MOST_LINES = 200;
 const UNSEEN = /[\p{Cf}\p{Cc}\p{Zl}\p{Zp}]/gu;
 const TAGS = new Set("a blockquote br code em hr li ol p pre s span strong table tbody td th thead tr ul".split(" "));
-const SPEAKERS = { you: "You", note: "vocal", permission: "Permission" };
-const OUTCOMES = { allowed: "Allowed", refused: "Refused", answered: "Answered", keyboard: "Left to the keyboard" };
+const SPEAKERS = { you: "You", note: "vocal" };
 
 const part = (tag, className, ...children) => el(tag, { className }, ...children);
 
@@ -28,13 +27,7 @@ function drawn(node) {
   return el(tag, properties || {}, ...children.map(drawn));
 }
 
-function words({ who, text, shown, outcome }) {
-  if (who === "permission") {
-    const request = el("pre", { tabIndex: 0, role: "group", ariaLabel: "The request" }, revealed(text));
-    return part("div", "words", request, outcome && part("p", `outcome ${outcome}`, OUTCOMES[outcome] ?? outcome));
-  }
-  return shown ? part("div", "words marked", ...shown.map(drawn)) : part("p", "words", text);
-}
+export const words = ({ text, shown }) => (shown ? part("div", "words marked", ...shown.map(drawn)) : part("p", "words", text));
 
 // From a peak between 0 and 1. It falls by no more than `fall`, so that the eye can follow.
 export function showLevel(meter, peak, fall = 1) {
@@ -68,8 +61,8 @@ export class Glance {
 export class Conversation {
   #items = new Map();
 
-  constructor(list) {
-    this.list = list;
+  constructor(list, wordsOf = words) {
+    Object.assign(this, { list, wordsOf });
     list.classList.add("conversation");
   }
 
@@ -81,7 +74,7 @@ export class Conversation {
     if (revision && item.revision === revision) return;
     item.revision = revision;
     const time = at && el("time", {}, new Date(1000 * at).toLocaleTimeString([], { hour: "numeric", minute: "2-digit" }));
-    item.replaceChildren(part("p", "speaker", name ?? SPEAKERS[who], " ", time), words(line));
+    item.replaceChildren(part("p", "speaker", name ?? SPEAKERS[who], " ", time), this.wordsOf(line));
     if (unspoken) item.append(part("p", "unspoken", el("b", {}, spoken ? "Not spoken: " : "None of this was spoken."), spoken && unspoken));
     for (const old of [...this.#items.keys()].slice(0, -MOST_LINES)) {
       this.#items.get(old).remove();

@@ -1,8 +1,8 @@
-// The title and the hint for each state. The session names most of them, and the page the rest.
+// The title and the hint for each phase. The session names most of them, and the page the rest.
 
 export const KEEP_S = 20; // How long the microphone stays open for a session that does not answer.
 
-export function describe(state, { name, isMutedByVoice, microphoneIsOpen, problem, onlyWhileHeld, needsStart }) {
+export function describe(phase, { name, isMutedByVoice, microphoneIsOpen, problem, onlyWhileHeld, needsStart }) {
   const toCall = onlyWhileHeld ? "Hold the button to talk." : `To talk, begin with “${name}”.`;
   const closed = `The microphone is closed.${needsStart ? " Press Start to hear the replies." : ""}`;
   return {
@@ -15,11 +15,13 @@ export function describe(state, { name, isMutedByVoice, microphoneIsOpen, proble
     away: ["Ready to start", "It will ask for the microphone."],
     stalled: ["Waiting for sound", "The tab that has the microphone is sending nothing."],
     failed: ["No sound device", problem],
+    "no signal": ["No signal", problem],
     muted: ["Muted", microphoneIsOpen && isMutedByVoice ? "Only “unmute” is listened for." : closed],
     listening: ["Listening", onlyWhileHeld ? "Your turn. Hold the button or Space." : "Your turn."],
     hearing: ["Hearing you", "Take your time."],
     speaking: ["Speaking", onlyWhileHeld ? "Hold the button to interrupt." : "Talk over it to interrupt."],
+    paused: ["Paused", "Talk now, or let go to hear the rest."],
     working: [`${name} is working`, toCall],
     resting: ["Standing by", toCall],
-  }[state];
+  }[phase];
 }
