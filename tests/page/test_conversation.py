@@ -1,5 +1,7 @@
 """What the page shows, in Chromium. The session has its own microphone, so the page has no sound."""
 
+from dataclasses import replace
+
 import pytest
 from playwright.sync_api import expect
 
@@ -93,6 +95,14 @@ def test_the_address_says_what_to_do_while_no_session_answers(page, session, tun
     session.__exit__()
     shows(direct, "Session ended")
     until(lambda: direct.reload() and "vocal session start" in direct.inner_text("body"), pages.WAIT_S)
+
+
+def test_a_microphone_with_no_signal_is_shown_with_its_fix_for_as_long_as_that_lasts(page, session):
+    session.show(replace(session.view, state="no signal", problem="Unmute it."))
+    expect(page.locator("#announced")).to_have_text("No signal. Unmute it.")
+    shows(page, "No signal")
+    session.show(session.view)
+    shows(page, "Standing by")
 
 
 def test_the_place_that_is_being_read_is_marked(page, session):
