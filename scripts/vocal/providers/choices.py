@@ -12,7 +12,7 @@ from typing import Any
 from vocal import settings as all_settings
 from vocal.errors import RemoteError, VocalError
 from vocal.providers import registry
-from vocal.settings import Settings, overrides, preferences
+from vocal.settings import Settings, checks, overrides, preferences
 from vocal.settings.model import KEYS, parse_keys
 
 _HUB_TIMEOUT_S = 5
@@ -163,6 +163,23 @@ def check(key: str, settings: Settings, *, online: bool = False) -> None:
         one(settings, online)
 
 
+def mlx_lack() -> str | None:
+    """Why the mlx provider can't speak on this machine, if it can't."""
+    from vocal.providers import mlx
+
+    try:
+        mlx.require_platform()
+    except VocalError as error:
+        return f"{error.message} Choose another, or vocal can't speak here."
+    return None
+
+
+def unready(settings: Settings) -> dict[str, str]:
+    """The keys that choose a provider which can't work yet, or not on this machine, each with what to do."""
+    lack = mlx_lack() if settings.tts_provider == "mlx" else None
+    return checks.unready(settings) | ({"ttsProvider": lack} if lack else {})
+
+
 def save(
     changes: Mapping[str, Any], profile: str | None, where: str, revision: str | None = None
 ) -> list[str]:
@@ -179,4 +196,6 @@ def save(
         except RemoteError as error:
             warnings.append(f"{key} is saved, but could not be checked. {error.message}")
     preferences.save(changes, expected_revision=revision)
+    lacks = unready(all_settings.load(profile))
+    warnings += dict.fromkeys(lack for key, lack in lacks.items() if key in changes)
     return warnings + overrides.about(changes, profile)

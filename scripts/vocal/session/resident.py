@@ -15,7 +15,7 @@ from vocal.errors import UsageError, VocalError
 from vocal.hearing.utterance import Names, Recognizer
 from vocal.providers import recognizers, registry
 from vocal.providers.base import Synthesizer, Transcriber
-from vocal.session import alone, choices, inbox, room_lock
+from vocal.session import alone, choices, differences, inbox, room_lock
 from vocal.session.device_sound import DeviceSound
 from vocal.session.loop import Loop, Setup
 from vocal.session.owner import Owner
@@ -23,7 +23,7 @@ from vocal.session.recording import encoded
 from vocal.session.server import Call, Handler
 from vocal.session.speaking import spoken_form
 from vocal.session.wire import Json
-from vocal.settings import Settings
+from vocal.settings import Settings, preferences
 from vocal.text.clauses import clauses
 from vocal.turn import commands as c
 from vocal.turn import events as e
@@ -73,6 +73,8 @@ class Resident:
         """A host gives its conversation a new id when that is cleared. The agent keeps its first."""
         self.folders: dict[str, Path] = {}
         self._hosts: dict[int, Owner] = {}
+        self._latest: tuple[Path, str, bool] | None = None
+        """What `configure` was last given."""
         self._began_at = time.monotonic()
         self._has_exited = threading.Event()
         self._disk, self._queueing = ThreadPoolExecutor(1, "disk"), ThreadPoolExecutor(1, "room")
@@ -83,6 +85,7 @@ class Resident:
             "join": self._join,
             "leave": lambda call: self._then_status(call, r.Leave(call.number, call.request["key"])),
             "status": self._status,
+            "settings": lambda call: differences.described(choices.resolved(chosen, chosen)),
             "heard": lambda call: {"utterances": self.loop.ear.ledger.listing()},
             "knows": lambda call: {"knows": self.agent(call.request["key"]) is not None},
             "mute": lambda call: self._then_status(call, r.Microphone(call.number, is_open=False)),
@@ -99,7 +102,7 @@ class Resident:
         return next((agent for agent in self.view.agents if agent[0] == key), None)
 
     def run(self) -> None:
-        for work in (self._watch, self._keep_warm):
+        for work in (self._watch, self._keep_warm, self._follow_saves):
             threading.Thread(target=work, daemon=True).start()
         try:
             while not self._has_exited.is_set():
@@ -174,11 +177,27 @@ class Resident:
         known: tuple[Settings, Callable[[], Names]] | None = None,
     ) -> None:
         """Between turns, go by the preferences as they are now, and expect the names of the latest agent."""
+        self._latest = folder, reply, is_careful
         self.settings = settings = choices.resolved(self._chosen, self._chosen)
         is_known = known and known[0].stt_provider == settings.stt_provider
         names = known[1] if known and is_known else alone.names(settings, self._vocab, folder, reply)
         self.loop.setups[0] = setup_for(self.engines, settings, names)
         self.loop.post(r.Configure(0, dataclasses.replace(rules_for(settings), is_careful=is_careful)))
+
+    def _follow_saves(self) -> None:
+        """A saved name or voice must not wait for a turn, which may be hours away."""
+        seen_at = None
+        while not self._has_exited.wait(_CHECK_EVERY_S):
+            try:
+                path = preferences.path()
+                if not self.folders or seen_at == (saved_at := path.exists() and path.stat().st_mtime_ns):
+                    continue
+                seen_at = saved_at
+                if choices.resolved(self._chosen, self._chosen) != self.settings:
+                    folder, reply, is_careful = self._latest or ([*self.folders.values()][-1], "", False)
+                    self.configure(folder, reply, is_careful=is_careful)
+            except (VocalError, OSError) as error:
+                log.warning("The session goes on with the settings that it has. %s", error)
 
     def _subscribe(self, call: Call) -> None:
         def pass_on(command: c.Command) -> None:

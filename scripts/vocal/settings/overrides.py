@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from vocal import settings as all_settings
-from vocal.settings import Settings, checks, preferences, profiles
+from vocal.settings import Settings, preferences, profiles
 from vocal.settings.model import FIELDS, KEYS
 
 
@@ -31,14 +31,13 @@ def replaced(settings: Settings) -> dict[str, str]:
 
 
 def about(keys: Collection[str], profile: str | None) -> list[str]:
-    """A sentence for each of these keys, just saved, that the commands will not go by, or can't yet."""
+    """A sentence for each of these keys, just saved, that the commands will not go by."""
     in_force, in_file = all_settings.load(profile), Settings(**preferences.values())
     found = [
         f"{key} is saved, but {source} overrides it."
         for key, source in stronger(in_force).items()
         if key in keys and getattr(in_force, KEYS[key].name) != getattr(in_file, KEYS[key].name)
     ]
-    found += dict.fromkeys(lack for key, lack in checks.unready(in_force).items() if key in keys)
     other = "endWord" if in_force.end_word else "trailingSilence"
     return found + [
         f"{sentence} Clear {other} for {key} to take effect."

@@ -35,6 +35,11 @@ def run(args: argparse.Namespace) -> None:
         for warning in choices.save(changes, args.profile, "the command"):
             log.warning("%s", warning)
     values = as_keys(all_settings.load(args.profile))
+    if changes.get("agentName"):
+        from vocal.turn import naming
+
+        if clash := naming.warning(values["agentName"]):
+            log.warning("%s", clash)
     shown = {key: values[key] for key in changes or values if key in values}
     if args.json:
         return print(json.dumps(shown, ensure_ascii=False))

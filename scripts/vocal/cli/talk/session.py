@@ -14,7 +14,7 @@ from vocal.cli.ranges import whole_number
 from vocal.errors import UnavailableError, UsageError, VocalError
 from vocal.host import version
 from vocal.page import address
-from vocal.session import choices, client, inbox, wire
+from vocal.session import choices, client, differences, inbox, wire
 from vocal.session.wire import Json
 from vocal.turn import waiting
 
@@ -172,6 +172,9 @@ def _start(args: argparse.Namespace) -> None:
             "Run `vocal session stop`, then start it again.",
         )
     print(describe(status()))
+    chosen = choices.of(vars(args))
+    if differing := differences.warning(choices.resolved(chosen, chosen)):
+        print(differing)
     if link == "browser":
         print(directions())
     if too_old := version.complaint():
