@@ -76,7 +76,7 @@ def test_the_page_starts_without_importing_an_engine(tmp_path):
         running(env={"PYTHONPROFILEIMPORTTIME": "1"}, stderr=log) as it,
     ):
         assert it.second_line == f"Preferences: {preferences.path()}"
-        for path in ("/", "/api/preferences", "/api/status", "/api/voices"):
+        for path in ("/", "/api/preferences", "/api/status", "/api/state", "/api/voices"):
             assert it.client.get(path).is_success
     imported = set(re.findall(r"\| +(\w+)", (tmp_path / "imports").read_text()))
     assert "uvicorn" in imported

@@ -43,6 +43,8 @@
 # ///
 """The console in Chromium and Firefox, with speech for a microphone and the real engines behind it.
 
+It holds what can differ between browsers: sound, focus and layout. The page's logic is tested in console/.
+
 Run it under pytest, or alone with `uv run --script`, where other options go on to pytest.
 """
 
@@ -79,13 +81,14 @@ if __name__ == "__main__":
     sys.exit(pytest.main([__file__, *others], plugins=[Options()]))
 
 import io
+import json
 import re
 import shutil
 
 from playwright.sync_api import expect
 
 from support import browsers, commands, needs
-from support.browsers import SIZES, SLOW, keep_blobs, last_blob, press
+from support.browsers import SIZES, SLOW, come_back, keep_blobs, last_blob, press, save, watch_stages
 from support.console import running
 from support.elevenlabs_server import ElevenLabsServer, voice
 from support.quick_engines import Hummer, Stopwatch
@@ -168,20 +171,21 @@ def play(page, button="Play sample", samples=1):
 
 
 def assert_accessible(page):
+    """In the light at a desktop's size, and in the dark at a phone's."""
     if not AXE.exists():
         needs.missing("axe-core is missing: npm install --prefix .tools axe-core")
     page.evaluate(AXE.read_text())
     page.evaluate("document.querySelectorAll('details').forEach((part) => (part.open = true))")
-    for scheme in ("light", "dark"):
+    for scheme, size in (("light", "desktop"), ("dark", "phone")):
+        page.set_viewport_size(SIZES[size])
         page.evaluate("scheme => (document.documentElement.style.colorScheme = scheme)", scheme)
         found = page.evaluate("axe.run({ resultTypes: ['violations'], preload: false })")["violations"]
         assert [(rule["id"], node["html"]) for rule in found for node in rule["nodes"]] == []
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
-@pytest.mark.parametrize("size", SIZES)
-def test_play_record_and_replay(visit, browser, speech, size):
-    page = visit(size)
+def test_play_record_and_replay(visit, browser, speech):
+    page = visit()
     keep_blobs(page)
     page.get_by_label("Sample text").fill("Hello there.")
     assert 0.4 < play(page) < 3
@@ -195,7 +199,9 @@ def test_play_record_and_replay(visit, browser, speech, size):
         expect(meter).to_have_js_property("value", 0)  # The speech has come and gone.
     press(hearing, "Stop")
     expect(page.locator("#transcript")).to_contain_text(re.compile("open the second file", re.I), **SLOW)
+    expect(hearing.locator(".word", has_text="second")).to_have_text(re.compile(r"second 0:0\d\.\d \d+%"))
 
+    page.set_viewport_size(SIZES["phone"])
     page.locator("#pace input[type=file]").set_input_files(speech)
     expect(page.locator("#lane-normal")).to_contain_text("after your last word", **SLOW)
     expect(page.locator("#advice")).to_contain_text("Recommended")
@@ -208,6 +214,7 @@ def test_play_record_and_replay(visit, browser, speech, size):
 def test_a_whole_turn(visit, browser):
     page = visit("phone")
     page.get_by_label("Sample text").fill("Yes?")
+    watch_stages(page)
     press(page, "Start a turn")
     expect(page.locator("#turn-glance")).to_contain_text(re.compile("Listening|Hearing"), **SLOW)
     with browser.speaking():
@@ -215,6 +222,7 @@ def test_a_whole_turn(visit, browser):
         expect(page.locator("#latency")).to_contain_text(waited, **SLOW)
     expect(page.locator("#turn-words")).to_contain_text(re.compile("open the second file", re.I))
     expect(page.locator("#turn-note")).to_have_text("The turn is over.")
+    assert page.evaluate("stages")[-4:] == ["Hearing you", "Transcribing", "Saying it back", "Ready"]
 
 
 def test_a_rate_saved_by_keyboard_is_used_by_tts_local(visit, data, tmp_path, piper):
@@ -235,6 +243,47 @@ def test_a_rate_saved_by_keyboard_is_used_by_tts_local(visit, data, tmp_path, pi
     press(page, "Reset")
     expect(page.locator("#rate-value")).to_have_text("The voice's own")
     assert "localRate" not in (data / "preferences.json").read_text()
+
+
+def test_the_saved_voice_is_ticked_and_in_view_and_a_reload_keeps_its_section(visit, data):
+    page = visit()
+    page.get_by_label("Speech provider").select_option("kokoro")
+    page.get_by_role("radio", name="af_bella").check()
+    save(page)
+    page.get_by_role("radio", name="af_bella").focus()
+    (data / "preferences.json").write_text('{"ttsProvider": "kokoro", "kokoroVoice": "am_adam"}')
+    come_back(page)
+    adam = page.get_by_role("radio", name="am_adam")
+    expect(adam).to_be_checked()
+    expect(adam).to_be_focused()
+    expect(adam).to_be_in_viewport(ratio=1)
+
+    page.get_by_role("link", name="Try a turn").click()
+    page.reload()
+    expect(page.locator("#voice-advice")).to_contain_text("for a second of speech", **SLOW)
+    expect(page.locator("#findings li").first).to_be_visible()
+    expect(page.locator("#commands pre")).to_have_count(3)
+    assert 0 <= page.locator("#turn").bounding_box()["y"] < 60
+    expect(page.locator("nav [aria-current]")).to_have_text("Try a turn")
+    page.get_by_role("link", name="Voice", exact=True).click()
+    expect(adam).to_be_in_viewport(ratio=1)
+
+
+def test_a_double_click_forgets_one_word_which_can_be_put_back(visit, data):
+    def stored():
+        return sorted(json.loads(file.read_text())["projects"]["/src/harbour"])
+
+    terms = ["<b>Zitadel", "Traefik", "Vite"]
+    (file := data / "vocabulary.json").parent.mkdir(exist_ok=True)
+    file.write_text(json.dumps({"version": 1, "projects": {"/src/harbour": terms}}))
+    page = visit()
+    expect(page.locator("#learnt code")).to_have_text(terms)
+    page.get_by_role("button", name="Forget Traefik in harbour").dblclick(delay=120)
+    expect(page.get_by_role("button", name="Undo: keep Traefik")).to_be_focused()
+    assert stored() == ["<b>Zitadel", "Vite"]
+    page.keyboard.press("Enter")
+    expect(page.locator("#learnt code")).to_have_text(terms)
+    assert stored() == terms
 
 
 def test_a_refused_microphone_and_a_dropped_file_that_is_not_audio(visit, visits):

@@ -1,4 +1,7 @@
-"""A console whose speech server and model hub are on loopback, for the page's tests."""
+"""A console whose speech server and model hub are on loopback, for the tests of the page's logic.
+
+They run in Chromium alone. What can differ between browsers is in test_web_console_playwright.py.
+"""
 
 import asyncio
 import shutil
@@ -11,15 +14,17 @@ from starlette.routing import Route
 
 from support import browsers
 from support.console import running
+from support.elevenlabs_server import voice
 from support.loopback import LoopbackServer
 from support.quick_engines import tone
 from support.voice import script
 from vocal.audio import files
 from vocal.audio.samples import Audio, to_pcm16
-from vocal.providers import catalogue, models
+from vocal.providers import catalogue, models, voice_encoder
 from vocal.settings import Settings
 
 MEGABYTE = bytes(10**6)
+VOICE = voice("Harriet")
 
 
 class Servers(LoopbackServer):
@@ -35,6 +40,7 @@ class Servers(LoopbackServer):
             Route("/v1/audio/speech", self._speech, methods=["POST"]),
             Route("/v1/audio/transcriptions", self._transcription, methods=["POST"]),
             Route("/v1/audio/voices", lambda request: JSONResponse({"voices": ["alloy", "echo"]})),
+            Route("/v2/voices", lambda request: JSONResponse({"voices": [VOICE], "has_more": False})),
             Route("/{owner}/{name}/resolve/{path:path}", self._file),
         ]
 
@@ -43,10 +49,11 @@ class Servers(LoopbackServer):
         return Response(to_pcm16(tone(20, 24_000)), media_type="audio/pcm")
 
     async def _transcription(self, request):
-        await request.body()
+        async with request.form() as form:
+            fields = {"prompt": form.get("prompt", "")}
         (hanging := self.hanging).add(mark := object())
         try:
-            await self.arrive("stt", request, {})
+            await self.arrive("stt", request, fields)
         finally:
             hanging.remove(mark)
         text = "The build is broken."
@@ -69,7 +76,7 @@ class Servers(LoopbackServer):
         return StreamingResponse(slowly() if request.method == "GET" else iter(()), headers=headers)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def recording(tmp_path_factory):
     """`recording("Hello.", 2)` is a WAV file of those words and seconds of silence."""
     folder = tmp_path_factory.mktemp("recordings")
@@ -82,19 +89,24 @@ def recording(tmp_path_factory):
     return made
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def one_console(tmp_path_factory):
     home = tmp_path_factory.mktemp("console")
     # A cache of its own, so that what else this machine has downloaded makes no difference.
     (cache := home / "cache/vocal/models").mkdir(parents=True)
-    for name in catalogue.needed(Settings()):
-        catalogue.install(name)
+    for name in (*catalogue.needed(Settings()), voice_encoder.NAME):
+        if not models.is_installed(name):
+            catalogue.install(name)
         (cache / models.folder(name).name).symlink_to(models.folder(name))
     (home / "alsa.conf").write_text("pcm.absent { type hw card 99 }")
+    # Users have mlx-audio only on a Mac. The tests' own environment has it on Linux too.
+    (home / "sitecustomize.py").write_text("import sys\nsys.modules['mlx_audio'] = None\n")
     with Servers() as servers:
         environment = {
             "HOME": str(home),
             "VOCAL_DATA_DIR": str(home / "data"),
+            "VOCAL_RUNTIME_DIR": str(home / "run"),
+            "PYTHONPATH": str(home),
             "XDG_CACHE_HOME": str(home / "cache"),
             "HF_ENDPOINT": servers.url,
             "ELEVENLABS_BASE_URL": servers.url,
@@ -114,9 +126,9 @@ def console(one_console):
     return one_console
 
 
-@pytest.fixture(scope="module", params=browsers.NAMES)
-def browser(request, recording):
-    with browsers.opened(request.param, recording(0.4, "Can you open the second file?", 3)) as opened:
+@pytest.fixture(scope="package")
+def browser(recording):
+    with browsers.opened("chromium", recording(0.4, "Can you open the second file?", 3)) as opened:
         yield opened
 
 

@@ -5,12 +5,14 @@ import json
 import re
 import shlex
 import subprocess
+import sys
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from support import commands
-from support.browsers import SLOW, keep_blobs, last_blob, press, save
+from support.browsers import SLOW, come_back, keep_blobs, last_blob, press, save
 from vocal import paths
 from vocal.audio import files
 
@@ -38,6 +40,7 @@ def test_two_tabs_keep_each_others_terms_and_pronunciations(visit, console):
         "pronunciations": {"Zod": "the Zod tool", "Vite": "the Vite tool"},
     }
     for page in (first, second):
+        come_back(page)
         expect(page.get_by_label("Vocabulary")).to_have_value("Zod, Vite")
         expect(page.locator("#pronunciations code")).to_have_text(["Zod", "Vite"])
         expect(page.locator("#commands")).to_contain_text("VOCAL_VOCABULARY=Zod,Vite")
@@ -126,6 +129,19 @@ def test_the_copied_command_says_the_sample_as_the_page_does(visit, console, tmp
     np.testing.assert_allclose(by_command, on_page, atol=1e-3)
 
 
+def test_a_pace_that_only_just_waits_is_not_recommended(visit, recording):
+    page = visit()
+    page.get_by_label("Recognition provider").select_option("openai")
+    page.locator("#pace input[type=file]").set_input_files(recording(0.3, "It broke.", 1.75, "Fix it.", 0.3))
+    advice = page.locator("#advice")
+    expect(advice).to_contain_text(
+        re.compile(r"Patient waited out .* with only 0\.[01]\d s to spare"), **SLOW
+    )
+    expect(advice).not_to_contain_text("Recommended")
+    press(page, "Use a fixed wait of 3 s")
+    expect(advice).to_contain_text("Your fixed wait hears you out. Keep what you have.")
+
+
 def test_the_advice_accepts_a_working_wait(visit, recording):
     page = visit()
     page.get_by_label("Recognition provider").select_option("openai")
@@ -143,11 +159,44 @@ def test_the_advice_accepts_a_working_wait(visit, recording):
     assert survived.bounding_box()["width"] > page.locator(".lane.own .heard").first.bounding_box()["width"]
 
 
-def test_words_that_were_taught_by_voice_are_shown_and_can_be_forgotten(visit, console):
-    (file := console.home / "data/vocabulary.json").parent.mkdir(exist_ok=True)
-    file.write_text(json.dumps({"version": 1, "projects": {"/src/harbour": ["<b>Zitadel", "Traefik"]}}))
+def test_a_bad_voice_of_another_provider_does_not_stop_a_save(visit, console):
     page = visit()
-    expect(page.locator("#learnt code")).to_have_text(["<b>Zitadel", "Traefik"])
-    press(page, "Forget Traefik in harbour")
-    expect(page.locator("#learnt code")).to_have_text(["<b>Zitadel"])
-    assert json.loads(file.read_text())["projects"] == {"/src/harbour": ["<b>Zitadel"]}
+    page.get_by_label("Rate", exact=True).fill("240")
+    page.get_by_label("Search voices").fill("jhon")
+    page.get_by_role("radio", name="Use “jhon”").check()
+    page.get_by_label("Speech provider").select_option("kokoro")
+    save(page)
+    assert stored(console) == {"ttsProvider": "kokoro", "localRate": 240}
+    expect(page.locator("#save-note")).to_contain_text("no local voice named jhon. That choice was left out")
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="a Mac may be able to run it")
+def test_mlx_is_warned_of_and_not_offered_where_it_cannot_run(visit, console):
+    visit.expected_statuses = {503}
+    page, lack = visit(), "needs a Mac with Apple Silicon"
+    page.get_by_label("Speech provider").select_option("mlx")
+    expect(page.locator("#voice .field .warn").first).to_contain_text(lack)
+    save(page)
+    expect(page.locator("#save-note")).to_contain_text(lack)
+    expect(page.locator("#models")).to_contain_text("Kokoro")
+    expect(page.locator("#models")).not_to_contain_text("mlx")
+    assert lack in commands.vocal("settings", "ttsProvider=mlx", env=console.environment).stderr
+
+
+def test_a_double_click_removes_one_pronunciation(visit):
+    page = visit()
+    for written in ("Zod", "Vite"):
+        pronounce(page, written, "a tool")
+    page.get_by_role("button", name="Remove Zod").dblclick(delay=40)
+    expect(page.locator("#pronunciations code")).to_have_text(["Vite"])
+
+
+def test_typing_is_not_disturbed_by_the_answers_that_come_in(visit):
+    """The page is drawn again at each answer, and what is being typed keeps its spelling and its caret."""
+    page = visit()
+    vocabulary = page.get_by_label("Vocabulary")
+    vocabulary.press_sequentially("Zod,  Vite,")
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator("#line-turn")).to_contain_text("VOCAL_VOCABULARY=Zod,Vite")
+    page.keyboard.type("st")
+    expect(vocabulary).to_have_value("Zod,  Vitest,")

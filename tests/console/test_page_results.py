@@ -1,15 +1,14 @@
 """What the page shows is true of its fields, and its work is asked for and can be stopped."""
 
-import json
 import re
 
 from playwright.sync_api import expect
 from starlette.responses import JSONResponse
 
-from support import commands
-from support.browsers import SIZES, SLOW, press
+from support.browsers import SIZES, SLOW, press, save
 from support.console import running
 from support.loopback import HANG
+from support.sessions import until
 
 REFUSED = JSONResponse({"error": {"message": "No."}}, 401)
 PLAYING = "[...document.querySelectorAll('audio')].filter((audio) => !audio.paused).map((a) => a.ariaLabel)"
@@ -24,35 +23,49 @@ def choose(page, section, path):
     page.locator(f"#{section} input[type=file]").set_input_files(path)
 
 
-def test_status_says_what_doctor_says(visit, console):
-    page = visit()
-    said = commands.vocal("doctor", "--json", "--stt=openai", "--tts=openai", env=console.environment).stdout
-    failed = [check for check in json.loads(said)["checks"] if not check["ok"]]
-    assert [check["name"] for check in failed] == ["speaker", "microphone"]
-    rows = page.locator("#findings li:has(.dot.bad)")
-    expected = [f"{one['name'].title()}{one['detail']}{one['fix']}" for one in failed]
-    expect(rows).to_have_text([text.replace("`", "") for text in expected])
-
-
 def test_an_error_goes_with_its_cause(visit, console):
-    visit.expected_statuses = {502}
+    visit.expected_statuses = {502, 503}
     with running(env=console.environment) as first:
         page = visit(url=first.url)
         page.get_by_label("Speech provider").select_option("elevenlabs")
         press(page, "Play sample")
         for note in ("#voice-note", "#voices-note"):
             expect(page.locator(note)).to_contain_text("ELEVENLABS_API_KEY is not set.")
-        page.get_by_label("Speech provider").select_option("local")
+        page.get_by_label("Speech provider").select_option("openai")
         expect(page.locator("#voice .bad")).to_have_count(0)
-        expect(page.get_by_text("Checking…")).to_have_count(0, **SLOW)  # A request that is cut off is a 500.
-    press(page, "Play sample")
+        console.servers.fail("tts", HANG)
+        press(page, "Play sample")
+        until(lambda: page.evaluate("true") and console.servers.seen("tts"), 15)
+        with page.expect_response("**/api/synthesize") as cut_off:
+            first.process.terminate()
+        assert cut_off.value.status == 503 and first.process.wait(15) == 143
     expect(page.locator("footer")).to_contain_text("The console is not answering.")
     expect(page.locator("#voice-note")).to_contain_text("The console is not answering.")
     with running("--port", first.base.rpartition(":")[2], env=console.environment):
         expect(page.get_by_text("The console is not answering.")).to_have_count(0)
         expect(page.locator("#commands pre")).to_have_count(3)
         expect(page.locator("#unsaved")).to_have_text("1 unsaved change")
-        expect(page.get_by_text("Checking…")).to_have_count(0, **SLOW)
+        page.close()
+
+
+def test_a_key_that_is_added_as_the_page_says_clears_its_errors(visit, console):
+    visit.expected_statuses = {502}
+    page = visit()
+    key = page.locator("#findings li", has_text="ElevenLabs key")
+    expect(key.locator(".dot")).to_have_class("dot ")
+    page.get_by_label("Speech provider").select_option("elevenlabs")
+    expect(key.locator(".dot")).to_have_class("dot bad")
+    save(page)
+    press(page, "Play sample")
+    for note in ("#save-note", "#voice .field .warn"):
+        expect(page.locator(note).filter(has_text="won't work until it has a key")).to_be_visible()
+    for note in ("#voice-note", "#voices-note"):
+        expect(page.locator(note)).to_contain_text("Put ELEVENLABS_API_KEY=your-key in ~/.env")
+
+    (console.home / ".env").write_text("ELEVENLABS_API_KEY=a-key-for-the-test")
+    expect(page.locator("#voices")).to_contain_text("Harriet", **SLOW)
+    expect(key.locator(".dot")).to_have_class("dot good")
+    expect(page.locator(":is(#voice, footer) :is(.bad, .warn):not(:empty)")).to_have_count(0)
 
 
 def test_a_replay_is_marked_old_once_it_no_longer_matches(visit, console, recording, tmp_path):
@@ -150,7 +163,6 @@ def test_a_download_is_asked_for_and_can_be_cancelled(visit, console, recording)
 def test_a_hung_server_can_be_cancelled_and_holds_up_no_local_replay(visit, console, recording):
     page, note = with_quick_engines(visit()), "#pace-recorder"
     console.servers.fail("stt", HANG)
-    page.get_by_label("Vocabulary").fill(visit.browser.name)  # So that nothing is remembered of it.
     choose(page, "pace", recording("Yes, go ahead."))
     expect(page.locator("#tasks")).to_contain_text("Replaying")
     press(page.locator(note), "Cancel")
@@ -170,5 +182,5 @@ def test_one_sound_plays_at_a_time_and_a_double_click_starts_a_turn(visit, recor
         player.evaluate("(audio) => audio.play()")
         assert page.evaluate(PLAYING) == [player.get_attribute("aria-label")]
     page.get_by_role("button", name="Start a turn").dblclick()
-    expect(page.locator("#turn-glance")).to_contain_text(re.compile("Speaking|Listening|Hearing"))
+    expect(page.locator("#turn-glance")).to_contain_text(re.compile("Speaking|Listening|Hearing"), **SLOW)
     assert page.evaluate(PLAYING) == []

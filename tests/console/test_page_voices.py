@@ -8,14 +8,24 @@ from support.browsers import SLOW, press, save
 from vocal.providers import models, piper
 
 
-def test_a_search_for_male_lists_no_female_voice(visit):
+def found(page, typed):
+    page.get_by_label("Search voices").fill(typed)
+    return page.locator("#voices input").evaluate_all("all => all.map(one => one.value).sort()")
+
+
+def test_a_search_takes_everyday_words_and_male_lists_no_female_voice(visit):
     page = visit()
+    expect(page.locator("#voices")).to_contain_text("cori")
+    assert found(page, "UK") == found(page, "U.K. woman") == ["en_GB-cori-high"]
+    assert found(page, "woman") == ["en_GB-cori-high", "en_US-kristin-medium", "en_US-ljspeech-medium"]
+    assert found(page, "man") == ["en_US-bryce-medium", "en_US-john-medium", "en_US-norman-medium"]
     page.get_by_label("Speech provider").select_option("kokoro")
     expect(page.locator("#voices input")).to_have_count(29)
-    page.get_by_label("Search voices").fill("brit male")
-    assert page.locator("#voices input").evaluate_all("all => all.map(one => one.value).sort()") == [
-        *("bm_daniel", "bm_fable", "bm_george", "bm_lewis")
-    ]
+    assert (
+        found(page, "brit male")
+        == found(page, "uk men")
+        == ["bm_daniel", "bm_fable", "bm_george", "bm_lewis"]
+    )
     page.get_by_label("Search voices").fill("af_hea")
     page.locator("#voices input").check()
     press(page, "Play sample")
@@ -55,6 +65,21 @@ def test_two_samples_of_one_voice_have_different_names(visit):
         expect(page.locator("#takes li")).to_have_count(taken, **SLOW)
     names = page.locator("#takes audio, #takes button").evaluate_all("all => all.map(one => one.ariaLabel)")
     assert len(set(names)) == 4 and all("alloy" in name for name in names)
+
+
+def test_a_reply_with_a_long_code_block_is_played_as_its_sentences(visit, console):
+    page = visit()
+    page.get_by_label("Speech provider").select_option("openai")
+    code = "\n".join(f"total_{number} = compute(rows, {number})" for number in range(250))
+    page.get_by_label("A reply in Markdown").fill(
+        f"I rewrote it.\n\n```python\n{code}\n```\n\nShall I go on?"
+    )
+    expect(page.locator("#spoken")).to_contain_text("Shall I go on?")
+    with page.expect_response("**/api/synthesize") as played:
+        press(page, "Play the reply")
+    said = " ".join(seen["input"] for seen in console.servers.seen("tts"))
+    assert played.value.ok and said.split() == page.locator("#spoken").text_content().split()
+    assert said.startswith("I rewrote it.") and len(said) < 200
 
 
 def test_the_machine_is_timed_and_one_press_follows_the_advice(visit, console):

@@ -2,18 +2,11 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
-from support import browsers, commands
-from support.browsers import SLOW, press, save
+from support import commands
+from support.browsers import SLOW, press, save, watch_stages
 from support.console import running
-
-
-@pytest.fixture(scope="module")
-def browser(recording):
-    with browsers.opened("chromium", recording(0.4, "Can you open the second file?", 1)) as opened:
-        yield opened
 
 
 def test_the_bare_address_says_where_the_token_is_and_then_remembers_it(browser, console):
@@ -40,7 +33,7 @@ def test_a_recording_outlasts_a_double_click_and_a_text_file(visit, tmp_path):
     recorder = page.locator("#hearing-recorder")
     press(recorder, "Record")
     expect(recorder.locator("meter")).not_to_have_js_property("value", 0)
-    page.wait_for_timeout(1500)
+    expect(recorder.locator("meter")).to_have_js_property("value", 0)  # The speech has come and gone.
     recorder.get_by_role("button", name="Stop").dblclick(delay=60)
     expect(recorder).to_contain_text("The recording is transcribed.", **SLOW)
     expect(recorder.get_by_role("button", name="Record")).to_be_visible()
@@ -71,23 +64,15 @@ def test_settings_and_their_errors_are_in_the_pages_own_words(visit, console):
     expect(page.locator("#overridden")).to_contain_text("no effect on “Time to begin”")
     assert not re.search(r"\b[a-z]+[A-Z]|JSON|probe", page.locator("#session").inner_text())
     name.fill("राम")
-    expect(page.locator("#commands pre").nth(1)).to_have_text(
-        re.compile("NAME='राम' .*/vocal session start$")
+    expect(page.locator("#line-session")).to_have_text(
+        re.compile("'agentName=राम' && .*/vocal session start$")
     )
     save(page)
 
 
-def test_what_cannot_work_is_warned_of_or_refused(visit, console):
-    visit.expected_statuses = {400, 502}
+def test_what_cannot_work_is_refused(visit):
+    visit.expected_statuses = {400}
     page = visit()
-    key = page.locator("#findings li", has_text="ElevenLabs key")
-    expect(key.locator(".dot")).to_have_class("dot ")
-    page.get_by_label("Speech provider").select_option("elevenlabs")
-    expect(key.locator(".dot")).to_have_class("dot bad")
-    save(page)
-    for note in ("#save-note", "#voice .field .warn"):
-        expect(page.locator(note).filter(has_text="won't work until it has a key")).to_be_visible()
-
     page.get_by_label("Written").fill("TTL")
     page.get_by_label("Said as").fill("   ")
     page.keyboard.press("Enter")
@@ -105,18 +90,26 @@ def test_a_turn_names_its_end_word_and_its_timing_goes_out_of_date(visit):
     page.get_by_text("More about turns").click()
     page.get_by_label("End word").fill("over")
     glance = page.locator("#turn-glance")
-    glance.evaluate("""(box) => {
-        window.titles = [];
-        new MutationObserver(() => titles.push(box.querySelector("p").textContent))
-            .observe(box, { childList: true, subtree: true });
-    }""")
+    watch_stages(page)
     press(page, "Start a turn")
     expect(glance).to_contain_text("Say “over” when you are done.", **SLOW)
     expect(page.locator("#turn-words")).to_contain_text(re.compile("second file", re.I), **SLOW)
     press(page, "I'm done")
     expect(page.locator("#turn-note")).to_have_text("The turn is over.", **SLOW)
-    assert page.evaluate("titles")[-3:] == ["Transcribing", "Saying it back", "Ready"]
+    assert page.evaluate("stages")[-3:] == ["Transcribing", "Saying it back", "Ready"]
     old = page.locator("#turn").get_by_text("Out of date")
     expect(old).to_be_hidden()
     page.get_by_role("radio", name="Patient").check()
     expect(old).to_be_visible()
+
+
+def test_an_interruption_is_shown_as_hearing_and_its_end_as_the_end(visit):
+    page = visit()
+    page.get_by_label("Sample text").fill("I will now read out the whole of the long report. " * 8)
+    watch_stages(page)
+    press(page, "Start a turn")
+    expect(page.locator("#turn-glance")).to_contain_text("Saying it back", **SLOW)
+    expect(page.locator("#turn-words")).to_contain_text(re.compile("spoken.*second file", re.I))
+    stages = page.evaluate("stages")
+    assert stages[:1] + stages[-3:] == ["Speaking", "Hearing you", "Transcribing", "Saying it back"]
+    assert "Listening" not in stages

@@ -54,6 +54,8 @@ def test_a_sample_follows_unsaved_settings(client):
     assert not preferences.path().exists()
     assert "nothing to say" in client.post("/api/synthesize", json={"text": "🎉"}).json()["error"]
     assert "5,000" in client.post("/api/synthesize", json={"text": "a " * 3000}).json()["fix"]
+    prose = {"text": "Ship it now. " * 500, "markdown": True}
+    assert "5,000" in client.post("/api/synthesize", json=prose).json()["fix"]
 
 
 def test_a_reply_is_previewed_with_unsaved_pronunciations(client):
@@ -66,7 +68,15 @@ def test_a_recording_gives_words_with_their_timing(client, tmp_path, monkeypatch
     answer = upload(client, "transcribe", wav(4, "Please open the second file.", 30)).json()
     assert "open the second file" in answer["text"].lower()
     assert 3 < answer["segments"][0]["startS"] < 4.5 and answer["durationS"] > 35
+    assert " ".join(word["text"] for word in answer["words"]) == answer["rawText"]
+    assert all(3 < word["startS"] < word["endS"] < 7 and not word["doubted"] for word in answer["words"])
     assert not list(tmp_path.iterdir())
+
+
+def test_the_words_that_the_agent_would_be_warned_of_are_marked(client, monkeypatch):
+    monkeypatch.setattr(engines, "transcriber", lambda settings: Scripted(lambda: "Go ahead.", ["Go"]))
+    words = upload(client, "transcribe", wav("Go ahead.")).json()["words"]
+    assert [(word["confidence"], word["doubted"]) for word in words] == [(0.2, True), (0.9, False)]
 
 
 def test_bad_uploads_are_explained(client, monkeypatch):

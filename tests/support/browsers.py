@@ -9,8 +9,9 @@ from vocal.audio import files
 
 NAMES = ("chromium", "firefox")
 SIZES = {"desktop": {"width": 1280, "height": 800}, "phone": {"width": 375, "height": 740}}
-SLOW = {"timeout": 120_000}
-expect.set_options(timeout=30_000)
+SLOW = {"timeout": 45_000}
+"""For whatever may have to load a model first."""
+expect.set_options(timeout=15_000)
 
 
 class Browser:
@@ -70,6 +71,7 @@ class Visits(ExitStack):
             if message.type == "error" and not message.text.startswith("Failed to load resource"):
                 self._errors.append(message.text)
 
+        page.set_default_timeout(15_000)
         page.on("console", on_message)
         page.on("pageerror", lambda error: self._errors.append(str(error)))
         page.on("request", on_request)
@@ -91,6 +93,21 @@ def press(where, name):
 def save(page):
     press(page, "Save")
     expect(page.locator("#unsaved")).to_have_text("Everything is saved")
+
+
+def come_back(page):
+    """As on a return from another window, when the page looks at the host without waiting for its timer."""
+    page.evaluate("dispatchEvent(new Event('focus'))")
+
+
+def watch_stages(page):
+    """From now on `stages` in the page lists each title that Try a turn shows."""
+    page.locator("#turn-glance").evaluate("""(box) => {
+        window.stages = [];
+        const title = box.querySelector("p");
+        const note = () => stages.at(-1) === title.textContent || stages.push(title.textContent);
+        new MutationObserver(note).observe(box, { childList: true, subtree: true });
+    }""")
 
 
 def keep_blobs(page):

@@ -10,7 +10,7 @@ from vocal.audio.samples import Audio
 from vocal.cli import runner
 from vocal.cli.setup import doctor
 from vocal.console import app
-from vocal.providers.base import Transcript
+from vocal.providers.base import Transcript, Word
 
 HERE = "127.0.0.1:8765"
 TOKEN = "the-right-one"
@@ -33,13 +33,15 @@ def upload(client, route, data, name="clip.wav", **changes):
 
 
 class Scripted:
-    """Takes Whisper's place where a test is about the console's own behaviour."""
+    """Takes the recogniser's place where a test is about the console's own behaviour."""
 
     model_id = "scripted"
     load = check = None
 
-    def __init__(self, answer):
-        self.answer = answer
+    def __init__(self, answer, doubted=()):
+        self.answer, self.doubted = answer, doubted
 
     def transcribe(self, samples, *, terms=(), timestamps=False):
-        return Transcript(self.answer())
+        texts = enumerate(self.answer().split())
+        words = [Word(text, at / 4, (at + 1) / 4, 0.2 if text in self.doubted else 0.9) for at, text in texts]
+        return Transcript("").with_words(words)

@@ -25,10 +25,17 @@ class Lane:
     """The least wait that was left when the speaker went on."""
     text: str = ""
 
+    @property
+    def hears_out(self) -> bool:
+        """With time to spare at every pause."""
+        return not self.cut_off and (self.margin_s is None or self.margin_s >= _MARGIN_S)
+
 
 def _own_verdict(lane: Lane) -> str:
     if lane.cut_off:
         return f"Your {lane.name} cuts you off."
+    if not lane.hears_out:
+        return f"Your {lane.name} only just hears you out."
     if not lane.reason:
         return "Your end word never cuts in, but this recording does not end with it."
     return f"Your {lane.name} hears you out."
@@ -37,7 +44,7 @@ def _own_verdict(lane: Lane) -> str:
 def wait_that_works_s(lanes: Sequence[Lane], longest_pause_s: float, own: Sequence[Lane] = ()) -> int | None:
     """A fixed wait that hears the speaker out, where no pace does and nothing of their own does either."""
     wait_s = math.ceil(longest_pause_s + 2 * _MARGIN_S)
-    is_needed = all(lane.cut_off and lane.reason == "pause" for lane in (*lanes, *own[-1:]))
+    is_needed = all(not lane.hears_out and lane.reason == "pause" for lane in (*lanes, *own[-1:]))
     return wait_s if is_needed and wait_s <= _LONGEST_WAIT_S else None
 
 
@@ -55,18 +62,22 @@ def recommend(
         pace = None if own else "normal"
         return pace, "You never paused, so this says little. Record again, and stop to think halfway."
     pause, yours = f"your pauses of up to {longest_pause_s:.1f} s", [_own_verdict(lane) for lane in own]
-    whole = [lane for lane in lanes if not lane.cut_off]
-    if not whole:
-        if own and not own[-1].cut_off:
-            step = "Keep what you have."
-        elif wait_s := wait_that_works_s(lanes, longest_pause_s, own):
-            step = f"A fixed wait of {wait_s} s would hear you out, and so would an end word."
-        else:
-            step = "Set an end word, which waits however long you pause."
-        return None, " ".join([f"No pace waits out {pause}.", *yours, step])
-    best = next((lane for lane in whole if lane.margin_s is None or lane.margin_s >= _MARGIN_S), whole[-1])
-    if best is whole[0]:
+    close = next((lane for lane in lanes if not lane.cut_off and not lane.hears_out), None)
+    if best := next((lane for lane in lanes if lane.hears_out), None):
         why = f"It is the quickest pace that waits out {pause}."
+        if close and lanes.index(close) < lanes.index(best):
+            why = f"It waits out {pause}. {close.name.title()} did too, but only just."
+        return best.name, " ".join([why, *yours])
+    if own and own[-1].hears_out:
+        step = "Keep what you have."
+    elif wait_s := wait_that_works_s(lanes, longest_pause_s, own):
+        step = f"A fixed wait of {wait_s} s would hear you out, and so would an end word."
     else:
-        why = f"It waits out {pause}. {whole[0].name.title()} did too, but only just."
-    return best.name, " ".join([why, *yours])
+        step = "Set an end word, which waits however long you pause."
+    why = f"No pace waits out {pause}."
+    if close:
+        why = (
+            f"{close.name.title()} waited out {pause} with only {close.margin_s:.2f} s to spare, "
+            "so it would cut you off on another day."
+        )
+    return None, " ".join([why, *yours, step])

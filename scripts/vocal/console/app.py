@@ -10,13 +10,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from anyio import to_thread
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route, WebSocketRoute
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from vocal import progress
@@ -86,7 +88,8 @@ class _Console:
             return function(Call(fields, self._profile), *arguments)
 
         try:
-            return await run_in_threadpool(work)
+            # Or else Ctrl-C would wait for the work, and so for any server that has hung.
+            return await to_thread.run_sync(work, abandon_on_cancel=True)
         except WebSocketDisconnect:
             raise
         except Exception as error:
@@ -112,8 +115,11 @@ class _Console:
 
         return endpoint
 
-    async def status(self, request: Request) -> Response:
-        return _response(await self._run("status:report", {}) | {"tasks": self._tasks.listed()})
+    def with_tasks(self, job: str) -> Endpoint:
+        async def endpoint(request: Request) -> Response:
+            return _response(await self._run(job, {}) | {"tasks": self._tasks.listed()})
+
+        return endpoint
 
     async def turn(self, page: WebSocket) -> None:
         await page.accept(PROTOCOL if PROTOCOL in page.scope["subprotocols"] else None)
@@ -140,6 +146,29 @@ def _on_error(request: Request, error: Exception) -> Response:
     return refusal(400, "The request broke off.", "Send it again.")
 
 
+def _answering_at_shutdown(app: ASGIApp) -> ASGIApp:
+    """The server cancels the requests that are left when it stops, and would answer each with a bare 500."""
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        can_answer = scope["type"] == "http"
+
+        async def noted(message: Message) -> None:
+            nonlocal can_answer
+            can_answer = False
+            await send(message)
+
+        try:
+            await app(scope, receive, noted)
+        except asyncio.CancelledError:
+            if not can_answer:
+                raise
+            stopped = refusal(503, "The console has stopped.", "Start it again with `vocal console`.")
+            stopped.headers["Retry-After"] = "2"
+            await stopped(scope, receive, send)
+
+    return serve
+
+
 def create(
     profile: str | None,
     token: str,
@@ -160,7 +189,7 @@ def create(
         Route("/api/preferences", console.json("draft:read")),
         Route("/api/preferences", console.json("draft:save"), methods=["POST"]),
         Route("/api/preferences", console.json("draft:reset"), methods=["DELETE"]),
-        Route("/api/status", console.status),
+        Route("/api/status", console.with_tasks("status:report")),
         Route("/api/check", console.json("status:check", reworded), methods=["POST"]),
         Route("/api/voices", console.json("voice:voices")),
         Route("/api/synthesize", console.json("voice:synthesize"), methods=["POST"]),
@@ -172,11 +201,13 @@ def create(
         Route("/api/downloads", console.json("status:downloads"), methods=["POST"]),
         Route("/api/hush", console.json("voice:hush"), methods=["POST"]),
         Route("/api/install", console.json("status:install"), methods=["POST"]),
-        Route("/api/learnt", console.json("learnt:listed")),
-        Route("/api/learnt", console.json("learnt:forget"), methods=["POST"]),
+        Route("/api/learnt/forget", console.json("learnt:forget"), methods=["POST"]),
+        Route("/api/learnt/restore", console.json("learnt:restore"), methods=["POST"]),
+        Route("/api/processes", console.json("status:processes", doctor, reworded)),
         Route("/api/replay", console.upload("replay:replay"), methods=["POST"]),
         Route("/api/review", console.json("draft:review"), methods=["POST"]),
         Route("/api/speakable", console.json("voice:spoken"), methods=["POST"]),
+        Route("/api/state", console.with_tasks("state:current")),
         Route("/api/voice-advice", console.json("voice:advice"), methods=["POST"]),
         WebSocketRoute("/api/turn", console.turn),
     ]
@@ -187,7 +218,9 @@ def create(
         any_host=any_host,
         limit_bytes=lambda path: MAX_BODY_BYTES if path in _UPLOADS else MAX_JSON_BYTES,
     )
-    app = Starlette(routes=routes, exception_handlers=handlers)
+    app = Starlette(
+        routes=routes, exception_handlers=handlers, middleware=[Middleware(_answering_at_shutdown)]
+    )
     return Guard(app, rules, token, one_use_token=one_use_token)
 
 
@@ -195,5 +228,5 @@ def serve(listener: socket.socket, app: Guard) -> None:
     """Until a signal."""
     ready = server.create(app, max_message_bytes=MAX_JSON_BYTES)
     # The page's first request needs this, and it can be imported while the browser fetches the page.
-    threading.Thread(target=importlib.import_module, args=("vocal.console.draft",), daemon=True).start()
+    threading.Thread(target=importlib.import_module, args=("vocal.console.state",), daemon=True).start()
     ready.run([listener])

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from vocal import settings as all_settings
-from vocal.console.wording import LABELS
-from vocal.errors import VocalError
-from vocal.providers import choices, language_codes, registry
+from vocal.console.wording import HELP, LABELS
+from vocal.errors import RemoteError, VocalError
+from vocal.providers import choices, language_codes, recognizers, registry
 from vocal.providers.registry import Kind
 from vocal.settings import Settings, checks, overrides, preferences
 from vocal.settings import values as v
@@ -95,7 +95,7 @@ def _control(field: Field) -> dict[str, Any]:
             kind = {"kind": "number"}
         case parser:
             kind = {"kind": "switch" if parser is v.switch else "text"}
-    return kind | {"label": LABELS.get(field.key, field.meaning)}
+    return kind | {"label": LABELS.get(field.key, field.meaning), "help": HELP.get(field.key)}
 
 
 def read(call: Call) -> dict[str, Any]:
@@ -116,6 +116,22 @@ def read(call: Call) -> dict[str, Any]:
         "ignored": preferences.ignored(stored),
         "languages": language_codes.names(),
     }
+
+
+def _name_warning(settings: Settings) -> str | None:
+    from vocal.turn import naming
+
+    return naming.warning(settings.agent_name)
+
+
+def _recognizer(settings: Settings) -> dict[str, Any] | None:
+    """What would hear a turn now. None if the settings name nothing that can."""
+    try:
+        if settings.stt_provider != "local":
+            return {"model": getattr(settings, registry.provider("stt", settings).options["model"])}
+        return {"model": recognizers.transcriber(settings).model_id, "outlook": recognizers.outlook(settings)}
+    except VocalError:
+        return None
 
 
 def review(call: Call) -> dict[str, Any]:
@@ -142,14 +158,37 @@ def review(call: Call) -> dict[str, Any]:
     return {
         "problems": problems,
         "replaced": overrides.replaced(settings),
-        "unready": checks.unready(settings),
+        "warnings": choices.unready(settings) | {"agentName": _name_warning(settings)},
+        "recognizer": None if problems.keys() & {"language", "localSttModel"} else _recognizer(settings),
     }
 
 
+def _left_out(changes: dict[str, Any], hidden: object, saved: Settings) -> dict[str, str]:
+    """The changes that can't work, of those to a provider that the page no longer shows, each with why.
+
+    They must not keep the rest from being saved, since the user can't see them to put them right.
+    """
+    if not isinstance(hidden, list):
+        raise VocalError("`hidden` is not valid.", "Give a list of preference keys.")
+    found = {}
+    for key in (key for key in changes if key in hidden and changes[key]):
+        try:
+            choices.check(key, choices.applied(saved, {key: changes[key]}, "the console"), online=True)
+        except RemoteError:
+            pass  # The save itself warns of a value that could not be checked.
+        except VocalError as error:
+            found[key] = f"{error.message} That choice was left out, and the rest is saved."
+    return found
+
+
 def save(call: Call) -> dict[str, Any]:
-    changes = _editable_only({key: value for key, value in call.fields.items() if key != "revision"})
+    fields = {key: value for key, value in call.fields.items() if key != "revision"}
+    hidden, changes = fields.pop("hidden", []), _editable_only(fields)
+    left_out = _left_out(changes, hidden, call.saved()) if hidden else {}
+    changes = {key: value for key, value in changes.items() if key not in left_out}
     warnings = choices.save(changes, call.profile, "the console", call.text("revision") or None)
-    return read(call) | {"warnings": warnings}
+    clash = _name_warning(call.saved()) if changes.get("agentName") else None
+    return read(call) | {"warnings": [*left_out.values(), *warnings, *filter(None, [clash])]}
 
 
 def reset(call: Call) -> dict[str, Any]:

@@ -2,10 +2,8 @@
 
 import copy
 import dataclasses
-import hashlib
-import threading
-from collections import OrderedDict
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any, BinaryIO
@@ -16,13 +14,15 @@ from vocal import progress
 from vocal.audio.files import Recording
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, peak, silence
 from vocal.audio.vad import FRAME, Vad
+from vocal.console import learnt
 from vocal.console.advice import Lane, recommend, wait_that_works_s
 from vocal.console.draft import Call
 from vocal.console.loaded import engines
+from vocal.console.remembering import Remembering
 from vocal.console.session_waits import Pause, waits
+from vocal.hearing import changeover
 from vocal.hearing.utterance import Recognizer
 from vocal.providers import registry
-from vocal.providers.base import Transcriber, Transcript
 from vocal.session import alone
 from vocal.session.conversation import Conversation
 from vocal.session.links.file import FileLink
@@ -39,39 +39,6 @@ _AFTER = count(31)
 _PAUSE_S = 0.3
 """A shorter gap is a breath, and tests no pace."""
 _BARS = 240
-_REMEMBERED = 2000
-_transcripts: OrderedDict[object, Transcript] = OrderedDict()
-_remembering = threading.Lock()
-
-
-class _Remembering:
-    """Recognises each stretch once, so that another pace or a redraw costs no time or credit."""
-
-    def __init__(self, engine: Transcriber, key: str) -> None:
-        self._engine = engine
-        self._key = key
-        self.model_id, self.load, self.check = engine.model_id, engine.load, engine.check
-        self.failure: Exception | None = None
-        """The core carries on after a failure, which would draw a wait that is not the pace's own."""
-        self.latest = Transcript("")
-
-    def transcribe(
-        self, samples: Samples, *, terms: Sequence[str] = (), timestamps: bool = False
-    ) -> Transcript:
-        key = (self._key, tuple(terms), timestamps, hashlib.sha256(samples.tobytes()).digest())
-        with _remembering:
-            heard = _transcripts.get(key)
-        # Outside the lock, or a server that hangs would hold up every other replay.
-        try:
-            self.latest = heard or self._engine.transcribe(samples, terms=terms, timestamps=timestamps)
-        except Exception as error:
-            self.failure = error
-            raise
-        with _remembering:
-            _transcripts[key] = self.latest
-            if len(_transcripts) > _REMEMBERED:
-                _transcripts.popitem(last=False)
-        return self.latest
 
 
 def _seconds(position: int) -> float:
@@ -84,7 +51,7 @@ def _rules(settings: Settings, *, stays_open: bool = False) -> Rules:
 
 @contextmanager
 def _replaying(
-    name: str, samples: Samples, engine: _Remembering, settings: Settings, rules: Rules
+    name: str, samples: Samples, engine: Remembering, settings: Settings, rules: Rules
 ) -> Iterator[tuple[Conversation, Callable[[], Turn | None]]]:
     """A conversation with an open turn on the recording, and a function that takes one step."""
     link = FileLink(join([samples, silence(_AFTER)]))
@@ -105,7 +72,7 @@ def _replaying(
         yield conversation, step
 
 
-def _lane(name: str, samples: Samples, engine: _Remembering, settings: Settings) -> Lane:
+def _lane(name: str, samples: Samples, engine: Remembering, settings: Settings) -> Lane:
     lane, left, rules = Lane(name), None, _rules(settings)
 
     def on_event(event: commands.Command) -> None:
@@ -132,13 +99,13 @@ def _lane(name: str, samples: Samples, engine: _Remembering, settings: Settings)
             elif endpointer.start is not None and not lane.reason:
                 lane.start_s, lane.speech_end_s = _seconds(endpointer.start), _seconds(endpointer.speech_end)
                 if left is not None and endpointer.wait is None:
-                    lane.margin_s = min(_seconds(left), lane.margin_s or float("inf"))
+                    lane.margin_s = min(_seconds(left), math.inf if lane.margin_s is None else lane.margin_s)
                     left = None
                 left = endpointer.remaining or left
     return lane
 
 
-def _pauses(samples: Samples, engine: _Remembering, settings: Settings) -> list[Pause]:
+def _pauses(samples: Samples, engine: Remembering, settings: Settings) -> list[Pause]:
     """Every pause of the recording taken as one utterance, which is how a session joins what follows one."""
     pauses: list[Pause] = []
     endless = dataclasses.replace(
@@ -151,7 +118,7 @@ def _pauses(samples: Samples, engine: _Remembering, settings: Settings) -> list[
 
     def on_event(event: commands.Command) -> None:
         if isinstance(event, commands.WordsSoFar):
-            pauses.append(Pause(copy.copy(endpointer), dataclasses.replace(engine.latest, text=event.text)))
+            pauses.append(Pause(copy.copy(endpointer)))
 
     with _replaying("a session", samples, engine, settings, endless) as (conversation, step):
         conversation.loop.subscribers.append(on_event)
@@ -181,10 +148,11 @@ def _speech(samples: Samples, settings: Settings) -> list[list[float]]:
 
 
 def replay(call: Call, file: BinaryIO, name: str) -> dict[str, Any]:
-    settings = call.settings("stt")
+    settings = learnt.expected(call.settings("stt"))
     with Recording(file, name=name, limit_s=MAX_REPLAY_S) as recording:
         samples = join(recording.blocks())
-    engine = _Remembering(engines.transcriber(settings), engines.key("stt", settings))
+    hearing = changeover.now(engines.transcriber(settings))
+    engine = Remembering(hearing, f"{engines.key('stt', settings)} {hearing.model_id}")
     adaptive = dataclasses.replace(settings, trailing_silence_s=None, end_word=None)
     paces = {pace: adaptive.replace(pace=pace) for pace in PACES}
     own = {}  # Weakest first: an end word replaces a fixed wait.

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from vocal.audio.samples import SPEECH_RATE_HZ
-from vocal.providers.base import Transcript
 from vocal.turn.endpoint import Endpointer
 from vocal.turn.rules import Rules
 
@@ -15,7 +14,6 @@ class Pause:
     """The turn as it stood at one silence, with the words up to there."""
 
     endpointer: Endpointer
-    heard: Transcript
     until: int | None = None
     """Where the speaker went on."""
 
@@ -26,7 +24,7 @@ def waits(pauses: list[Pause], rules: Rules) -> list[dict[str, Any]]:
     for pause in pauses:
         endpointer = copy.copy(pause.endpointer)
         endpointer.rules = rules
-        endpointer.hear(pause.heard)
+        endpointer.hear(endpointer.heard)
         assert endpointer.wait is not None
         sends = endpointer.speech_end + endpointer.wait
         acts = max(sends, endpointer.speech_end + endpointer.sure_after)

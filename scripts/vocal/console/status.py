@@ -14,12 +14,17 @@ from vocal.errors import VocalError
 from vocal.providers import catalogue, choices, mlx, models, recognizers, registry, remote
 from vocal.providers.registry import Kind
 from vocal.service import control, record
+from vocal.session import client, differences
 from vocal.settings import Settings
 from vocal.settings.model import FIELDS
 from vocal.text.tables import table
 
 _OWN_ROWS = ("voice", "recognition")
 """Doctor's checks that load an engine or spend credit. The page has a Check button for each provider."""
+_PROCESSES = ("service", "session")
+"""Doctor's checks of what starts, stops and changes by itself. The page asks for them every few seconds."""
+Doctor = Callable[[Settings], Mapping[str, Callable[[], str]]]
+Explain = Callable[[Exception], VocalError]
 
 
 def _service(settings: Settings) -> dict[str, Any]:
@@ -31,22 +36,27 @@ def _service(settings: Settings) -> dict[str, Any]:
     return {"state": "ready" if health["warm"] else "warming", "models": health["models"]}
 
 
+def keys(settings: Settings) -> dict[str, bool]:
+    """Whether each is set."""
+    found = {"ELEVENLABS_API_KEY": bool(environment.elevenlabs_api_key())}
+    if name := settings.openai_key_variable:
+        found[name] = bool(environment.variable(name))
+    return found
+
+
 def report(call: Call) -> dict[str, Any]:
     """Loads no engine, and asks no provider."""
     settings = call.saved()
-    keys = {"ELEVENLABS_API_KEY": bool(environment.elevenlabs_api_key())}
-    if name := settings.openai_key_variable:
-        keys[name] = bool(environment.variable(name))
     return {
         "version": __version__,
         "profile": settings.profile,
         "service": _service(settings),
-        "keys": keys,
+        "keys": keys(settings),
         "models": [model.as_json() for model in catalogue.listed(settings)],
     }
 
 
-def check(call: Call, explain: Callable[[Exception], VocalError]) -> dict[str, Any]:
+def check(call: Call, explain: Explain) -> dict[str, Any]:
     """A provider that does not work is an answer, and no failure of the request."""
     if call.text("kind") not in registry.PROVIDERS:
         raise VocalError("`kind` is not valid.", "Give tts or stt.")
@@ -60,42 +70,55 @@ def check(call: Call, explain: Callable[[Exception], VocalError]) -> dict[str, A
         return {"ok": False, "message": problem.message, "fix": problem.fix}
 
 
-def findings(
-    call: Call,
-    doctor: Callable[[Settings], Mapping[str, Callable[[], str]]],
-    explain: Callable[[Exception], VocalError],
-) -> dict[str, Any]:
+def _finding(name: str, check: Callable[[], str], explain: Explain, *, proves: bool = True) -> dict[str, Any]:
+    try:
+        return {"name": name, "ok": proves or None, "detail": check()}
+    except Exception as error:
+        problem = explain(error)
+        return {"name": name, "ok": False, "detail": problem.message, "fix": problem.fix}
+
+
+def _hears_through_a_page() -> bool:
+    with suppress(VocalError, OSError):  # The check of the session says what is wrong with one.
+        return bool(client.request("status")["link"] == "browser")
+    return False
+
+
+def findings(call: Call, doctor: Doctor, explain: Explain) -> dict[str, Any]:
     """What `vocal doctor` says. The microphone is only looked for, unless the user asked to `listen`."""
     settings = call.settings()
-    found: list[dict[str, Any]] = []
+    checks = {name: one for name, one in doctor(settings).items() if name not in (*_OWN_ROWS, *_PROCESSES)}
+    unproven = set()
     if call.fields.get("listen"):
         with suppress(VocalError):  # The checks of the devices say the same.
             host_audio.rescan()
-    for name, one in doctor(settings).items():
-        if name in _OWN_ROWS:
-            continue
-        try:
-            with host_audio.using:
-                if name == "microphone" and not call.fields.get("listen"):
-                    device = devices.find("input", settings.input_device).name
-                    found.append({"name": name, "ok": None, "detail": f"{device} (not opened yet)"})
-                elif name == "ElevenLabs key" and not environment.elevenlabs_api_key():
-                    if "elevenlabs" in (settings.stt_provider, settings.speaking_provider):
-                        remote.require_key(None, "ELEVENLABS_API_KEY")
-                    found.append({"name": name, "ok": None, "detail": one()})
-                else:
-                    found.append({"name": name, "ok": True, "detail": one()})
-        except Exception as error:
-            problem = explain(error)
-            found.append({"name": name, "ok": False, "detail": problem.message, "fix": problem.fix})
+    elif not _hears_through_a_page():
+        checks["microphone"] = lambda: f"{devices.find('input', settings.input_device).name} (not opened yet)"
+        unproven.add("microphone")
+    if not environment.elevenlabs_api_key():
+        unproven.add("ElevenLabs key")
+        if "elevenlabs" in (settings.stt_provider, settings.speaking_provider):
+            checks["ElevenLabs key"] = lambda: remote.require_key(None, "ELEVENLABS_API_KEY")
+    with host_audio.using:
+        found = [_finding(name, one, explain, proves=name not in unproven) for name, one in checks.items()]
     return {"checks": found}
+
+
+def processes(call: Call, doctor: Doctor, explain: Explain) -> dict[str, Any]:
+    """The rest of doctor's checks, and why a save would not reach the open session."""
+    settings, warning = call.saved(), None
+    checks = doctor(settings)
+    found = [_finding(name, checks[name], explain) for name in _PROCESSES]
+    with suppress(VocalError):  # The check of the session says what is wrong with one.
+        warning = differences.warning(settings)
+    return {"checks": found, "warning": warning}
 
 
 def _lacking(kind: Kind, settings: Settings) -> list[str]:
     """The model that the provider would download first. A name that can't be one is refused instead."""
     options = registry.provider(kind, settings).options
-    keys = [FIELDS[name].key for name in options.values()]
-    for key in [*keys, "language"] if kind == "stt" else keys:
+    own = [FIELDS[name].key for name in options.values()]
+    for key in [*own, "language"] if kind == "stt" else own:
         choices.check(key, settings)
     if kind == "tts":
         if settings.speaking_provider == "mlx":

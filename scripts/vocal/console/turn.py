@@ -1,8 +1,8 @@
 """A whole turn with the browser as speaker and microphone. It runs on a worker thread.
 
-The page opens with `{say, rateHz, settings}`. From the event `speak` or `listen` on, it sends its
-microphone's PCM, or any text to end the turn. It gets speech as 24 kHz PCM, the events `hearing`, `heard` and
-`result`, and then the words said back.
+The page opens with `{say, rateHz, settings}`. From the first event `stage` on, it sends its microphone's PCM,
+or any text to end the turn. It gets speech as 24 kHz PCM, the events `prompt`, `stage`, `heard` and `result`,
+and then the words said back.
 """
 
 import dataclasses
@@ -18,6 +18,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from vocal.audio.samples import resampled, to_pcm16
 from vocal.audio.speaker import RATE_HZ
+from vocal.console import learnt
 from vocal.console.draft import Call
 from vocal.console.loaded import engines
 from vocal.errors import UnavailableError, VocalError
@@ -35,6 +36,7 @@ from vocal.settings.checks import MAX_SAMPLE_CHARS
 from vocal.turn import commands
 from vocal.turn.result import Turn
 from vocal.turn.rules import Rules
+from vocal.turn.stage import Phase
 from vocal.web import markdown
 
 _FIRST_AUDIO_S = 60
@@ -42,22 +44,34 @@ _STALL_S = 5
 _SAID_BACK_CHARS = 300
 
 
+def stage(conversation: Conversation) -> str:
+    """Any sound is claimed for the user at first, so it counts only once it is known not to be an echo."""
+    floor = conversation.floor
+    is_voice = floor.is_claimed and not floor.scene.is_echo
+    if floor.phase in (Phase.HOLDING, Phase.SPEAKING):
+        # Only words interrupt the voice. Until they are known it is held, and a cough would let it go on.
+        return "paused" if is_voice else "speaking"
+    if floor.phase is Phase.LISTENING:
+        return "hearing" if is_voice else "listening"
+    return "transcribing"
+
+
 class _Page:
     def __init__(self, socket: WebSocket) -> None:
         self._socket = socket
-        self._limit_s = _FIRST_AUDIO_S
+        self._limit_s, self._stage = _FIRST_AUDIO_S, "transcribing"
 
     def tell(self, event: str, **details: Any) -> None:
         from_thread.run(self._socket.send_json, {"event": event, **details})
 
-    def show(self, event: commands.Command) -> None:
-        match event:
-            case commands.Listening():
-                self.tell("listen")
-            case commands.Started():
-                self.tell("hearing")
-            case commands.WordsSoFar(text):
-                self.tell("heard", text=text)
+    def show(self, command: commands.Command, now: str) -> None:
+        if now != self._stage:
+            self._stage = now
+            self.tell("stage", stage=now)
+        if isinstance(command, commands.WordsSoFar):
+            self.tell("heard", text=command.text)
+        elif isinstance(command, commands.Dismissed):
+            self.tell("heard", text="")
 
     def play(self, pcm: bytes) -> None:
         from_thread.run(self._socket.send_bytes, pcm)
@@ -85,9 +99,10 @@ def _hear(page: _Page, rate_hz: int, sample: str, synthesizer: Synthesizer, sett
     recognizer = Recognizer(engines.transcriber(settings), alone.names(settings), keeps_lost_audio=False)
     setup, rules = Setup(recognizer, lambda rate: synthesizer), dataclasses.replace(rules, cues=False)
     no_signal = UnavailableError("The microphone gave only silence.", "Unmute it, or choose another.")
-    with Conversation(LinkSound(link), rules, setup, page.show, no_signal) as conversation:
+    with Conversation(LinkSound(link), rules, setup, no_signal=no_signal) as conversation:
+        conversation.loop.subscribers.append(lambda command: page.show(command, stage(conversation)))
         if words:
-            page.tell("speak", shown=markdown.tree(sample))
+            page.tell("prompt", shown=markdown.tree(sample))
         return conversation.turn(words)
 
 
@@ -100,7 +115,7 @@ def _say_back(page: _Page, synthesizer: Synthesizer, words: str) -> Iterator[Non
 
 
 def hold(call: Call, socket: WebSocket) -> None:
-    page, settings, rate_hz = _Page(socket), call.settings(), call.fields.get("rateHz")
+    page, settings, rate_hz = _Page(socket), learnt.expected(call.settings()), call.fields.get("rateHz")
     if type(rate_hz) is not int or not 8000 <= rate_hz <= 384_000:
         raise VocalError("`rateHz` is not valid.", "Give the microphone's rate, from 8000 to 384000.")
     sample, synthesizer = call.text("say", MAX_SAMPLE_CHARS), engines.synthesizer(settings)

@@ -1,6 +1,7 @@
 """Voices, samples, and how a reply will be spoken."""
 
 import dataclasses
+import functools
 import time
 from contextlib import closing
 from typing import Any
@@ -13,12 +14,14 @@ from vocal.console import host_audio
 from vocal.console.draft import MAX_SAMPLE_CHARS, Call
 from vocal.console.loaded import engines
 from vocal.errors import UnavailableError
-from vocal.providers import registry
+from vocal.providers import kokoro, models, registry
 from vocal.session import room_lock
+from vocal.settings import Settings, checks
 from vocal.text.clauses import require_words
 from vocal.text.speakable import speakable
 
 MAX_MARKDOWN_CHARS = 100_000
+_ADVICE_S = 300
 
 
 def voices(call: Call) -> dict[str, Any]:
@@ -29,11 +32,19 @@ def voices(call: Call) -> dict[str, Any]:
     return {"provider": registry.chosen("tts", settings), "voices": listed}
 
 
-def advice(call: Call) -> dict[str, Any]:
+@functools.lru_cache(8)
+def _advice(provider: str, language: str, as_of: object) -> dict[str, Any]:
     from vocal.providers.kokoro import speed
 
-    found = speed.advice(call.settings("tts"))
+    found = speed.advice(Settings(tts_provider=provider, language=language))
     return {"text": found.text if found.is_timed else "", "switchTo": found.switch_to}
+
+
+def advice(call: Call) -> dict[str, Any]:
+    """The timing takes the processor, which an open session needs, so a reload does not repeat it."""
+    settings = call.settings("tts")
+    as_of = time.monotonic() // _ADVICE_S, models.is_installed(kokoro.CACHE_NAME)
+    return _advice(settings.speaking_provider, settings.language, as_of)
 
 
 def spoken(call: Call) -> dict[str, Any]:
@@ -42,8 +53,12 @@ def spoken(call: Call) -> dict[str, Any]:
 
 def synthesize(call: Call) -> Response:
     settings = call.settings("tts")
-    text = call.text("text", MAX_SAMPLE_CHARS) if "text" in call.fields else settings.sample_text
-    words = require_words(speakable(text, settings.pronunciations, verbatim=not call.fields.get("markdown")))
+    is_markdown = bool(call.fields.get("markdown"))
+    limit_chars = MAX_MARKDOWN_CHARS if is_markdown else MAX_SAMPLE_CHARS
+    text = call.text("text", limit_chars) if "text" in call.fields else settings.sample_text
+    words = require_words(speakable(text, settings.pronunciations, verbatim=not is_markdown))
+    if len(text) > MAX_SAMPLE_CHARS:  # Most of a long reply may be code, which is not read out.
+        checks.require_within(words, MAX_SAMPLE_CHARS)
     engine = engines.synthesizer(settings)
     asked_at, first_s = time.monotonic(), 0.0
     chunks: list[Audio] = []

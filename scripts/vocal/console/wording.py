@@ -19,8 +19,11 @@ LABELS = {
     "maxDuration": "Longest turn",
     "recordSeconds": "Fixed window",
     "agentName": "The agent's name",
-    "sharedOffice": "Take only speech that begins with the agent's name, even answers",
-    "directMode": "In Claude Code, talk by messages and not by command",
+    "sharedOffice": "I share an office",
+    "voiceMatch": "Know my voice",
+    "workingSound": "Tick softly while the agent works",
+    "directMode": "Talk to Claude Code directly",
+    "voiceApproval": "Answer permission prompts by voice",
     "sessionIdle": "End a session that is unused for",
     "vocabulary": "Vocabulary",
     "pronunciations": "Pronunciations",
@@ -28,6 +31,19 @@ LABELS = {
     "sampleText": "Sample text",
 }
 """A setting that is not here is called by its meaning."""
+HELP = {
+    "agentName": "Begin with this word to speak to the agent while it works or rests.",
+    "sessionIdle": "After this long without a word to the agent, vocal says so and closes the microphone.",
+    "sharedOffice": "Only speech that begins with the agent's name is taken, even as an answer.",
+    "voiceMatch": "vocal learns your voice and leaves out other people. Turn it off when two of you talk.",
+    "workingSound": "A faint tick every few seconds tells you that the agent is still busy.",
+    "directMode": (
+        "Your words arrive as messages, and replies are spoken as they are written. "
+        "When this is off, the agent runs a command for each turn, which is slower."
+    ),
+    "voiceApproval": "vocal reads each request out and takes your yes or no. Otherwise you press a key.",
+}
+"""A line under each control of the Session section."""
 _IN_THE_CONSOLE = {
     "with --key-variable": "with `vocal settings openaiKeyVariable=NAME`",
     "--key-variable": "the setting openaiKeyVariable",

@@ -49,6 +49,8 @@ class Endpointer:
         self.voiced = 0
         """Samples of speech in the utterance."""
         self.paused = False
+        self.heard: Transcript | None = None
+        """The words up to its latest pause."""
         self.wait: int | None = None
         """The silence after which the words go out, once those up to this pause are known."""
         self.sure_after = 0
@@ -108,6 +110,7 @@ class Endpointer:
 
     def hear(self, heard: Transcript | None, least_wait: int = 0) -> None:
         """Take the words up to the present pause, or None if they could not be had."""
+        self.heard = heard
         self.wait, self.sure_after = map(count, self._waits_s(heard))
         self.wait = max(self.wait, least_wait)
         open_ends = pace.Ending.OPEN, pace.Ending.UNFINISHED

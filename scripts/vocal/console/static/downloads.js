@@ -1,66 +1,64 @@
 // No model is downloaded until the user has seen its size and agreed, and any download can be cancelled.
 
-import { post, watched } from "./api.js";
-import { $, CANCELLED, el, megabytes, smallButton, tell } from "./dom.js";
+import { post } from "./api.js";
+import { Cancelled } from "./jobs.js";
+import { busy, hint, smallButton, warning } from "./parts.js";
+import { state, update } from "./state.js";
+import * as sync from "./sync.js";
+import { $, draw, h } from "./view.js";
+import { megabytes, seconds } from "./wording.js";
 
-const underWay = new Map();
 const label = (name) => name.replace(/^[^/]+\//, "");
-
-function begin(name) {
-  const controller = new AbortController();
-  const cancel = () => controller.abort(CANCELLED);
-  const row = el("li", { className: "between" }, el("span", {}, `Installing ${label(name)}`), smallButton("Cancel", `Cancel the download of ${label(name)}`, cancel));
-  $("downloads").append(row);
-  const done = watched(() => post("install", { name }, controller.signal)).finally(() => {
-    underWay.delete(name);
-    row.remove();
-    dispatchEvent(new Event("modelschanged"));
-  });
-  return { done, cancel };
-}
 
 // A download belongs to no one job, so that changing some other setting does not lose it.
 export function install(name) {
-  if (!underWay.has(name)) underWay.set(name, begin(name));
-  return underWay.get(name);
+  if (!state.downloads[name]) {
+    const controller = new AbortController();
+    const done = post("install", { name }, controller.signal).finally(() => {
+      delete state.downloads[name];
+      return sync.look();
+    });
+    state.downloads[name] = { done, cancel: () => controller.abort(new Cancelled("The download was cancelled.")) };
+    update();
+  }
+  return state.downloads[name];
 }
 
-const whenAborted = (signal) =>
-  new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason), { once: true }));
-
-function ask(note, models) {
+function ask(run, models) {
   const sized = models.map(({ name, bytes }) => `${label(name)} (${bytes ? `about ${megabytes(bytes)}` : "of unknown size, which may be gigabytes"})`);
   return new Promise((resolve, reject) => {
-    const button = (text, settle) =>
-      smallButton(text, null, () => {
-        // The button is about to go, and would take the focus with it.
-        Object.assign(note, { tabIndex: -1 }).focus();
-        settle(CANCELLED);
-      });
-    tell(note, `This needs ${sized.join(" and ")}, which is not on this machine yet.`, "warn");
-    note.append(el("div", {}, button("Download", resolve), button("Not now", reject)));
+    const buttons = [smallButton("Download", undefined, resolve), smallButton("Not now", undefined, () => reject(new Cancelled("Nothing was downloaded.")))];
+    run.say(warning([`This needs ${sized.join(" and ")}, which is not on this machine yet.`], buttons));
   });
 }
 
-// Resolves once the models for `kinds` ("tts", "stt" or both) are there. It asks in `note`.
-export async function ensure(kinds, settings, note, signal) {
-  const { models } = await post("downloads", { kinds, settings }, signal);
+// Resolves once the models for `kinds` ("tts", "stt" or both) are there. It asks in the note of a job's run.
+export async function ensure(kinds, settings, run) {
+  const [{ note: doing, signal }, { models }] = [run, await post("downloads", { kinds, settings }, run.signal)];
   if (!models.length) return;
-  const [doing, aborted] = [note.textContent, whenAborted(signal)];
-  const unasked = models.filter(({ name }) => !underWay.has(name));
-  let download;
-  try {
-    if (unasked.length) await Promise.race([ask(note, unasked), aborted]);
-    for (const { name } of models) {
-      tell(note, `Downloading ${label(name)}…`, "busy");
-      await Promise.race([(download = install(name)).done, aborted]);
-    }
-  } catch (error) {
-    if (error === CANCELLED) {
-      download?.cancel();
-      tell(note, download ? "The download was cancelled." : "Nothing was downloaded.");
-    }
-    throw error;
+  const ended = new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
+  const unasked = models.filter(({ name }) => !state.downloads[name]);
+  if (unasked.length) await Promise.race([ask(run, unasked), ended]);
+  for (const { name } of models) {
+    run.say(busy(`Downloading ${label(name)}…`));
+    const download = install(name);
+    // Only a run that the user cancelled has a message. One that newer work replaced leaves the download to that.
+    ended.catch(({ message }) => message && download.cancel());
+    await Promise.race([download.done, ended]);
   }
-  tell(note, doing, "busy");
+  run.say(doing);
+}
+
+function taskRow({ label, done, total, unit }) {
+  const amount = { bytes: megabytes, seconds }[unit] ?? String;
+  const bar = h("progress", { "aria-label": label, ...(total && { max: total, value: done }) });
+  return h("li", {}, h("span", {}, label), hint(amount(done), total && ` of ${amount(total)}`), bar);
+}
+
+export function drawSection() {
+  const rows = Object.entries(state.downloads).map(([name, { cancel }]) =>
+    h("li", { key: name, class: "between" }, h("span", {}, `Installing ${label(name)}`), smallButton("Cancel", `Cancel the download of ${label(name)}`, cancel)),
+  );
+  draw($("downloads"), rows);
+  draw($("tasks"), sync.isBusy() && state.host.tasks.map(taskRow));
 }

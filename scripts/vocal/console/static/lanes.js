@@ -1,6 +1,8 @@
 // A replay as a picture: the waveform, and under it how each pace treats the turn.
 
-import { $, capital, el, hint, seconds } from "./dom.js";
+import { hint } from "./parts.js";
+import { $, h, once } from "./view.js";
+import { capital, seconds } from "./wording.js";
 
 const LEGEND = { heard: "Speech", survived: "Pause heard out", waited: "Wait", careful: "Careful wait", lost: "Lost" };
 
@@ -8,14 +10,7 @@ const lastS = (lane) => Math.max(lane.endedS ?? 0, lane.session.at(-1)?.actsS ??
 const spanS = (replay) => 1.03 * Math.max(replay.durationS, ...replay.lanes.map(lastS));
 const percent = (replay, lengthS) => `${(100 * lengthS) / spanS(replay)}%`;
 
-function svg(tag, attributes, ...children) {
-  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children);
-  return node;
-}
-
-export function drawWave(replay) {
+export const wave = once((replay) => {
   const { peaks, speech, durationS } = replay;
   const loudest = Math.max(0.02, ...peaks);
   const paths = { speech: "", quiet: "" };
@@ -25,21 +20,21 @@ export function drawWave(replay) {
     paths[speech.some(([from, to]) => from <= atS && atS <= to) ? "speech" : "quiet"] += `M${atS} ${50 - half}v${2 * half}`;
   });
   const label = `Waveform of ${seconds(durationS)}, with ${speech.length} stretches of speech`;
-  const picture = svg(
+  const picture = h(
     "svg",
     { viewBox: `0 0 ${spanS(replay)} 100`, preserveAspectRatio: "none", role: "img", "aria-label": label },
-    ...speech.map(([from, to]) => svg("rect", { x: from, width: to - from, height: 100 })),
-    ...Object.entries(paths).map(([kind, d]) => svg("path", { class: kind, d })),
-    svg("line", { y2: 100, visibility: "hidden" }),
+    ...speech.map(([from, to]) => h("rect", { x: from, width: to - from, height: 100 })),
+    ...Object.entries(paths).map(([kind, d]) => h("path", { class: kind, d })),
+    h("line", { y2: 100, visibility: "hidden" }),
   );
   const stepS = [1, 2, 5, 10, 20, 30].find((step) => spanS(replay) / step <= 8) ?? 60;
   const ticks = Array.from({ length: Math.ceil((0.93 * spanS(replay)) / stepS) }, (_, index) =>
-    el("span", { style: { left: percent(replay, index * stepS) } }, `${index * stepS} s`),
+    h("span", { style: { left: percent(replay, index * stepS) } }, `${index * stepS} s`),
   );
-  const legend = Object.entries(LEGEND).map(([className, text]) => el("li", {}, el("i", { className }), text));
-  const axis = el("div", { className: "axis", ariaHidden: "true" }, ...ticks);
-  $("wave").replaceChildren(el("div", { className: "plot" }, el("ul", { className: "legend" }, ...legend), el("div", {}, picture, axis)));
-}
+  const legend = Object.entries(LEGEND).map(([className, text]) => h("li", {}, h("i", { class: className }), text));
+  const axis = h("div", { class: "axis", "aria-hidden": "true" }, ...ticks);
+  return h("div", { class: "plot" }, h("ul", { class: "legend" }, legend), h("div", {}, picture, axis));
+});
 
 export function followPlayback({ target: audio }) {
   const line = $("wave").querySelector("line");
@@ -52,8 +47,8 @@ export function followPlayback({ target: audio }) {
 function track(replay, pieces, endS) {
   const drawn = pieces
     .filter(([, from, to]) => to > from)
-    .map(([className, from, to]) => el("i", { className, style: { left: percent(replay, from), width: percent(replay, to - from) } }));
-  return el("span", { className: "track" }, ...drawn, endS && el("i", { className: "ends", style: { left: percent(replay, endS) } }));
+    .map(([className, from, to]) => h("i", { class: className, style: { left: percent(replay, from), width: percent(replay, to - from) } }));
+  return h("span", { class: "track" }, ...drawn, endS && h("i", { class: "ends", style: { left: percent(replay, endS) } }));
 }
 
 // The speech between two times, and the pauses inside it.
@@ -62,7 +57,7 @@ function heardOut({ speech }, startS, endS) {
   return speech.flatMap(([from, to], index) => [within("heard", from, to), within("survived", to, speech[index + 1]?.[0] ?? to)]);
 }
 
-const saying = (text, isBad, more = "") => hint(el("b", { className: isBad ? "cut" : "" }, text), more);
+const saying = (text, isBad, more = "") => hint(h("b", { class: isBad ? "cut" : "" }, text), more);
 
 function verdict({ reason, cutOff, endedS, speechEndS }) {
   if (!reason) return "Still listening: the end word was not the last thing said.";
@@ -94,7 +89,7 @@ function inSession(replay, { session, startS }) {
     ? `In a session, the agent may act at ${seconds(actsS)}, before you finish.`
     : `In a session, your words go out after ${seconds(sendsS - fromS)}, and the agent may act after ${seconds(actsS - fromS)}.`;
   const drawn = track(replay, [...heardOut(replay, startS, fromS), ...waits], actsS);
-  return el("span", { className: "in-session" }, drawn, untilS ? saying(text, true) : hint(text));
+  return h("span", { class: "in-session" }, drawn, untilS ? saying(text, true) : hint(text));
 }
 
 export function outcome(replay, lane) {
@@ -105,6 +100,6 @@ export function outcome(replay, lane) {
 // A fixed wait or an end word.
 export function ownLane(replay, lane) {
   const replaces = lane === replay.lanes.at(-1) ? "Replaces the pace" : "Without the end word";
-  const name = el("span", {}, el("span", { className: "name" }, capital(lane.name)), hint(replaces));
-  return el("div", { className: "lane own" }, name, el("span", {}, ...outcome(replay, lane)));
+  const name = h("span", {}, h("span", { class: "name" }, capital(lane.name)), hint(replaces));
+  return h("div", { class: "lane own" }, name, h("span", {}, ...outcome(replay, lane)));
 }

@@ -1,27 +1,36 @@
-// The words that were taught by voice, each with its project.
+// The words that were taught by voice, by project. One that is forgotten stays in its place, to be put back.
 
-import { get, post } from "./api.js";
-import { $, el, fail, hint, smallButton, tell } from "./dom.js";
-import * as state from "./state.js";
+import { post } from "./api.js";
+import { Job } from "./jobs.js";
+import { failure, hint, note } from "./parts.js";
+import { same, state } from "./state.js";
+import * as sync from "./sync.js";
+import { $, draw, h, put } from "./view.js";
 
-async function show(answer) {
-  try {
-    const { projects } = await answer;
-    const rows = Object.entries(projects).flatMap(([project, terms]) => terms.map((term) => row(project, term)));
-    $("learnt").replaceChildren(...rows);
-    $("learnt").hidden = !rows.length;
-    tell($("learnt-note"));
-  } catch (error) {
-    if (error.status) fail($("learnt-note"), error); // The page says elsewhere that the console is away.
-  }
+const changing = new Job("learnt", () => ({}));
+const nameOf = (project) => project.split("/").at(-1) || "every project";
+
+function change(word, isKnown) {
+  if (isKnown && !state.forgotten.some((one) => same(one, word))) state.forgotten.push(word);
+  changing.run("", () => post(`learnt/${isKnown ? "forget" : "restore"}`, word).then(sync.look));
 }
 
-function row(project, term) {
-  const name = project.split("/").at(-1) || "every project";
-  const forget = smallButton("Forget", `Forget ${term} in ${name}`, () => show(post("learnt", { project, term })));
-  return el("li", {}, el("code", {}, term), hint(`learnt in ${name}`), forget);
+function chip(project, term) {
+  const isKnown = Boolean(state.host.learnt.projects[project]?.includes(term));
+  const label = `${isKnown ? "Forget" : "Undo: keep"} ${term} in ${nameOf(project)}`;
+  const button = h("button", { "aria-label": label, title: label, onclick: () => change({ project, term }, isKnown) }, isKnown ? "×" : "Undo");
+  return h("li", { key: term }, h(isKnown ? "code" : "s", {}, term), button);
 }
 
-export function start() {
-  state.watch(() => state.returns, () => show(get("learnt")));
+export function drawSection() {
+  const { projects, problem } = state.host.learnt;
+  const words = [...Object.entries(projects).flatMap(([project, terms]) => terms.map((term) => ({ project, term }))), ...state.forgotten];
+  const groups = [...Map.groupBy(words, ({ project }) => project)].sort(([a], [b]) => a.localeCompare(b));
+  const group = ([project, own]) => {
+    const terms = [...new Set(own.map(({ term }) => term))].sort((a, b) => a.localeCompare(b));
+    return h("div", { key: project }, hint(`Learnt by voice in ${nameOf(project)}`), h("ul", { class: "chips" }, terms.map((term) => chip(project, term))));
+  };
+  $("learnt").hidden = !words.length;
+  draw($("learnt"), groups.map(group));
+  put($("learnt-note"), note(problem ? failure(problem) : changing.note));
 }

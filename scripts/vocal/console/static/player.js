@@ -1,11 +1,11 @@
 // Samples of speech, in the browser or on the host. One sample, recording or turn has the sound at a time.
 
-import { post, Problem, request, watched } from "./api.js";
-import { el, latest } from "./dom.js";
+import { post, Problem, request } from "./api.js";
 import * as downloads from "./downloads.js";
-import * as state from "./state.js";
+import { Cancelled, Job } from "./jobs.js";
+import { behind, pick, value } from "./settings.js";
 
-const next = latest();
+let holder;
 let onHost = false;
 let playing;
 
@@ -15,8 +15,13 @@ export function stop() {
   onHost = false;
   playing?.pause();
   playing = undefined;
-  return next();
+  holder?.abort();
+  holder = new AbortController();
+  return holder.signal;
 }
+
+// A job's run has the sound until something else takes it.
+export const claim = (run, message) => stop().addEventListener("abort", () => run.end(new Cancelled(message)));
 
 // A player's own button takes the sound too. The event does not bubble.
 function takeOver({ target }) {
@@ -26,18 +31,20 @@ function takeOver({ target }) {
 }
 document.addEventListener("play", takeOver, { capture: true });
 
-// Any question about a download is asked in `note`.
-export async function synthesize(text, chosen, note, signal) {
-  const settings = { ...state.pick([...state.behind("tts"), "outputDevice"]), ...chosen };
-  await downloads.ensure("tts", settings, note, signal);
-  const playOnHost = (onHost = state.value("useMacSpeaker"));
-  const body = { text, markdown: true, playOnHost, settings };
+// It plays on while the user tries other settings.
+export const job = (name, text) =>
+  new Job(name, () => ({ settings: pick([...behind("tts"), "useMacSpeaker", "outputDevice"]), text: text() }), { goesOn: true });
+
+export async function synthesize(text, chosen, run) {
+  const settings = { ...pick([...behind("tts"), "outputDevice"]), ...chosen };
+  await downloads.ensure("tts", settings, run);
+  const playOnHost = (onHost = value("useMacSpeaker"));
   try {
-    const response = await watched(() => request("synthesize", { body, signal }));
-    const audio = el("audio", { controls: true, src: URL.createObjectURL(await response.blob()) });
+    const response = await request("synthesize", { body: { text, markdown: true, playOnHost, settings }, signal: run.signal });
+    const audio = Object.assign(new Audio(URL.createObjectURL(await response.blob())), { controls: true });
     return { audio, played: playOnHost, firstAudioMs: Number(response.headers.get("X-First-Audio-Ms")) };
   } finally {
-    if (!signal.aborted) onHost = false;
+    if (!run.signal.aborted) onHost = false;
   }
 }
 

@@ -1,15 +1,19 @@
 // A record button with a level meter, which also takes a chosen or dropped file, and the job done on that.
 
-import { Problem } from "./api.js";
-import { el, fail, onStartOrEnd, tell } from "./dom.js";
+import { Problem, upload } from "./api.js";
 import * as downloads from "./downloads.js";
+import { Job } from "./jobs.js";
+import { busy, note } from "./parts.js";
 import * as player from "./player.js";
-import { job } from "./results.js";
+import { pick } from "./settings.js";
+import { state, update } from "./state.js";
+import { $, draw, h } from "./view.js";
 import { showLevel } from "./web/panel.js";
 import { HEARD_RATE_HZ, peak, Sound } from "./web/sound.js";
 
 const MAX_BYTES = 100e6;
 const MAX_RECORDING_S = 119;
+const WHILE = { opening: busy("Waiting for the microphone…"), recording: { message: "Recording. Press Stop when you are done." } };
 
 // A file dropped beside a recorder would replace the page, and its unsaved changes.
 for (const name of ["dragover", "drop"]) {
@@ -23,114 +27,129 @@ function wav(blocks) {
   return new File(["RIFF", u32(36 + size), "WAVEfmt ", ...format, "data", u32(size), ...blocks], "The recording", { type: "audio/wav" });
 }
 
-// `work` draws in `results` what it makes of a recording under the settings `keys`. Returns the function that
-// does the work again.
-export function recorder(box, results, { purpose, limits, doing, again }, { keys, work, onState }) {
-  const button = el("button", { className: "primary" }, "Record");
-  const meter = el("meter", { className: "grow", ariaLabel: `Microphone level for ${purpose}` });
-  const picker = el("input", { type: "file", hidden: true, onchange: () => take(picker.files[0]) });
-  const note = el("div", { role: "status" });
-  const audio = el("audio", { controls: true, hidden: true, ariaLabel: `The recording for ${purpose}` });
-  const choose = el("button", { onclick: () => picker.click() }, "Choose a file");
-  // It stays in the page as its words change, and so keeps the keyboard's focus.
-  const repeat = el("button", { className: "small", hidden: true });
-  box.append(el("div", { className: "inline" }, button, meter, choose, picker), el("div", { className: "between" }, note, repeat), audio);
-  tell(note, `Or drop a file here: up to ${limits} and ${MAX_BYTES / 1e6} MB.`);
-  let finish, file, isOpening;
-  let kept; // The last one that is known to be sound, which a file that is not must never replace.
-  const task = job(note, results, keys, (now) => {
-    Object.assign(repeat, { hidden: !file || Boolean(finish), textContent: now.isRunning ? "Cancel" : again });
-    onState?.(now);
-  });
+export class Recorder {
+  // It sends the recording to `route` with the settings that `keys` gives. `words` are its labels.
+  constructor(id, route, keys, words) {
+    Object.assign(this, { id, route, words });
+    this.job = new Job(route, () => ({ settings: pick(keys()), learnt: state.host.learnt.projects }));
+  }
 
-  function run({ unlessTried } = {}) {
-    if (!file || finish || (unlessTried && task.wasTried)) return;
-    task.run(doing, async (settings, signal) => {
-      await downloads.ensure("stt", settings, note, signal);
-      const tried = file;
+  // `file` is the recording in use. `kept` is the last one that is known to be sound, which a file that is not
+  // must never replace. `phase` is a key of WHILE, and `finish` ends the recording.
+  get now() {
+    return (state.recordings[this.id] ??= {});
+  }
+
+  #change(patch) {
+    Object.assign(this.now, patch);
+    update();
+  }
+
+  run() {
+    const { now, words } = this;
+    if (!now.file || now.phase) return;
+    this.job.run(words.doing, async (run) => {
+      await downloads.ensure("stt", run.settings, run);
+      const { file } = now;
       try {
-        const line = await work(tried, settings, signal);
-        kept = tried;
-        return line;
+        const result = await upload(this.route, file, run.settings, run.signal);
+        now.kept = file;
+        run.keep(result);
+        return words.done(file, result);
       } catch (error) {
         // The server begins with a file's name where the fault is the file's, and not a setting's.
-        if (kept && kept !== tried && file === tried && error.message.startsWith(`${tried.name} `)) {
-          hold(kept);
-          error.fix += ` ${kept.name} is kept.`;
+        if (now.kept && now.kept !== file && now.file === file && error.message.startsWith(`${file.name} `)) {
+          this.#hold(now.kept);
+          error.fix += ` ${now.kept.name} is kept.`;
         }
         throw error;
       }
     });
   }
 
-  function hold(given) {
-    file = given;
-    URL.revokeObjectURL(audio.src);
-    Object.assign(audio, { src: URL.createObjectURL(file), hidden: false });
+  #hold(file) {
+    URL.revokeObjectURL(this.now.url);
+    this.#change({ file, url: URL.createObjectURL(file), isPlayable: true });
   }
 
-  // The recording before is kept, so that it need not be spoken again.
-  function refuse(problem) {
-    task.stop();
-    task.outdate();
-    fail(note, problem);
-  }
-
-  function take(given) {
-    picker.value = "";
-    if (!given) return;
-    finish?.();
-    if (given.size > MAX_BYTES) {
-      return refuse(new Problem(`${given.name} is over the limit of ${MAX_BYTES / 1e6} MB.`, "Use `vocal transcribe`, or a shorter file."));
+  #take(file) {
+    if (!file) return;
+    this.now.finish?.();
+    if (file.size > MAX_BYTES) {
+      return this.job.fail(new Problem(`${file.name} is over the limit of ${MAX_BYTES / 1e6} MB.`, "Use `vocal transcribe`, or a shorter file."));
     }
-    hold(given);
-    task.outdate();
-    run();
+    this.job.outdate();
+    this.#hold(file);
+    this.run();
   }
 
-  async function record() {
+  async #record() {
+    const [{ now }, blocks, meter] = [this, [], $(this.id).querySelector("meter")];
+    const finish = () => now.finish?.();
     // Any sound that starts would be recorded, so it ends the recording.
-    player.stop().addEventListener("abort", () => finish?.());
-    task.stop();
-    tell(note, "Waiting for the microphone…", "busy");
-    const blocks = [];
+    player.stop().addEventListener("abort", finish);
+    this.job.drop();
+    this.#change({ phase: "opening" });
     const onBlock = ({ samples }) => {
       showLevel(meter, peak(samples), 0.03);
-      if (blocks.push(samples) === 1) tell(note, "Recording. Press Stop when you are done.");
-      if (blocks.length * samples.length > MAX_RECORDING_S * HEARD_RATE_HZ) finish?.();
+      if (blocks.push(samples) === 1) this.#change({ phase: "recording" });
+      if (blocks.length * samples.length > MAX_RECORDING_S * HEARD_RATE_HZ) finish();
     };
-    const sound = new Sound({ onBlock, onLost: () => finish?.() });
-    isOpening = true;
+    const sound = new Sound({ onBlock, onLost: finish });
+    const close = () => {
+      sound.close();
+      meter.value = 0;
+      this.#change({ phase: undefined, finish: undefined });
+    };
     try {
       await sound.openMicrophone();
       await sound.start();
-      Object.assign(button, { className: "live", textContent: "Stop" });
-      repeat.hidden = true;
-      finish = () => {
-        finish = undefined;
-        sound.close();
-        meter.value = 0;
-        Object.assign(button, { className: "primary", textContent: "Record" });
-        if (blocks.some((block) => block.some(Boolean))) take((kept = wav(blocks)));
-        else refuse(new Problem("The microphone gave only silence.", "Unmute it, or choose another in the browser."));
-      };
     } catch (error) {
-      sound.close();
-      fail(note, error);
-    } finally {
-      isOpening = false;
+      close();
+      return this.job.fail(error, { outdates: false });
     }
+    this.#change({
+      finish: () => {
+        close();
+        if (blocks.some((block) => block.some(Boolean))) this.#take((now.kept = wav(blocks)));
+        else this.job.fail(new Problem("The microphone gave only silence.", "Unmute it, or choose another in the browser."));
+      },
+    });
   }
 
-  onStartOrEnd(button, () => finish || isOpening, record, () => finish?.());
-  onStartOrEnd(repeat, () => task.isRunning, run, task.cancel);
-  // A format that the browser can't play may still be one that vocal can read.
-  audio.onerror = () => (audio.hidden = true);
-  box.ondragover = () => box.classList.add("over");
-  box.ondragleave = () => box.classList.remove("over");
-  box.ondrop = (event) => {
-    box.classList.remove("over");
-    take(event.dataTransfer.files[0]);
-  };
-  return run;
+  start() {
+    const box = $(this.id);
+    box.ondragover = () => this.now.isOver || this.#change({ isOver: true });
+    box.ondragleave = () => this.#change({ isOver: false });
+    box.ondrop = (event) => {
+      this.#change({ isOver: false });
+      this.#take(event.dataTransfer.files[0]);
+    };
+  }
+
+  draw() {
+    const [{ phase, finish, file, url, isPlayable, isOver }, { purpose, limits, again }, job] = [this.now, this.words, this.job.dropIfChanged()];
+    const onchange = ({ target }) => {
+      this.#take(target.files[0]);
+      target.value = "";
+    };
+    const record = () => (phase ? finish?.() : this.#record());
+    const repeat = () => (job.isRunning ? job.cancel() : this.run());
+    const invitation = { message: `Or drop a file here: up to ${limits} and ${MAX_BYTES / 1e6} MB.` };
+    $(this.id).classList.toggle("over", Boolean(isOver));
+    draw(
+      $(this.id),
+      h(
+        "div",
+        { class: "inline" },
+        h("button", { class: finish ? "live" : "primary", onclick: record }, finish ? "Stop" : "Record"),
+        h("meter", { class: "grow", "aria-label": `Microphone level for ${purpose}` }),
+        h("button", { onclick: () => $(this.id).querySelector("input").click() }, "Choose a file"),
+        h("input", { type: "file", hidden: true, onchange }),
+      ),
+      h("div", { class: "between" }, note(WHILE[phase] ?? job.note ?? invitation), file && !phase && h("button", { class: "small", onclick: repeat }, job.isRunning ? "Cancel" : again)),
+      // A format that the browser can't play may still be one that vocal can read.
+      h("audio", { controls: true, src: url, hidden: !isPlayable, "aria-label": `The recording for ${purpose}`, onerror: () => this.#change({ isPlayable: false }) }),
+    );
+  }
 }

@@ -1,57 +1,55 @@
 // Under each control, why its value is not valid or will have no effect. The server judges, as for the commands.
 
+import { answer } from "./answers.js";
 import { post } from "./api.js";
-import { $, capital, debounced, el, fail, latest, smallButton, warn } from "./dom.js";
-import * as state from "./state.js";
+import { choose } from "./pace.js";
+import { failure, note, smallButton, warning } from "./parts.js";
+import { keysOf, value } from "./settings.js";
+import { state } from "./state.js";
+import { put } from "./view.js";
+import { el } from "./web/dom.js";
+import { capital } from "./wording.js";
 
-const next = latest();
-const places = [];
-let review = { problems: {}, replaced: {}, unready: {} };
+const NOTHING = { problems: {}, replaced: {}, warnings: {} };
+
+export const reviewing = () =>
+  answer("review", { settings: state.changes }, (body, signal) => post("review", body, signal), {
+    asOf: [state.host.preferences, state.host.models.map(({ state, progress }) => [state, progress])],
+    isTyped: true,
+  });
+export const review = () => reviewing().value ?? NOTHING;
 
 function removal() {
-  const [key, name] = state.value("endWord") ? ["endWord", "end word"] : ["trailingSilence", "fixed wait"];
-  return smallButton(`Remove the ${name}`, null, () => {
-    state.set({ [key]: null });
-    $("lanes").querySelector(":checked")?.focus();
-  });
+  const [key, name] = value("endWord") ? ["endWord", "end word"] : ["trailingSilence", "fixed wait"];
+  return smallButton(`Remove the ${name}`, undefined, () => choose({ [key]: null }));
 }
 
-function draw() {
-  for (const place of places) {
-    const { note, control } = place;
-    const key = place.key();
-    const [problem, replaced, lack] = [review.problems[key], review.replaced[key], review.unready[key]];
-    const source = state.saved.stronger[key];
-    if (state.same(place.drawn, (place.drawn = [problem, replaced, lack, source]))) continue;
-    if (control) control.ariaInvalid = problem ? "true" : null;
-    if (problem) fail(note, { message: problem.error, fix: problem.fix });
-    else warn(note, [replaced, lack, source && `${capital(source)} overrides what you save here.`].filter(Boolean));
-    if (key === "pace" && replaced) note.append(el("div", {}, removal()));
-  }
-}
-
-export async function update() {
-  try {
-    review = await post("review", { settings: state.changes }, next());
-  } catch {
-    return; // A newer review is on its way, or the footer says that the console is gone.
-  }
-  draw();
+function remark(key) {
+  const [{ problems, replaced, warnings }, source] = [review(), state.host.stronger[key]];
+  if (problems[key]) return failure({ message: problems[key].error, fix: problems[key].fix });
+  const overridden = source && `${capital(source)} overrides what you save here.`;
+  return warning([replaced[key], warnings[key], overridden], key === "pace" && replaced.pace && [removal()]);
 }
 
 export function start() {
-  for (const control of document.querySelectorAll("[data-key], #stt-model, #tts-model")) {
+  document.querySelectorAll("[data-key], #stt-model, #tts-model").forEach((control, index) => {
     const [label, field] = [control.closest("label"), el("div", { className: "field" })];
-    const note = el("div", { id: `remark-${places.length}`, className: "note", role: "status" });
+    const help = label.nextElementSibling?.matches(".help") ? [label.nextElementSibling] : [];
     label.replaceWith(field);
-    field.append(label, note);
-    control.setAttribute("aria-describedby", [control.getAttribute("aria-describedby"), note.id].filter(Boolean).join(" "));
-    places.push({ note, control, key: () => control.dataset.key });
+    field.append(label, ...help, el("div", { id: `remark-${index}` }));
+    control.setAttribute("aria-describedby", [control.getAttribute("aria-describedby"), `remark-${index}`].filter(Boolean).join(" "));
+  });
+}
+
+export function drawSection() {
+  for (const field of document.querySelectorAll(".field")) {
+    const control = field.querySelector("input, select, textarea");
+    const found = remark(control.dataset.key);
+    control.ariaInvalid = found.kind === "bad" ? "true" : null;
+    put(field.lastChild, note(found));
   }
-  for (const note of document.querySelectorAll("[data-about]")) {
-    const { about } = note.dataset;
-    places.push({ note, key: () => state.keysOf("tts")[about] ?? about });
+  for (const place of document.querySelectorAll("[data-about]")) {
+    const { about } = place.dataset;
+    put(place, note(remark(keysOf("tts")[about] ?? about)));
   }
-  state.watch(() => [state.changes, state.saved.preferences, state.saved.stronger, state.returns], debounced(update));
-  addEventListener("focus", update); // A key may have been put in ~/.env meanwhile.
 }

@@ -1,159 +1,108 @@
-// Providers' checks, what `vocal doctor` finds, models, and the progress of whatever is under way.
+// Providers' checks, what `vocal doctor` finds, and the models.
 
-import { get, post, slow, watched } from "./api.js";
-import { $, attempt, CANCELLED, capital, el, fail, hint, latest, megabytes, onPress, option, seconds, smallButton, tell } from "./dom.js";
+import { answer, failureOf, renew } from "./answers.js";
+import { get, post } from "./api.js";
 import * as downloads from "./downloads.js";
-import * as state from "./state.js";
+import { Job } from "./jobs.js";
+import { busy, failure, hint, note, smallButton } from "./parts.js";
+import { chosen, keysOf, pick } from "./settings.js";
+import { state } from "./state.js";
+import { EVERY_MS } from "./sync.js";
+import { $, draw, h, put } from "./view.js";
+import { capital, megabytes, providerName } from "./wording.js";
 
 const MODEL = { installed: "Installed", not_installed: "Not installed", incomplete: "Partly downloaded", damaged: "Damaged" };
 const DIAGNOSED = ["inputDevice", "outputDevice", "sttProvider", "ttsProvider"];
-const POLL_MS = 600;
-const nextFindings = latest();
-let timer, drawn, service;
+const listening = new Job("listening", () => ({ settings: pick(["inputDevice"]) }));
+const installing = new Job("installing", () => ({}));
 
 function row(mood, title, detail, action) {
-  const about = el("div", { className: "about" }, el("b", {}, title), detail);
-  return el("li", {}, el("span", { className: `dot ${mood}` }), about, action);
+  return h("li", { key: title }, h("span", { class: `dot ${mood}` }), h("div", { class: "about" }, h("b", {}, title), detail), action);
+}
+
+function checking(kind, provider) {
+  return new Job(`check ${kind} ${provider}`, () => {
+    const { voice, model } = keysOf(kind, provider);
+    const keys = [voice, model, kind === "stt" && "language"].filter(Boolean);
+    return { settings: { ...pick(keys), [`${kind}Provider`]: provider }, setup: state.host.setup };
+  });
+}
+
+function check(kind, provider) {
+  checking(kind, provider).run("Checking…", async (run) => {
+    await downloads.ensure(kind, run.settings, run);
+    const found = await post("check", { kind, settings: run.settings }, run.signal);
+    if (!found.ok) throw found;
+    run.keep(found);
+    return `${found.message}.`;
+  });
 }
 
 function checkRow(kind, provider) {
-  const title = `${kind === "tts" ? "Speaking" : "Hearing"} · ${state.providerName(provider)}`;
-  const note = el("div", { role: "status" });
-  const button = smallButton("Check", `Check ${title}`);
-  const item = row("", title, note, button);
-  const { remote, voice, model } = state.keysOf(kind, provider);
-  const mark = (mood) => (item.firstChild.className = `dot ${mood}`);
-  const settings = () => ({ ...state.pick([voice, model, kind === "stt" && "language"].filter(Boolean)), [`${kind}Provider`]: provider });
-  const next = latest();
-  state.watch(
-    () => [settings(), state.returns],
-    () => {
-      next();
-      mark("");
-      tell(note, `Not checked yet. ${remote ? "It sends your words to a server." : "Nothing leaves this machine."}`);
-    },
-  );
-  onPress(button, () =>
-    attempt(note, "Checking…", async () => {
-      const signal = next();
-      mark("");
-      try {
-        await downloads.ensure(kind, settings(), note, signal);
-        const answer = await watched(() => post("check", { kind, settings: settings() }, signal));
-        if (!answer.ok) throw answer;
-        mark("good");
-        return `${answer.message}.`;
-      } catch (error) {
-        if (error.name !== "AbortError") mark("bad");
-        throw error;
-      }
-    }),
-  );
-  return item;
-}
-
-function findingRow({ name, ok, detail, fix }) {
-  const note = el("div", { className: "note" }, detail);
-  if (ok === false) fail(note, { message: detail, fix });
-  return row({ true: "good", false: "bad" }[ok] ?? "", capital(name), note);
+  const [job, title] = [checking(kind, provider).dropIfChanged(), `${kind === "tts" ? "Speaking" : "Hearing"} · ${providerName(provider)}`];
+  const where = keysOf(kind, provider).remote ? "It sends your words to a server." : "Nothing leaves this machine.";
+  const shown = (job.wasTried && job.note) || { message: `Not checked yet. ${where}` };
+  const mood = shown.kind === "bad" ? "bad" : job.result && !job.isOld && !job.isRunning ? "good" : "";
+  return row(mood, title, note(shown), smallButton("Check", `Check ${title}`, () => job.isRunning || check(kind, provider)));
 }
 
 // The host's microphone is opened only when the user asks.
-function diagnose(listen) {
-  return attempt($("doctor-note"), "Looking…", async () => {
-    const body = { listen, settings: state.pick(DIAGNOSED) };
-    const { checks } = await post("doctor", body, nextFindings()).catch((error) => {
-      if (error.name !== "AbortError") $("findings").replaceChildren();
-      throw error;
-    });
-    $("findings").replaceChildren(...checks.map(findingRow));
-    if (listen) dispatchEvent(new Event("rescanned"));
+function checkAll() {
+  for (const kind of Object.keys(state.host.providers)) check(kind, chosen(kind));
+  listening.run("Listening to the host's microphone…", async (run) => {
+    const { checks } = await post("doctor", { listen: true, settings: pick(DIAGNOSED) }, run.signal);
+    run.keep(checks.find(({ name }) => name === "microphone"));
+    renew();
   });
 }
 
-function install({ name }) {
-  attempt($("status-note"), `Installing ${name}…`, async () => {
-    try {
-      await downloads.install(name).done;
-    } catch (error) {
-      if (error !== CANCELLED) throw error;
-      return "The download was cancelled.";
-    }
-    return `Installed ${name}.`;
-  });
+function findingRow({ name, ok, detail, fix }) {
+  return row({ true: "good", false: "bad" }[ok] ?? "", capital(name), note(ok === false ? failure({ message: detail, fix }) : { message: detail }));
+}
+
+// The service and the session, which start, stop and change by themselves.
+export const processes = () =>
+  answer("processes", null, (_, signal) => get("processes", signal), { asOf: [state.host.revision, state.host.session, Math.floor(state.lookedAt / EVERY_MS)] });
+
+function drawFindings() {
+  const ask = (settings, signal) => post("doctor", { settings }, signal);
+  const doctor = answer("doctor", pick(DIAGNOSED), ask, { asOf: state.host.session, isTyped: true });
+  // Only finding the microphone says less than listening to it did, so that result stands until the next.
+  const heard = !listening.dropIfChanged().isOld && listening.result;
+  const found = (doctor.value?.checks ?? []).map((one) => (one.name === "microphone" && one.ok === null && heard) || one);
+  draw($("findings"), [...found, ...(processes().value?.checks ?? [])].map(findingRow));
+  const isFirst = doctor.isPending && !doctor.value;
+  put($("doctor-note"), note(failureOf(doctor) || failureOf(processes()) || (isFirst ? busy("Looking…") : listening.note)));
+  $("diagnose").ariaDisabled = String(listening.isRunning);
 }
 
 function modelRow(model) {
-  const here = model.state === "installed";
-  const size = here ? model.sizeBytes : model.downloadBytes;
-  const facts = [MODEL[model.state], size && megabytes(size), model.inUse && "in use", model.about];
+  const isHere = model.state === "installed";
+  const size = isHere ? model.sizeBytes : model.downloadBytes;
+  const facts = [MODEL[model.state], size && megabytes(size), model.progress, model.inUse && "in use", model.about];
   const verb = model.state === "damaged" ? "Repair" : "Install";
-  const button = !here && smallButton(verb, `${verb} ${model.name}`, () => install(model));
-  const mood = here ? "good" : model.state === "damaged" ? "bad" : "";
-  return row(mood, model.name, hint(facts.filter(Boolean).join(" · ")), button);
-}
-
-function taskRow({ label, done, total, unit }) {
-  const amount = { bytes: megabytes, seconds }[unit] ?? String;
-  const bar = el("progress", { ariaLabel: label, ...(total && { max: total, value: done }) });
-  return el("li", {}, el("span", {}, label), hint(amount(done), total && ` of ${amount(total)}`), bar);
-}
-
-function draw({ keys, models, profile }) {
-  const { ELEVENLABS_API_KEY: _amongFindings, ...otherKeys } = keys;
-  const note = (words) => el("div", { className: "note" }, words);
-  $("facts").replaceChildren(
-    ...(profile ? [row("good", "Profile", note(profile))] : []),
-    ...Object.entries(otherKeys).map(([name, set]) =>
-      row(set ? "good" : "", name, note(set ? "Set." : "Not set. To use that provider, put it in ~/.env.")),
-    ),
-  );
-  $("models").replaceChildren(...models.map(modelRow));
-  const lacking = models.filter((model) => model.inUse && model.state !== "installed").length;
-  const installed = models.filter((model) => model.state === "installed").length;
-  $("models-summary").textContent = `${installed} installed${lacking ? `, ${lacking} to download on first use` : ""}`;
-  const recognizers = models.filter((model) => /whisper|parakeet/i.test(model.name));
-  const valueOf = (name) => (/parakeet/.test(name) ? "parakeet" : name.replace(/^[^/]+\//, ""));
-  $("stt-models").replaceChildren(...recognizers.map(({ name, about }) => option(valueOf(name), about)));
-}
-
-async function poll() {
-  timer = undefined;
-  const wasBusy = slow.count > 0;
-  try {
-    const { tasks, ...status } = await get("status");
-    $("tasks").replaceChildren(...tasks.map(taskRow));
-    // Drawn again only on a change, which would take the focus from an Install button.
-    const shown = JSON.stringify(status, (key, value) => (key === "sizeBytes" ? undefined : value));
-    if (shown !== drawn) draw(status);
-    // Using a model may have started the service.
-    if (service && service !== status.service.state) diagnose(false);
-    service = status.service.state;
-    drawn = shown;
-    if (tasks.length || wasBusy || status.service.state === "warming") pollSoon();
-  } catch {
-    $("tasks").replaceChildren(); // The footer says why.
-  }
-}
-
-function pollSoon() {
-  timer ??= setTimeout(poll, POLL_MS);
+  const install = () => installing.run(`Installing ${model.name}…`, () => downloads.install(model.name).done.then(() => `Installed ${model.name}.`));
+  const mood = isHere ? "good" : model.state === "damaged" ? "bad" : "";
+  return row(mood, model.name, hint(facts.filter(Boolean).join(" · ")), !isHere && smallButton(verb, `${verb} ${model.name}`, install));
 }
 
 export function start() {
-  const rows = Object.entries(state.saved.providers).flatMap(([kind, providers]) =>
-    Object.keys(providers).map((provider) => ({ kind, provider, item: checkRow(kind, provider) })),
-  );
-  state.watch(
-    () => [state.chosen("tts"), state.chosen("stt")],
-    () => {
-      for (const { kind, provider, item } of rows) $(state.chosen(kind) === provider ? "checks" : "other-checks").append(item);
-    },
-  );
-  state.watch(() => [state.saved.revision, state.returns], poll);
-  state.watch(() => [state.pick(DIAGNOSED), state.returns], () => diagnose(false));
-  onPress($("diagnose"), () => diagnose(true));
-  slow.addEventListener("change", pollSoon);
-  slow.addEventListener("done", () => slow.count || $("tasks").replaceChildren());
-  addEventListener("focus", pollSoon);
+  $("diagnose").onclick = () => listening.isRunning || checkAll();
+}
+
+export function drawSection() {
+  const { providers, keys, models, profile } = state.host;
+  const rows = (isChosen) =>
+    Object.entries(providers).map(([kind, all]) => Object.keys(all).map((name) => (name === chosen(kind)) === isChosen && checkRow(kind, name)));
+  draw($("checks"), rows(true));
+  draw($("other-checks"), rows(false));
+  drawFindings();
+  const { ELEVENLABS_API_KEY: _amongFindings, ...otherKeys } = keys;
+  const keyRow = ([name, isSet]) => row(isSet ? "good" : "", name, note({ message: isSet ? "Set." : "Not set. To use that provider, put it in ~/.env." }));
+  draw($("facts"), profile && row("good", "Profile", note({ message: profile })), Object.entries(otherKeys).map(keyRow));
+  draw($("models"), models.map(modelRow));
+  const lacking = models.filter((model) => model.inUse && model.state !== "installed").length;
+  const installed = models.filter((model) => model.state === "installed").length;
+  draw($("models-summary"), `${installed} installed${lacking ? `, ${lacking} to download on first use` : ""}`);
+  put($("status-note"), note(installing.note));
 }

@@ -1,36 +1,32 @@
-// Keeps the page level with the preferences, which other tabs and commands change too, and saves to them.
+// Keeps the state level with the host, where other tabs and commands change things too, and saves to it.
 
-import { get, link, request } from "./api.js";
-import { $, fail, tell } from "./dom.js";
-import * as state from "./state.js";
+import { get, post, remove } from "./api.js";
+import { adopt, hiddenKeys, toStore } from "./settings.js";
+import { state, update } from "./state.js";
 
-const EVERY_MS = 2000;
+export const EVERY_MS = 2000;
+const WHILE_BUSY_MS = 500;
 const ATTEMPTS = 5;
 let queue = Promise.resolve();
-let isLooking = false;
+let looks = 0;
 
 // One at a time, so that an older answer never replaces a newer one.
 const inOrder = (work) => (queue = queue.catch(() => {}).then(work));
 
-async function look() {
-  if (isLooking || document.hidden) return;
-  isLooking = true;
+export const isBusy = () => Object.keys(state.downloads).length > 0 || Object.values(state.jobs).some(({ run }) => run);
+
+export async function look() {
+  looks += 1;
   try {
     await inOrder(async () => {
-      const answer = await get("preferences");
-      if (!state.same(answer, state.saved)) state.adopt(answer);
+      const answer = await get("state");
+      Object.assign(state, { lookedAt: Date.now(), lost: undefined, renewals: state.renewals + Boolean(state.lost) });
+      adopt(answer);
     });
-    if (link.wasLost) {
-      link.wasLost = false;
-      for (const note of [$("link-note"), ...document.querySelectorAll(".note.offline")]) tell(note);
-      state.noteReturn();
-    }
-  } catch (error) {
-    link.wasLost = true;
-    // Written once, or a screen reader would repeat it.
-    if ($("link-note").firstChild?.textContent !== error.message) fail($("link-note"), error);
+  } catch (lost) {
+    update({ lost, lookedAt: Date.now() });
   } finally {
-    isLooking = false;
+    looks -= 1;
   }
 }
 
@@ -38,11 +34,11 @@ async function look() {
 export const save = () =>
   inOrder(async () => {
     for (let attempt = 1; ; attempt++) {
-      state.adopt(await get("preferences"));
-      const [sent, body] = [{ ...state.changes }, { ...state.toStore(), revision: state.saved.revision }];
+      adopt(await get("state"));
+      const [sent, body] = [state.changes, { ...toStore(), revision: state.host.revision, hidden: hiddenKeys() }];
       try {
-        const { warnings, ...answer } = await (await request("preferences", { body })).json();
-        state.adopt(answer, sent);
+        const { warnings, ...answer } = await post("preferences", body);
+        adopt(answer, sent);
         return warnings;
       } catch (error) {
         if (error.status !== 409 || attempt === ATTEMPTS) throw error;
@@ -52,13 +48,14 @@ export const save = () =>
 
 export const reset = () =>
   inOrder(async () => {
-    const sent = { ...state.changes };
-    state.adopt(await (await request("preferences", { method: "DELETE" })).json(), sent);
+    const sent = state.changes;
+    adopt(await remove("preferences"), sent);
     return [];
   });
 
 export function start() {
-  setInterval(look, EVERY_MS);
-  addEventListener("focus", look);
-  document.addEventListener("visibilitychange", look);
+  const lookIfSeen = () => looks || document.hidden || look();
+  setInterval(() => (isBusy() || Date.now() - state.lookedAt >= EVERY_MS - WHILE_BUSY_MS) && lookIfSeen(), WHILE_BUSY_MS);
+  addEventListener("focus", lookIfSeen);
+  document.addEventListener("visibilitychange", lookIfSeen);
 }

@@ -1,11 +1,13 @@
 // A whole turn, with the sound and the panel of the session's page.
 
-import { Problem, socket, unreachable, watched } from "./api.js";
-import { $, CANCELLED, el, hint, onStartOrEnd, tell } from "./dom.js";
+import { Problem, socket, unreachable } from "./api.js";
 import * as downloads from "./downloads.js";
+import { Job } from "./jobs.js";
+import { empty, hint, note, oldMark } from "./parts.js";
 import * as player from "./player.js";
-import { forgetErrors, job } from "./results.js";
-import * as state from "./state.js";
+import { behind, pick, value } from "./settings.js";
+import { state, update, whenChanged } from "./state.js";
+import { $, draw, h, put } from "./view.js";
 import { Conversation, Glance } from "./web/panel.js";
 import { HEARD_RATE_HZ, peak, PLAYED_SAMPLES, Sound } from "./web/sound.js";
 
@@ -17,19 +19,33 @@ const OUTCOMES = {
   stop: "That phrase would end the conversation.",
   truncated: "The limit on a turn's length cut you off.",
 };
+const CANCELLED = "The turn was cancelled.";
 const WAITS = ["pace", "trailingSilence", "endWord", "maxWait", "maxDuration", "bargeIn"];
-let cancel, glance, conversation;
+const turning = new Job("turn", () => ({ settings: pick([...WAITS, ...behind("stt"), ...behind("tts")]) }));
+let glance, conversation;
 
-function drawLatency(latencyMs) {
+// How each stage of console/turn.py is shown, and those that come before and after them.
+function stages() {
+  const howToEnd = value("endWord") ? `Say “${value("endWord")}” when you are done. No pause ends the turn.` : "A pause ends the turn.";
+  return {
+    closed: ["resting", "Ready", "The microphone is closed."],
+    speaking: ["speaking", "Speaking", value("bargeIn") ? "You can interrupt." : ""],
+    paused: ["hearing", "Hearing you", "The voice is held until your words are known."],
+    listening: ["listening", "Listening", howToEnd],
+    hearing: ["hearing", "Hearing you", howToEnd],
+    transcribing: ["working", "Transcribing", "The turn has ended."],
+    answering: ["speaking", "Saying it back", "The microphone is closed."],
+  };
+}
+
+function latency(latencyMs) {
   const totalMs = Object.values(latencyMs).reduce((sum, part) => sum + part);
   const parts = Object.entries(PARTS);
-  const bar = parts.map(([className]) => el("i", { className, style: { flex: `${latencyMs[className]} 0 0` } }));
-  const legend = parts.map(([className, text]) => el("li", {}, el("i", { className }), `${text} `, el("b", {}, `${latencyMs[className]} ms`)));
-  $("latency").replaceChildren(
-    el("p", {}, el("span", { className: "total" }, `${(totalMs / 1000).toFixed(2)} s `), hint("from your last word to the reply, without the agent's own thinking")),
-    el("div", { className: "bar" }, ...bar),
-    el("ul", { className: "legend" }, ...legend),
-  );
+  return [
+    h("p", {}, h("span", { class: "total" }, `${(totalMs / 1000).toFixed(2)} s `), hint("from your last word to the reply, without the agent's own thinking")),
+    h("div", { class: "bar" }, parts.map(([name]) => h("i", { class: name, style: { flex: `${latencyMs[name]} 0 0` } }))),
+    h("ul", { class: "legend" }, parts.map(([name, text]) => h("li", {}, h("i", { class: name }), `${text} `, h("b", {}, `${latencyMs[name]} ms`)))),
+  ];
 }
 
 // The server answers the microphone block for block, and then sends the words said back all at once.
@@ -48,71 +64,42 @@ function speaker(sound) {
 }
 
 // Resolves with a line about how the turn ended.
-function converse(sound, line, signal) {
-  const output = speaker(sound);
-  const prompt = { id: "prompt", who: "agent", name: "vocal", text: state.value("sampleText") };
-  let opened, result, isSending, onDrained;
+function converse(sound, line, run) {
+  const [output, { turn }] = [speaker(sound), state];
+  const change = (patch) => update(void Object.assign(turn, patch));
+  let opened, result, onDrained;
   let quietBlocks = 0;
-  const stopListening = () => {
-    isSending = false;
+  turn.end = sound.onLost = () => {
     sound.closeMicrophone();
-    glance.level(0);
-    if (document.activeElement === $("turn-end")) $("turn-start").focus();
-    $("turn-end").hidden = true;
-  };
-  const end = (sound.onLost = () => {
-    stopListening();
     line.send("end");
-    show("working", "Transcribing", "The microphone is closed.");
-  });
+    change({ stage: "transcribing" });
+  };
   sound.onBlock = ({ number, played, samples }) => {
     quietBlocks = played ? 0 : quietBlocks + 1;
     if (quietBlocks > DRAINED_BLOCKS) onDrained?.();
-    if (!isSending || line.readyState !== WebSocket.OPEN) return;
+    if (!sound.isListening || line.readyState !== WebSocket.OPEN) return glance.level(0);
     output.written ||= number;
     line.send(samples);
     glance.level(peak(samples), 0.03);
   };
-  const endWord = state.value("endWord");
-  const howToEnd = endWord ? `Say “${endWord}” when you are done. No pause ends the turn.` : "A pause ends the turn.";
-  const show = (name, title, about) => {
-    glance.show(name, title, about);
-    tell($("turn-note"), "");
-  };
   const events = {
-    speak({ shown }) {
-      isSending = true;
-      prompt.shown = shown;
-      conversation.put(prompt);
-      show("speaking", "Speaking");
-    },
-    listen() {
-      if (!sound.isListening) return;
-      isSending = true;
-      show("listening", "Listening", howToEnd);
-      Object.assign($("turn-end"), { hidden: false, onclick: end });
-    },
-    hearing: () => sound.isListening && show("hearing", "Hearing you", howToEnd),
-    heard: ({ text }) => conversation.put({ id: "answer", who: "you", text }),
+    prompt: ({ shown }) => change({ prompt: { text: turn.say, shown } }),
+    // After the user has ended the turn, the server may still be working through the sound before that.
+    stage: ({ stage }) => sound.isListening && change({ stage }),
+    heard: ({ text }) => change({ heard: text }),
     result(message) {
-      result = message;
-      stopListening();
-      if (!result.text) return;
-      show("speaking", "Saying it back");
-      if (result.unspoken) conversation.put({ ...prompt, spoken: result.spoken, unspoken: result.unspoken });
-      events.heard(result);
-      drawLatency(result.latencyMs);
+      const { text, spoken, unspoken, latencyMs } = (result = message);
+      sound.closeMicrophone();
+      change({ stage: text ? "answering" : "closed", heard: text, prompt: turn.prompt && { ...turn.prompt, spoken, unspoken } });
+      if (text) run.keep(latencyMs);
     },
     error({ error, fix }) {
       throw new Problem(error, fix);
     },
   };
   return new Promise((resolve, reject) => {
-    signal.addEventListener("abort", () => {
-      stopListening();
-      resolve("The turn was cancelled.");
-    });
-    line.onopen = () => line.send(JSON.stringify({ say: prompt.text, rateHz: HEARD_RATE_HZ, settings: state.changes }));
+    run.signal.addEventListener("abort", reject);
+    line.onopen = () => line.send(JSON.stringify({ say: turn.say, rateHz: HEARD_RATE_HZ, settings: state.changes }));
     line.onclose = async () => {
       await Promise.allSettled([opened]); // Its last message may still be waiting for that.
       if (!result) return reject(unreachable());
@@ -123,10 +110,11 @@ function converse(sound, line, signal) {
       try {
         if (typeof data !== "string") return output.write(data, Boolean(result));
         const message = JSON.parse(data);
+        if (message.event === "error") events.error(message);
         // The microphone opens only once the engines have loaded, so that nothing said into it is lost.
-        opened ??= message.event === "error" || sound.openMicrophone().then(() => signal.aborted || sound.start());
-        await opened;
-        if (!signal.aborted) events[message.event](message);
+        await (opened ??= sound.openMicrophone().then(() => run.signal.aborted || sound.start()));
+        run.say({});
+        events[message.event](message);
       } catch (error) {
         reject(error);
       }
@@ -134,44 +122,51 @@ function converse(sound, line, signal) {
   });
 }
 
-async function hold(signal) {
-  const controller = new AbortController();
+async function hold(run) {
   const sound = new Sound({ onBlock() {}, onLost() {} });
   let line;
-  cancel = () => controller.abort(CANCELLED);
-  for (const other of [player.stop(), signal]) other.addEventListener("abort", cancel);
-  $("turn-start").textContent = "Cancel";
-  conversation.clear();
-  $("latency").replaceChildren();
+  player.claim(run, CANCELLED);
+  update({ turn: { say: value("sampleText"), stage: "closed" } });
   try {
-    await downloads.ensure("tts stt", state.changes, $("turn-note"), controller.signal);
-    if (controller.signal.aborted) return "The turn was cancelled.";
+    await downloads.ensure("tts stt", state.changes, run);
+    run.signal.throwIfAborted();
     line = socket("turn");
-    return await converse(sound, line, controller.signal);
-  } catch (error) {
-    if (error !== CANCELLED) throw error;
-    return "The turn was cancelled.";
+    return await converse(sound, line, run);
   } finally {
-    controller.abort();
-    cancel = undefined;
-    if (line) line.onmessage = null;
+    if (line) line.onmessage = line.onclose = null;
     line?.close();
     sound.close();
-    rest();
+    glance.level(0);
   }
-}
-
-function rest() {
-  glance.show("resting", "Ready", "The microphone is closed.");
-  $("turn-start").textContent = "Start a turn";
 }
 
 export function start() {
   glance = new Glance($("turn-glance"));
   conversation = new Conversation($("turn-words"));
-  rest();
-  const task = job($("turn-note"), $("timed"), () => [...WAITS, ...state.behind("stt"), ...state.behind("tts")]);
-  const begin = () => task.run("Getting ready…", (settings, signal) => watched(() => hold(signal)));
-  onStartOrEnd($("turn-start"), () => cancel, begin, () => cancel());
-  forgetErrors($("turn-note"), () => [state.changes, state.saved.preferences]);
+  $("turn-end").onclick = () => state.turn.end();
+}
+
+export function drawSection() {
+  const { isRunning, result, isOld } = turning.dropIfChanged();
+  const { prompt, heard } = state.turn ?? {};
+  const stage = (isRunning && state.turn?.stage) || "closed";
+  whenChanged("glance", stages()[stage], () => glance.show(...stages()[stage]));
+  const begin = () => {
+    state.turn = undefined;
+    turning.outdate();
+    turning.run("Getting ready…", hold);
+  };
+  draw($("turn-start"), isRunning ? "Cancel" : "Start a turn");
+  $("turn-start").onclick = isRunning ? () => turning.cancel(CANCELLED) : begin;
+  const canEnd = ["listening", "hearing"].includes(stage);
+  if (!canEnd && document.activeElement === $("turn-end")) $("turn-start").focus();
+  $("turn-end").hidden = !canEnd;
+  put($("turn-note"), note(turning.note));
+  whenChanged("turn's words", [prompt, heard], () => {
+    conversation.clear();
+    if (prompt) conversation.put({ id: "prompt", who: "agent", name: "vocal", ...prompt });
+    if (heard) conversation.put({ id: "answer", who: "you", text: heard });
+  });
+  $("latency").classList.toggle("old", isOld);
+  draw($("latency"), oldMark(isOld), result ? latency(result) : empty("The time from your last word to the reply will appear here."));
 }

@@ -1,10 +1,14 @@
 // Choosing a voice, and comparing two.
 
+import { answer, failureOf, renew } from "./answers.js";
 import { get, post } from "./api.js";
-import { $, attempt, el, hint, latest, option, smallButton, tell } from "./dom.js";
+import { busy, hint, note, oldMark, option, smallButton } from "./parts.js";
 import * as player from "./player.js";
-import { forgetErrors } from "./results.js";
-import * as state from "./state.js";
+import { matches } from "./search.js";
+import { bind, chosen, keysOf, ownKeys, pick, set, value } from "./settings.js";
+import { same, state, update, whenChanged } from "./state.js";
+import { $, draw, h, put } from "./view.js";
+import { providerName } from "./wording.js";
 
 const NATURAL_WPM = 175;
 const DEFAULT = { id: "", name: "Default voice", detail: "" };
@@ -12,170 +16,135 @@ const MODELS = {
   elevenlabs: ["eleven_flash_v2_5", "eleven_multilingual_v2", "eleven_v3"],
   openai: ["tts-1", "tts-1-hd", "gpt-4o-mini-tts"],
 };
-const nextList = latest();
-const nextAdvice = latest();
-const adviceNote = el("div", { id: "voice-advice", className: "note", role: "status" });
-let voices = [];
-let takes = 0;
+const playing = player.job("sample", () => value("sampleText"));
 
-const voiceKey = () => state.keysOf("tts").voice;
-const find = (wanted) => voices.find(({ id, name }) => wanted === id || wanted === name);
-const currentId = () => find(state.value(voiceKey()))?.id ?? state.value(voiceKey()) ?? "";
+const installed = () => state.host.models.filter((model) => model.state === "installed").map(({ name }) => name);
+const listing = () => answer("voices", chosen("tts"), (provider, signal) => get(`voices?${new URLSearchParams({ provider })}`, signal), { asOf: installed() });
+const listed = () => listing().value?.voices ?? [];
+const voiceKey = () => keysOf("tts").voice;
+const find = (wanted) => listed().find(({ id, name }) => wanted === id || wanted === name);
+const currentId = () => find(value(voiceKey()))?.id ?? value(voiceKey()) ?? "";
 
 // The provider's voices, with the default and with a chosen one that it does not list.
 function offered() {
   const unlisted = currentId() && !find(currentId()) ? [{ id: currentId(), name: currentId(), detail: "" }] : [];
-  return [...(state.saved.defaults[voiceKey()] ? [] : [DEFAULT]), ...unlisted, ...voices];
+  return [...(state.host.defaults[voiceKey()] ? [] : [DEFAULT]), ...unlisted, ...listed()];
 }
 
-const wordsOf = (text) => text.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "").match(/[\p{L}\p{N}]+/gu) ?? [];
-
-// By the starts of words, since "female" holds "male".
-function matches(voice, typed) {
-  const own = wordsOf(Object.values(voice).join(" "));
-  return wordsOf(typed).every((word) => own.some((one) => one.startsWith(word)));
+// Within the list alone, so that the page stays where it is.
+function showTicked() {
+  const [list, ticked] = [$("voices"), $("voices").querySelector(":checked")];
+  if (!ticked) return;
+  if (list.contains(document.activeElement)) ticked.focus({ preventScroll: true });
+  const [outer, inner] = [list, ticked.parentNode].map((node) => node.getBoundingClientRect());
+  if (inner.top < outer.top || inner.bottom > outer.bottom) list.scrollTop += inner.top - outer.top - (outer.height - inner.height) / 2;
 }
 
 function drawVoices() {
-  const typed = $("voice-search").value.trim();
-  const shown = offered().filter((voice) => matches(voice, typed));
+  const [typed, current, found] = [state.search.trim(), currentId(), listing()];
+  const shown = offered().filter((voice) => !typed || matches(voice, typed));
   if (typed && !shown.length) shown.push({ id: typed, name: `Use “${typed}”`, detail: "No listed voice matches. It can be a full name or an id." });
-  const focused = $("voices").querySelector(":focus")?.value;
-  $("voices").replaceChildren(
-    ...shown.map(({ id, name, detail }) => {
-      const onchange = () => state.set({ [voiceKey()]: id || null });
-      const radio = el("input", { type: "radio", name: "voice", value: id, checked: id === currentId(), onchange });
-      return el("label", {}, radio, el("span", {}, name, detail && hint(detail)));
-    }),
-  );
-  [...$("voices").querySelectorAll("input")].find(({ value }) => value === focused)?.focus();
+  const choice = ({ id, name, detail }) => {
+    const radio = h("input", { type: "radio", name: "voice", value: id, checked: id === current, onchange: () => set({ [voiceKey()]: id || null }) });
+    return h("label", { key: id }, radio, h("span", {}, name, detail && hint(detail)));
+  };
+  draw($("voices"), shown.map(choice));
+  whenChanged("ticked voice", [current, shown.map(({ id }) => id)], showTicked);
+  const failed = failureOf(found);
+  const buttons = [smallButton("Try again", "List the voices again", renew)];
+  put($("voices-note"), note(failed ? { ...failed, buttons } : found.isPending && !found.value && busy("Listing the voices…")));
 }
 
-function drawRivals() {
-  const kept = $("rival").value;
-  const others = offered().filter(({ id }) => id && id !== currentId());
-  // The first voice listed is often the default, which would be compared with itself.
-  const wanted = others.find(({ id }) => id === kept) ?? others[currentId() ? 0 : 1];
-  $("rival").replaceChildren(...others.map(({ id, name }) => option(id, name)));
-  if (wanted) $("rival").value = wanted.id;
-  $("rival").disabled = $("compare").disabled = !others.length;
-}
-
-function listVoices() {
-  return attempt($("voices-note"), "Listing the voices…", async () => {
-    ({ voices } = await get(`voices?${new URLSearchParams({ provider: state.chosen("tts") })}`, nextList()));
-    drawVoices();
-    drawRivals();
-  });
+// The first voice listed is often the default, which would be compared with itself.
+function rivals() {
+  const current = currentId();
+  const others = offered().filter(({ id }) => id && id !== current);
+  return { others, rival: (others.find(({ id }) => id === state.rival) ?? others[current ? 0 : 1] ?? others[0])?.id };
 }
 
 // Whether this machine suits Kokoro. The page works without it, so a failure shows nothing.
-async function advise(signal) {
-  const settings = { ...state.pick(["language"]), ttsProvider: state.chosen("tts") };
-  const { text, switchTo } = await post("voice-advice", { settings }, signal).catch(() => ({}));
-  if (!text) return;
-  tell(adviceNote, `${text}.`);
-  if (!switchTo) return;
+function advice() {
+  // It follows the list, so that the timing has the processor to itself.
+  if (!listing().value) return undefined;
+  const about = { ...pick(["language"]), ttsProvider: chosen("tts") };
+  const ask = (settings, signal) => post("voice-advice", { settings }, signal);
+  const { text, switchTo } = answer("voice advice", about, ask, { asOf: installed() }).value ?? {};
   const switchProvider = () => {
-    state.set({ ttsProvider: switchTo });
+    set({ ttsProvider: switchTo });
     $("play").focus();
   };
-  adviceNote.append(el("div", {}, smallButton(`Switch to ${state.providerName(switchTo)}`, null, switchProvider)));
-}
-
-function showProvider() {
-  const provider = state.chosen("tts");
-  const { rate, model } = state.keysOf("tts");
-  $("rate-field").hidden = !rate;
-  $("tts-model-field").hidden = !model;
-  state.bind($("tts-model"), model);
-  $("tts-model").placeholder = state.saved.defaults[model] ?? "Default";
-  $("tts-models").replaceChildren(...(MODELS[provider] ?? []).map((name) => option(name)));
-  voices = [];
-  $("voice-search").value = "";
-  drawVoices();
-  drawRivals();
-  tell(adviceNote);
-  const signal = nextAdvice();
-  // Afterwards, so that the timing has the processor to itself.
-  listVoices().then(() => advise(signal));
+  return text && { message: `${text}.`, buttons: switchTo && [smallButton(`Switch to ${providerName(switchTo)}`, undefined, switchProvider)] };
 }
 
 // A sample names its own voice and rate. It does not name what it says.
-const script = () => JSON.stringify(state.pick(["sampleText", "pronunciations"]));
-
-function markOldTakes() {
-  for (const mark of $("takes").querySelectorAll(".old-mark")) mark.hidden = mark.saidFrom === script();
-}
+const script = () => pick(["sampleText", "pronunciations"]);
 
 // Speaks the sample in a voice, and keeps it beside the one before.
-async function take(id, signal) {
-  const provider = state.chosen("tts");
-  const { voice, rate, model } = state.keysOf("tts");
-  const settings = { ttsProvider: provider, [voice]: id || null };
-  for (const key of [rate, model].filter(Boolean)) settings[key] = state.value(key);
-  const mark = el("span", { className: "old-mark", saidFrom: script() }, "Earlier text");
+async function take(id, run) {
+  const [{ rate, model }, provider, saidFrom] = [keysOf("tts"), chosen("tts"), script()];
+  const settings = { ttsProvider: provider, ...pick(ownKeys("tts")), [voiceKey()]: id || null };
   const name = find(id)?.name ?? (id || DEFAULT.name);
-  tell($("voice-note"), state.value("useMacSpeaker") ? `Playing ${name} on the host…` : `Preparing ${name}…`, "busy");
-  const sample = await player.synthesize(state.value("sampleText"), settings, $("voice-note"), signal);
-  const facts = [state.providerName(provider), settings[rate] && `${settings[rate]} words a minute`, settings[model]];
-  const detail = hint([...facts, `first sound in ${sample.firstAudioMs} ms`].filter(Boolean).join(" · "));
-  // Two samples may be of one voice.
-  takes += 1;
-  const use = smallButton("Use", `Use ${name}, as in sample ${takes}`, () => state.set(settings));
-  sample.audio.ariaLabel = `Sample ${takes}, of ${name}`;
-  $("takes").append(el("li", {}, el("span", {}, el("b", {}, name), detail), use, sample.audio, mark));
-  markOldTakes();
-  if ($("takes").children.length > 2) {
-    URL.revokeObjectURL($("takes").querySelector("audio").src);
-    $("takes").firstChild.remove();
-  }
-  tell($("voice-note"), `Playing ${name}.`);
-  await player.play(sample, signal);
+  run.say(busy(value("useMacSpeaker") ? `Playing ${name} on the host…` : `Preparing ${name}…`));
+  const sample = await player.synthesize(value("sampleText"), settings, run);
+  const facts = [providerName(provider), settings[rate] && `${settings[rate]} words a minute`, settings[model], `first sound in ${sample.firstAudioMs} ms`];
+  const number = (state.takes.at(-1)?.number ?? 0) + 1; // Two samples may be of one voice.
+  sample.audio.ariaLabel = `Sample ${number}, of ${name}`;
+  for (const { audio } of state.takes.slice(0, -1)) URL.revokeObjectURL(audio.src);
+  update({ takes: [...state.takes.slice(-1), { number, name, facts, settings, saidFrom, audio: sample.audio }] });
+  run.say({ message: `Playing ${name}.` });
+  await player.play(sample, run.signal);
 }
 
 function play(...ids) {
-  const signal = player.stop();
-  signal.addEventListener("abort", () => tell($("voice-note")));
-  attempt($("voice-note"), "Preparing…", async () => {
-    for (const id of ids) await take(id, signal);
-    signal.throwIfAborted();
+  playing.run("Preparing…", async (run) => {
+    player.claim(run);
+    for (const id of ids) await take(id, run);
   });
 }
 
-function showRate() {
-  const rate = state.value(state.keysOf("tts").rate);
-  $("rate").value = rate ?? NATURAL_WPM;
-  $("rate-value").textContent = $("rate").ariaValueText = rate ? `${rate} words a minute` : "The voice's own";
-  $("own-rate").hidden = !rate;
+function takeRow({ number, name, facts, settings, saidFrom, audio }) {
+  const use = smallButton("Use", `Use ${name}, as in sample ${number}`, () => set(settings));
+  const about = h("span", {}, h("b", {}, name), hint(facts.filter(Boolean).join(" · ")));
+  return h("li", { key: number }, about, use, audio, oldMark(!same(saidFrom, script()), "Earlier text"));
+}
+
+function drawOptions() {
+  const { rate, model } = keysOf("tts");
+  const wpm = value(rate);
+  $("rate-field").hidden = !rate;
+  $("rate").value = wpm ?? NATURAL_WPM;
+  draw($("rate-value"), ($("rate").ariaValueText = wpm ? `${wpm} words a minute` : "The voice's own"));
+  $("own-rate").hidden = !wpm;
+  $("tts-model-field").hidden = !model;
+  bind($("tts-model"), model);
+  $("tts-model").placeholder = state.host.defaults[model] ?? "Default";
+  draw($("tts-models"), (MODELS[chosen("tts")] ?? []).map((name) => option(name)));
 }
 
 export function start() {
-  const providers = Object.keys(state.saved.providers.tts).map((name) => option(name, state.providerName(name)));
-  const matching = option("");
-  $("tts-provider").append(matching, ...providers);
-  state.watch(
-    () => state.value("sttProvider"),
-    () => (matching.textContent = `${state.providerName(state.value("sttProvider"))} (same as hearing)`),
-  );
-  state.watch(() => [state.chosen("tts"), state.returns], showProvider);
-  const sounding = () => state.pick([...state.behind("tts"), "sampleText", "useMacSpeaker", "outputDevice"]);
-  forgetErrors($("voice-note"), sounding);
-  state.watch(script, markOldTakes);
-  state.watch(currentId, () => {
-    if (!$("voices").contains(document.activeElement)) drawVoices();
-    drawRivals();
-  });
-  state.watch(() => state.value(state.keysOf("tts").rate), showRate);
-  $("rate").oninput = () => state.set({ [state.keysOf("tts").rate]: $("rate").valueAsNumber });
+  $("rate").oninput = () => set({ [keysOf("tts").rate]: $("rate").valueAsNumber });
   $("own-rate").onclick = () => {
-    state.set({ [state.keysOf("tts").rate]: null });
     $("rate").focus();
+    set({ [keysOf("tts").rate]: null });
   };
-  $("voices-note").after(adviceNote);
-  addEventListener("modelschanged", listVoices);
-  $("voice-search").oninput = drawVoices;
+  $("voice-search").oninput = ({ target }) => update({ search: target.value });
+  $("rival").oninput = ({ target }) => update({ rival: target.value });
   $("play").onclick = () => play(currentId());
-  $("compare").onclick = () => play(currentId(), $("rival").value);
+  $("compare").onclick = () => play(currentId(), rivals().rival);
   $("stop").onclick = player.stop;
+}
+
+export function drawSection() {
+  const providers = Object.keys(state.host.providers.tts).map((name) => option(name, providerName(name)));
+  draw($("tts-provider"), option("", `${providerName(value("sttProvider"))} (same as hearing)`), providers);
+  whenChanged("speech provider", chosen("tts"), () => ($("voice-search").value = state.search = ""));
+  drawOptions();
+  drawVoices();
+  put($("voice-advice"), note(advice()));
+  const { others, rival } = rivals();
+  draw($("rival"), others.map(({ id, name }) => option(id, name)));
+  if (rival && $("rival").value !== rival) $("rival").value = rival;
+  $("rival").disabled = $("compare").disabled = !rival;
+  put($("voice-note"), note(playing.dropIfChanged().note));
+  draw($("takes"), state.takes.map(takeRow));
 }

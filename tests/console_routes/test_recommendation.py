@@ -8,6 +8,13 @@ from vocal.console import advice
     [
         ([0.4, 1, 2], 0.5, "quick", "quickest"),
         ([0.1, 1, 2], 0.5, "normal", "only just"),
+        (
+            [0, 0, 0.03],
+            1.97,
+            None,
+            "only 0.03 s to spare, so it would cut you off on another day. A fixed wait of 3 s",
+        ),
+        ([0, 0.1, 0.5], 1.5, "patient", "Normal did too, but only just."),
         ([0, 0, 0], 6, None, "A fixed wait of 7 s would hear you out, and so would an end word."),
         ([0, 0, 0], 40, None, "Set an end word"),
         ([None, None, None], 0, "normal", "never paused"),
@@ -38,3 +45,9 @@ def test_the_users_own_wait_is_judged_too(paces_cut, own_cuts, pace, reason):
     own = advice.Lane("fixed wait", reason="pause", text="Words.", cut_off=own_cuts)
     chosen, why = advice.recommend(lanes, 6, [own])
     assert chosen == pace and reason in why
+
+
+def test_a_fixed_wait_that_only_just_suffices_is_not_kept():
+    lanes = [advice.Lane(name, reason="pause", text="Words.", cut_off=True) for name in ("quick", "patient")]
+    own = advice.Lane("fixed wait", reason="pause", text="Words.", margin_s=0.05)
+    assert "only just hears you out. A fixed wait of 4 s" in advice.recommend(lanes, 2.95, [own])[1]
