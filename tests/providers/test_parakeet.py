@@ -19,6 +19,8 @@ from vocal.providers.parakeet.engine import Parakeet
 from vocal.providers.parakeet.network import Network
 from vocal.providers.parakeet.tokens import folded
 from vocal.text.fillers import words
+from vocal_bench.evidence import Evidence
+from vocal_bench.who.room import Room
 
 
 def in_a_turn(samples):
@@ -200,3 +202,14 @@ def test_a_conversion_that_mishears_the_known_clip_is_not_kept(parakeet, tmp_pat
         Parakeet("en").install()
     assert not models.is_installed(Parakeet.cache_name)
     shutil.rmtree(tmp_path)
+
+
+def test_a_sentence_after_a_full_stop_is_not_skipped(parakeet, speech_dir):
+    room = Room(speech_dir, Evidence("parakeet"))
+    (recording,) = (one for one in room.recordings("talk") if "get the travel time" in one.text.lower())
+    sound = room.heard(recording)
+    (last,) = (word for word in parakeet.follow(sound).words if word.text.lower().startswith("perfect"))
+    for early_s in (0.8, 0.9, 1.0, 1.1):
+        part = sound[count(last.end_s - early_s) :]
+        heard = parakeet.follow(part, before="Perfect, thank you so much. Okay, perfect.", from_s=early_s)
+        assert "travel time" in heard.text

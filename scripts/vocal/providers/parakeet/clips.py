@@ -54,8 +54,9 @@ def lead_in(samples: Samples) -> Samples:
 class Speech(NamedTuple):
     start: int
     end: int
+    likely_s: float
     sure_s: float
-    """How much of it is speech beyond doubt."""
+    """How much of it is probably speech, and how much beyond doubt."""
 
 
 def speech_in(samples: Samples, level: float) -> Speech | None:
@@ -65,5 +66,5 @@ def speech_in(samples: Samples, level: float) -> Speech | None:
     if not (chances >= vad.SPEECH_ON).any():
         return None
     first, last = np.flatnonzero(chances >= vad.SPEECH_OFF)[[0, -1]].tolist()
-    sure_s = int((chances >= 0.9).sum()) * vad.FRAME / SPEECH_RATE_HZ
-    return Speech(first * vad.FRAME, min(len(samples), (last + 1) * vad.FRAME), sure_s)
+    lengths_s = (int((chances >= bar).sum()) * vad.FRAME / SPEECH_RATE_HZ for bar in (vad.SPEECH_ON, 0.9))
+    return Speech(first * vad.FRAME, min(len(samples), (last + 1) * vad.FRAME), *lengths_s)

@@ -192,6 +192,10 @@ class Ear:
                 is_short = speech.end - speech.start < _SHORT
                 found = self._short(gap, speech, alone) if is_short else self._framed(gap, alone)
                 found = found or _mark(UNCLEAR, speech)
+            elif speech and speech.likely_s >= _GAP_S:
+                # The detector is unsure of a muffled voice that it joins late, so the words must decide.
+                found = self._framed(gap, alone)
+                found = found if found and _mean(found) >= _CLEAR else []
             elif speech and speech.sure_s >= _LEAST_SPEECH_S and speech.start >= _MARGIN and not word:
                 # A last word after a pause, such as "stop". If it is unsure, it was a breath or a hum.
                 found = self._short(gap, speech, alone)
