@@ -7,6 +7,7 @@ from vocal.hearing.voice.matcher import Known
 from vocal.turn import commands as c
 from vocal.turn import events as e
 from vocal.turn import requests as r
+from vocal.turn.standing import VOICE_NOTE
 
 COLLEAGUE = {"distance": 3.0, "for_s": 2.5}
 SENTENCE = {"for_s": 2.0}
@@ -321,3 +322,37 @@ def test_a_noise_may_be_the_start_of_an_answer_but_never_of_an_approval(desk, is
     desk.say("", 0.3, **WORD)
     desk.say("Yes.", **WORD)
     assert len(desk.of(c.Started)) == 1 + is_permission and len(desk.of(c.Ended)) == 1
+
+
+@pytest.mark.parametrize(("distance", "texts"), [(2.0, ["Is it ready?", ""]), (2.5, ["", ""])])
+def test_one_odd_sentence_is_noted_and_a_second_or_a_far_one_is_company(desk, distance, texts):
+    turns = []
+    for _ in texts:
+        job = desk.converse("What next?", max_wait_s=5)
+        desk.until_listening()
+        desk.say("Is it ready?", for_s=2, distance=distance)
+        turns.append(desk.result(job))
+        desk.wait(5)
+    assert [turn.text for turn in turns] == texts
+    assert all(VOICE_NOTE in turn.notes and "approve" not in turn.may for turn in turns if turn.text)
+
+
+@pytest.mark.parametrize(("distance", "approves"), [(1.7, True), (2.0, False)])
+def test_only_a_slight_doubt_ends_with_the_users_next_sentence(desk, distance, approves):
+    desk.say("Claude, is it ready?", 5, for_s=2, distance=distance)
+    assert not desk.core.turns.floor.scene.is_alone
+    desk.say("Claude, run the tests.", 5, for_s=2)
+    assert desk.core.turns.floor.scene.is_alone is approves
+
+
+def test_a_sentence_that_may_be_the_users_has_its_own_cue_after_a_colleagues(desk):
+    desk.converse("What next?")
+    desk.until_listening()
+    desk.say("We should order lunch.", 2, for_s=2, distance=3.0)
+    desk.until_said("it's me")
+    desk.rival_distance = 1.1
+    desk.say("Is it ready?", 2, for_s=2, distance=1.7)
+    assert desk.commands.count(c.Cue.LEFT_OUT) == 2
+    desk.rival_distance = None
+    desk.say("Claude, send that.", 2, for_s=2)
+    assert [said.turn.text for said in desk.of(c.Said) if said.turn.is_late] == ["Is it ready?"]

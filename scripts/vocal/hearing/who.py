@@ -26,7 +26,7 @@ class Thresholds:
     """From here on someone else may be about, though that is too little to leave speech out."""
     other: float = 1.85
     far: float = 2.3
-    """From here on even a part of an utterance is someone else's."""
+    """From here on even a part of an utterance is someone else's, and so is the first sign of company."""
     rival_lead: float = 0.3
     """A sentence that is this much nearer to another voice in the room is that person's."""
     clear_lead: float = 0.6
@@ -46,15 +46,15 @@ def _lead(match: Match) -> float:
     return match.user - (match.other or 0) if is_rivalled else -1.0
 
 
-def by_voice(match: Match | None, thresholds: Thresholds = THRESHOLDS) -> Speaker:
+def by_voice(match: Match | None) -> Speaker:
     if not match:
         return Speaker.UNMATCHED
-    if match.speech_s < thresholds.matched_s:
-        is_rivals = match.user > thresholds.user and _lead(match) > thresholds.clear_lead
+    if match.speech_s < THRESHOLDS.matched_s:
+        is_rivals = match.user > THRESHOLDS.user and _lead(match) > THRESHOLDS.clear_lead
         return Speaker.OTHER if is_rivals and match.may_exclude else Speaker.UNMATCHED
-    if match.user >= thresholds.other or _lead(match) > thresholds.rival_lead:
+    if match.user >= THRESHOLDS.other or _lead(match) > THRESHOLDS.rival_lead:
         return Speaker.OTHER if match.may_exclude else Speaker.UNSURE
-    return Speaker.USER if match.user <= thresholds.user and _lead(match) < 0 else Speaker.UNSURE
+    return Speaker.USER if match.user <= THRESHOLDS.user and _lead(match) < 0 else Speaker.UNSURE
 
 
 def _is_far(match: Match | None) -> bool:
@@ -77,22 +77,30 @@ def who(
     calls: bool = False,
     is_faint: bool = False,
     follows_other: bool = False,
+    is_alone: bool = False,
 ) -> Speaker:
     """`calls` if it opens with the agent's name, which is drawn out and sounds unlike anyone's talk.
 
     `is_faint` if it is well under the user's level, and `follows_other` if someone else spoke a breath ago.
+    `is_alone` if there has been no sign of anyone else. An odd sentence is then more often the user's.
     """
     voice, found = heard.voice, by_voice(heard.voice)
     parts = list(map(by_voice, heard.phrases))
     if Speaker.USER in parts[calls:] and (calls or found is Speaker.OTHER):
         found = Speaker.UNSURE if Speaker.OTHER in parts[calls:] else Speaker.USER
     elif found is Speaker.OTHER and voice and not _is_far(voice):
-        is_near = voice.user < THRESHOLDS.other and _lead(voice) <= THRESHOLDS.clear_lead
-        if not is_whole or (calls and (is_near or Speaker.UNSURE in parts[1:])):
+        is_close = is_near(heard) and _lead(voice) <= THRESHOLDS.clear_lead
+        is_first_sign = is_alone and _lead(voice) <= THRESHOLDS.rival_lead
+        if not is_whole or (is_close or Speaker.UNSURE in parts[1:] if calls else is_first_sign):
             found = Speaker.UNSURE
     elif found is Speaker.UNMATCHED and follows_other and is_whole and not calls:
         found = Speaker.OTHER if not voice or voice.other is None or voice.other < voice.user else found
     return Speaker.UNSURE if is_faint and found is Speaker.UNMATCHED else found
+
+
+def is_near(heard: Heard | None) -> bool:
+    """Whether only a likeness to someone else in the room can count against it."""
+    return bool(heard and heard.voice and heard.voice.user < THRESHOLDS.other)
 
 
 def is_unlike_user(heard: Heard) -> bool:
@@ -100,19 +108,19 @@ def is_unlike_user(heard: Heard) -> bool:
     return bool(voice and by_voice(voice) is not Speaker.UNMATCHED and voice.user >= THRESHOLDS.unlike)
 
 
-def proves(match: Match | None, thresholds: Thresholds = THRESHOLDS) -> bool:
+def proves(match: Match | None) -> bool:
     """Whether there is enough of it, and near enough, to be sure of the user."""
-    if not match or by_voice(match, thresholds) is not Speaker.USER:
+    if not match or by_voice(match) is not Speaker.USER:
         return False
-    return match.speech_s >= thresholds.phrase_s and match.user <= thresholds.proven
+    return match.speech_s >= THRESHOLDS.phrase_s and match.user <= THRESHOLDS.proven
 
 
-def teaches(match: Match | None, thresholds: Thresholds = THRESHOLDS) -> bool:
+def teaches(match: Match | None) -> bool:
     """Whether to learn from words that were taken for the user's. A rare colleague must not creep in."""
     if not match:
         return True
-    if by_voice(match, thresholds) is Speaker.OTHER or match.is_guest:
+    if by_voice(match) is Speaker.OTHER or match.is_guest:
         return False
     if match.other is not None:
-        return match.user < match.other - thresholds.rival_lead
-    return match.is_early or match.user <= thresholds.user
+        return match.user < match.other - THRESHOLDS.rival_lead
+    return match.is_early or match.user <= THRESHOLDS.user

@@ -83,6 +83,8 @@ class LeftOut:
     is_told: bool = False
     """The user should learn of it unasked."""
     is_named: bool = False
+    is_near: bool = False
+    """It is like the user's voice, though more like another's. So it is no part of that person's stretch."""
 
 
 @dataclass(frozen=True)

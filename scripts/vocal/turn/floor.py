@@ -12,7 +12,7 @@ from dataclasses import replace
 from vocal.audio.frame import Frame
 from vocal.audio.samples import count
 from vocal.hearing.heard import Heard
-from vocal.hearing.who import Speaker, is_unlike_user
+from vocal.hearing.who import Speaker
 from vocal.providers.base import Transcript
 from vocal.turn import commands as c
 from vocal.turn import pace
@@ -208,7 +208,7 @@ class Floor:
         speech.speaker = self.scene.speaker(
             known, meaning, is_whole=now.is_whole, began=endpointer.span.start, is_faint=now.is_faint
         )
-        speech.meaning, speech.is_unlike_user, speech.reason = meaning, is_unlike_user(known), None
+        speech.meaning, speech.heard, speech.reason = meaning, heard, None
         verdict = judge(meaning, speech.speaker, now)
         if last and meaning.is_hesitation:  # After "um", more is coming.
             self._last = last.drawn_out(endpointer.speech_end)

@@ -46,8 +46,11 @@ class Missed:
         """True if it begins a stretch that the user is to be told of."""
         if not left_out.reason.is_listed:
             return False
+        kind = (True, left_out.reason, left_out.is_near)
         told = [
-            one for one in self._pieces if one.left_out.is_told and one.left_out.reason is left_out.reason
+            one
+            for one in self._pieces
+            if (one.left_out.is_told, one.left_out.reason, one.left_out.is_near) == kind
         ]
         goes_on = self.is_latest and bool(told) and self._now_s - length_s - told[-1].at_s <= _STRETCH_S
         self._stretch += not goes_on

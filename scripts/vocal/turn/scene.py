@@ -6,7 +6,7 @@ from vocal.audio.frame import LIKELY_VOICE, SURE_VOICE
 from vocal.audio.samples import count
 from vocal.hearing.heard import Heard
 from vocal.hearing.voice.matcher import Known
-from vocal.hearing.who import Speaker, who
+from vocal.hearing.who import Speaker, by_voice, is_unlike_user, who
 from vocal.turn.endpoint import Endpointer
 from vocal.turn.levels import Levels
 from vocal.turn.meaning import Meaning
@@ -23,7 +23,8 @@ class Scene:
         self._endpointer = endpointer
         self.levels = Levels()
         self.known = Known.ANYONE
-        self._other_at = self._doubt_at = _NEVER
+        self._other_at = self._doubt_at = self._unlike_at = _NEVER
+        """When there was last a voice that was another's, one that may have been, and one a little odd."""
         self._beyond_echo = self._beyond_echo_before = 0
         self._echoes: deque[int] = deque(maxlen=_MOST_ECHOES)
 
@@ -34,7 +35,7 @@ class Scene:
     def forget(self) -> None:
         """There is another microphone."""
         self.levels.forget()
-        self._other_at = self._doubt_at = _NEVER
+        self._other_at = self._doubt_at = self._unlike_at = _NEVER
 
     def speaker(
         self, heard: Heard, meaning: Meaning, *, is_whole: bool, began: int, is_faint: bool
@@ -43,10 +44,27 @@ class Scene:
             self.known is Known.USER and began - self._other_at < _SAME_BREATH and not meaning.stop
         )
         found = who(
-            heard, is_whole=is_whole, calls=meaning.is_named, is_faint=is_faint, follows_other=follows_other
+            heard,
+            is_whole=is_whole,
+            calls=meaning.is_named,
+            is_faint=is_faint,
+            follows_other=follows_other,
+            is_alone=not (is_faint or self._is_recent(self._doubt_at)),
         )
         # A call orders nothing, and what follows it will tell.
         return Speaker.UNSURE if found is Speaker.OTHER and meaning.is_only_name else found
+
+    def _is_recent(self, at: int) -> bool:
+        return self._endpointer.position - at < _COMPANY_FOR
+
+    def note_voice(self, heard: Heard, speaker: Speaker) -> None:
+        """Of speech that is not taken for another's. A slight doubt lasts until the user is matched."""
+        if speaker is Speaker.USER:
+            self._unlike_at = _NEVER
+        elif by_voice(heard.voice) is Speaker.OTHER:
+            self.note_doubt()
+        elif is_unlike_user(heard):
+            self._unlike_at = self._endpointer.position
 
     def note_other(self, until: int) -> None:
         self._other_at = self._doubt_at = max(until, self._other_at)
@@ -63,7 +81,7 @@ class Scene:
     @property
     def is_alone(self) -> bool:
         """Whether a word that is too short to match can only be the user's."""
-        is_quiet = self._endpointer.position - self._doubt_at >= _COMPANY_FOR and not self.levels.has_company
+        is_quiet = not (self._is_recent(max(self._doubt_at, self._unlike_at)) or self.levels.has_company)
         return self.known is not Known.FAILING and (is_quiet or not self.matches_voices)
 
     @property

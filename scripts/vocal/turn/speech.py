@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from enum import Enum
 
-from vocal.hearing.who import Speaker
+from vocal.hearing.heard import Heard
+from vocal.hearing.who import Speaker, is_near
 from vocal.turn import commands as c
 from vocal.turn.judge import Reason
 from vocal.turn.meaning import Meaning
@@ -30,7 +31,7 @@ class Speech:
     """Why it is left out, unless more of it says otherwise."""
     meaning: Meaning = field(default_factory=Meaning)
     speaker: Speaker = Speaker.UNMATCHED
-    is_unlike_user: bool = False
+    heard: Heard | None = None
 
     @property
     def is_vouched_for(self) -> bool:
@@ -41,11 +42,14 @@ class Speech:
         """All speech that does not reach the agent passes here."""
         levels, reason, is_named = scene.levels, self.reason, self.meaning.is_named
         out: list[c.Command] = []
-        if is_other := self.speaker is Speaker.OTHER:
+        is_other = self.speaker is Speaker.OTHER
+        may_be_user = is_other and is_near(self.heard)
+        if is_other:
             scene.note_other(end)
-            out.append(c.Remember("caller" if is_named else "other"))
-        elif self.is_unlike_user and reason and reason.is_listed:
-            scene.note_doubt()
+            # One sentence of the user's in a colleague's voiceprint would draw the next one after it.
+            out.append(c.Remember("caller" if is_named or may_be_user else "other"))
+        elif self.heard and reason and reason.is_listed:
+            scene.note_voice(self.heard, self.speaker)
         if reason:
             is_far_off = levels.is_faint and (levels.has_company or not self.was_expected)
             is_users = self.speaker is Speaker.USER or not (is_other or is_far_off)
@@ -55,5 +59,5 @@ class Speech:
                 Reason.UNCLEAR: is_users and self.was_expected,
                 Reason.FOLLOWING: False,  # The reply goes on, which tells them.
             }.get(reason, is_users)
-            out.append(c.LeftOut(start, end, reason, is_users, is_told, is_named))
+            out.append(c.LeftOut(start, end, reason, is_users, is_told, is_named, may_be_user))
         return out

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from vocal.hearing.heard import Heard
-from vocal.hearing.who import Speaker, is_unlike_user, teaches
+from vocal.hearing.who import Speaker, is_near, teaches
 from vocal.providers.base import Transcript
 from vocal.turn import authority, consent, meaning
 from vocal.turn import commands as c
@@ -33,15 +33,14 @@ def conclude(
     out: list[Command] = [c.LeftOut(*place, Reason.OTHER_VOICE, is_told=True) for place in heard.intrusions]
     if speaker is Speaker.OTHER or heard.intrusions:
         scene.note_other(ended.at if speaker is Speaker.OTHER else heard.intrusions[-1][1])
-    elif is_unlike_user(heard) and speaker is not Speaker.USER:
-        scene.note_doubt()
+    else:
+        scene.note_voice(heard, speaker)
     given = authority.evidence(heard, speaker, scene.known, is_alone=scene.is_alone, is_faint=ended.is_faint)
     turn.may = authority.allowed(given)
     if "pass on" not in turn.may:
         if not said.is_outcry:
-            return [
-                c.LeftOut(ended.began, ended.at, Reason.OTHER_VOICE, is_told=True, is_named=said.is_named)
-            ]
+            left_out = c.LeftOut(ended.began, ended.at, Reason.OTHER_VOICE, is_told=True)
+            return [replace(left_out, is_named=said.is_named, is_near=is_near(heard))]
         turn.text = turn.raw_text = "Stop."
         turn.notes.append(OTHERS_STOP_NOTE)
         return out

@@ -8,10 +8,12 @@ from time import thread_time
 
 from vocal import progress
 from vocal.audio.samples import count
+from vocal.hearing.heard import Heard
 from vocal.hearing.voice import encoder
 from vocal.hearing.voice.matcher import Matcher
 from vocal.hearing.voice.profile import Profile, Voiceprint
-from vocal.hearing.who import THRESHOLDS, Speaker, Thresholds, by_voice, proves, teaches
+from vocal.hearing.who import THRESHOLDS, Speaker, by_voice, proves, teaches, who
+from vocal.providers.base import Transcript
 from vocal_bench import scores
 from vocal_bench.evidence import Evidence
 from vocal_bench.who.room import Recording, Room, utterances
@@ -42,18 +44,18 @@ def sentences(room: Room, group: str, noisy: bool, times_ms: list[float]) -> Ite
                 yield Sentence(recording, heard, opening)
 
 
-def _taught(own: Sequence[Sentence], thresholds: Thresholds) -> tuple[Matcher, list[Recording]]:
+def _taught(own: Sequence[Sentence]) -> tuple[Matcher, list[Recording]]:
     matcher, taught = Matcher(Profile()), list[Recording]()
     for one in own:
         if len(taught) < _FIRST_TURNS or matcher.profile.speech_s < _FIRST_SPEECH_S:
-            if teaches(matcher.match(one.whole), thresholds):
+            if teaches(matcher.match(one.whole)):
                 matcher.learn(one.whole)
             taught.append(one.recording)
     return matcher, taught
 
 
 def conversations(
-    quiet: Sequence[Sentence], later: Sequence[Sentence], tunes: bool, thresholds: Thresholds = THRESHOLDS
+    quiet: Sequence[Sentence], later: Sequence[Sentence], tunes: bool
 ) -> dict[str, tuple[int, int]]:
     """Each pair of speakers: the user has a few turns alone, and then the two speak by turns."""
     passed, tried = Counter[str](), Counter[str]()
@@ -64,17 +66,20 @@ def conversations(
 
     speakers = sorted({one.recording.speaker for one in quiet if one.recording.tunes == tunes})
     for user, colleague in permutations(speakers, 2):
-        matcher, taught = _taught([one for one in quiet if one.recording.speaker == user], thresholds)
+        matcher, taught = _taught([one for one in quiet if one.recording.speaker == user])
         theirs = [one for one in later if one.recording.speaker == colleague]
         own = [one for one in later if one.recording.speaker == user and one.recording not in taught]
         for whose, said in (("the user's", own), ("a silent stranger's", theirs)):
             for opening in filter(None, (one.opening for one in said)):
-                note(f"{whose} phrase, proven", proves(matcher.match(opening), thresholds))
+                note(f"{whose} phrase, proven", proves(matcher.match(opening)))
+        is_alone = True
         for pair in zip_longest(theirs, own):
             for is_user, one in zip((False, True), pair, strict=True):
                 if not one:
                     continue
-                speaker = by_voice(match := matcher.match(one.whole), thresholds)
+                match = matcher.match(one.whole)
+                speaker = who(Heard(Transcript(""), match), is_alone=is_alone)
+                is_alone = is_alone and by_voice(match) is not Speaker.OTHER
                 if is_user:
                     note("the user's, left out", speaker is Speaker.OTHER)
                     note("the user's, with a note", speaker is Speaker.UNSURE)
@@ -83,7 +88,7 @@ def conversations(
                     note("the colleague's, with no note", speaker in (Speaker.USER, Speaker.UNMATCHED))
                 if speaker is Speaker.OTHER:
                     matcher.leave_out(one.whole)
-                elif teaches(match, thresholds):
+                elif teaches(match):
                     matcher.learn(one.whole)
     return {row: (passed[row], total) for row, total in sorted(tried.items())}
 

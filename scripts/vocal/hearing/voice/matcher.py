@@ -9,8 +9,8 @@ from vocal.hearing.voice.profile import LEAST_LEARNT_S, SAME_PERSON, SETTLED_AFT
 _MOST_OTHERS = 4
 _MAY_BE_SAME = 2.0
 Whose = Literal["user", "other", "caller", "claimed", "guest", "vouched for"]
-"""A caller was left out, though they used the agent's name. One who has claimed to be the user is a guest,
-until a key has vouched for them."""
+"""A caller was left out, though they used the agent's name or sounded like the user. One who has claimed to
+be the user is a guest, until a key has vouched for them."""
 
 
 class Known(Enum):
