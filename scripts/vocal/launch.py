@@ -12,6 +12,8 @@ from vocal.errors import UnavailableError
 
 Launch = tuple[list[str], dict[str, str]]
 """The words of a command, and its environment."""
+FEW_HEAPS = {"MALLOC_ARENA_MAX": "2"}
+"""For a process that lives for hours. glibc gives each thread a heap, and each keeps its largest size."""
 SOUND_PROCESS = "vocal.session.sound_process"
 _started_ahead: dict[str, "subprocess.Popen[bytes]"] = {}
 

@@ -182,12 +182,15 @@ def _usage() -> dict[str, float]:
     if not session or not service:
         return {}
     both = [psutil.Process(session["pid"]), psutil.Process(service.pid), *_sound_processes()]
-    memory_mb = sum(process.memory_info().rss for process in both) / 1e6
+    each_mb = [process.memory_info().rss / 1e6 for process in both]
+    memory_mb = sum(each_mb)
     if memory_mb > MOST_MEMORY_MB:
         raise VocalError(f"The session and the service take {memory_mb:.0f} MB.", "Profile them.")
     return {
         "life": session["pid"],
         "memory_mb": memory_mb,
+        "session_mb": each_mb[0],
+        "service_mb": each_mb[1],
         "threads": sum(process.num_threads() for process in both),
         "descriptors": sum(process.num_fds() for process in both),
         "files": sum(1 for _ in wire.path("").iterdir()),

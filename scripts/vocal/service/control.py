@@ -40,8 +40,7 @@ def start(how: launch.Launch, name: str = MAIN, *, limit_s: float = START_S) -> 
     with record.path(name, "log").open("ab") as log:
         process = subprocess.Popen(
             words,
-            # glibc otherwise gives each thread its own heap, and each keeps its largest size.
-            env=variables | {"MALLOC_ARENA_MAX": "2"},
+            env=variables | launch.FEW_HEAPS,
             cwd="/",
             stdin=subprocess.DEVNULL,
             stdout=log,

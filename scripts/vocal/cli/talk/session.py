@@ -101,7 +101,7 @@ def _spawn(orders: Json) -> None:
     with client.log_path().open("wb") as journal:
         process = subprocess.Popen(
             words,
-            env=variables,
+            env=variables | launch.FEW_HEAPS,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=journal,
