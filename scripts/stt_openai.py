@@ -3,6 +3,7 @@
 # requires-python = ">=3.11,<3.14"
 # dependencies = [
 #     "av>=14,<19",
+#     "certifi>=2024.7.4",
 #     "faster-whisper>=1.2.1,<1.3",
 #     "filelock>=3.16,<5",
 #     "jellyfish>=1.1,<2",

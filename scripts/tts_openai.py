@@ -3,6 +3,7 @@
 # requires-python = ">=3.11,<3.14"
 # dependencies = [
 #     "av>=14,<19",
+#     "certifi>=2024.7.4",
 #     "filelock>=3.16,<5",
 #     "numpy>=2,<3",
 #     "platformdirs>=4,<5",

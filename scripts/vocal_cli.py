@@ -3,6 +3,7 @@
 # requires-python = ">=3.11,<3.14"
 # dependencies = [
 #     "av>=14,<19",
+#     "certifi>=2024.7.4",
 #     "cryptography<49; sys_platform == 'darwin' and platform_machine == 'x86_64'",
 #     "ctranslate2>=4.6,<5",
 #     "faster-whisper>=1.2.1,<1.3",

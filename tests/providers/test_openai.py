@@ -205,6 +205,17 @@ def test_a_redirect_is_not_followed(server, route):
     assert len(server.requests) == 1
 
 
+def test_a_python_with_no_authorities_of_its_own_trusts_the_public_ones(monkeypatch, tmp_path):
+    """As python.org's for macOS has none."""
+    server = SpeechServer()
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "absent.pem"))
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
+    server.certificate = self_signed(tmp_path / "public.pem")
+    monkeypatch.setattr("certifi.where", lambda: server.certificate)
+    with server:
+        assert speak(openai_base_url=f"{server.url}/v1")
+
+
 def test_https_needs_a_certificate_that_is_trusted(monkeypatch, tmp_path):
     server = SpeechServer()
     server.certificate = self_signed(tmp_path / "own.pem")

@@ -1,5 +1,6 @@
 """The rules for every remote provider, and an HTTP client that is quick to import."""
 
+import functools
 import http.client
 import ipaddress
 import logging
@@ -40,6 +41,20 @@ def require_private(url: str, allow_http: bool) -> None:
             f"{url} would carry your words unencrypted.",
             "Use https or an ssh -L tunnel, or set VOCAL_ALLOW_HTTP=1 on a network that you trust.",
         )
+
+
+def tls() -> ssl.SSLContext:
+    """Trusts the system's authorities and certifi's, since python.org's Python for macOS comes with none."""
+    return _tls(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
+
+
+@functools.cache
+def _tls(*_read_by_openssl: str | None) -> ssl.SSLContext:
+    import certifi
+
+    context = ssl.create_default_context()
+    context.load_verify_locations(certifi.where())
+    return context
 
 
 def require_key(key: str | None, variable: str) -> str:
@@ -192,8 +207,12 @@ def request(
     The answer is waited for beyond `timeout_s` for as long as the server `is_working`.
     """
     parts = urlsplit(url)
-    kind = http.client.HTTPSConnection if parts.scheme == "https" else http.client.HTTPConnection
-    connection = kind(parts.netloc, timeout=min(CONNECT_TIMEOUT_S, timeout_s))
+    connect_s = min(CONNECT_TIMEOUT_S, timeout_s)
+    connection = (
+        http.client.HTTPSConnection(parts.netloc, timeout=connect_s, context=tls())
+        if parts.scheme == "https"
+        else http.client.HTTPConnection(parts.netloc, timeout=connect_s)
+    )
     try:
         connection.connect()
     except (OSError, UnicodeError) as error:

@@ -52,8 +52,10 @@ class Account:
 
             limits = httpx.Limits(keepalive_expiry=60)  # The next turn skips the TLS handshake.
             # A transport of our own bypasses any proxy, which would see loopback's plain http.
-            transport = httpx.HTTPTransport(limits=limits) if self.is_loopback else None
-            http = httpx.Client(follow_redirects=False, limits=limits, transport=transport)
+            transport = httpx.HTTPTransport(limits=limits, verify=remote.tls()) if self.is_loopback else None
+            http = httpx.Client(
+                follow_redirects=False, limits=limits, transport=transport, verify=remote.tls()
+            )
             self._client = key, BaseElevenLabs(base_url=self.base_url, api_key=key, httpx_client=http)
         return self._client[1]
 

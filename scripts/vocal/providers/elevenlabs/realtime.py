@@ -3,7 +3,6 @@
 import base64
 import json
 import re
-import ssl
 import threading
 import time
 from collections import deque
@@ -174,7 +173,7 @@ class Session:
                 additional_headers={"xi-api-key": self._key},
                 create_connection=_Unredirected,
                 proxy=None if self._account.is_loopback else True,
-                ssl=_tls() if self._url.startswith("wss") else None,
+                ssl=remote.tls() if self._url.startswith("wss") else None,
                 compression=None,
                 open_timeout=2 * remote.CONNECT_TIMEOUT_S,
                 close_timeout=0,  # The transcript must not wait for a goodbye.
@@ -183,15 +182,6 @@ class Session:
             return self._open.enter_context(opening)
         except (OSError, WebSocketException) as error:
             raise remote.unreachable(f"{NAME} at {self._account.base_url}", error) from None
-
-
-def _tls() -> ssl.SSLContext:
-    """Also trusts what the SDK does: python.org's Python for macOS comes with no authorities."""
-    import certifi
-
-    context = ssl.create_default_context()
-    context.load_verify_locations(certifi.where())
-    return context
 
 
 @contextmanager

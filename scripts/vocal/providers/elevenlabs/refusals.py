@@ -14,7 +14,8 @@ _QUOTA = (
 )
 _PLAN = (
     "keeps this for paid plans",
-    "Library voices, voice design and cloning need one. Choose a voice from --list-voices, or upgrade.",
+    "Library voices, voice design and cloning need one. Choose a voice from --list-voices, upgrade, "
+    "or use tts=local.",
 )
 _CONCURRENT = (
     "is already running as many requests as your plan allows",
