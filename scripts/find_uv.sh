@@ -13,13 +13,21 @@ for uv in "$uv" "$HOME/.local/bin/uv" "$uv_home/bin/uv" ""; do
     if [ -x "$uv" ]; then break; fi
 done
 if [ -z "$uv" ]; then
-    echo "Installing uv into $uv_home" >&2
+    python_hint="sudo apt install python3-venv"
+    has_python=yes
+    if [ "$(uname -s)" = Darwin ]; then
+        python_hint="brew install uv"
+        # Without Apple's Command Line Tools, its python3 is a stub that opens a dialog.
+        if [ "$(command -v python3)" = /usr/bin/python3 ] && ! xcode-select -p >/dev/null 2>&1; then has_python=; fi
+    fi
     uv="$uv_home/bin/uv"
     # Debian's Python may lack either pip or venv.
-    python3 -m pip install --quiet --disable-pip-version-check --upgrade --target "$uv_home" uv >&2 ||
-        { python3 -m venv --clear "$uv_home" && "$uv_home/bin/pip" install --quiet uv; } >&2 || {
+    { [ -n "$has_python" ] && echo "Installing uv into $uv_home" && {
+        python3 -m pip install --quiet --disable-pip-version-check --upgrade --target "$uv_home" uv ||
+            { python3 -m venv --clear "$uv_home" && "$uv_home/bin/pip" install --quiet uv; }
+    }; } >&2 || {
         echo "Error: uv is missing, and Python 3 with pip or venv is not here to install it." >&2
-        echo "Install uv (https://docs.astral.sh/uv/), or run: sudo apt install python3-venv" >&2
+        echo "Install uv (https://docs.astral.sh/uv/), or run: $python_hint" >&2
         exit 4
     }
 fi

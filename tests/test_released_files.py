@@ -67,7 +67,7 @@ def test_a_saved_voice_is_listed_and_fit_to_clone(data, capsys):
 def test_a_batch_resumes_and_makes_only_the_new_line(capsys, tmp_path, monkeypatch):
     asked = replay(monkeypatch)
     monkeypatch.delenv("VOCAL_LOCAL_TTS_ENGINE")
-    monkeypatch.setattr("vocal.environment.is_mac", lambda: False)  # The batch was made with Piper.
+    monkeypatch.setattr("vocal.system.here.has_say", False)  # The batch was made with Piper.
     folder = shutil.copytree(RELEASED / "batch", tmp_path / "batch")
     lines = tmp_path / "lines.txt"
     lines.write_text("The café is open.\n\nThe build is green.\nPlease close the door.\n", encoding="utf-8")

@@ -1,13 +1,10 @@
 """Environment variables, with ~/.env behind them, and the macOS audio session."""
 
-import functools
 import io
 import os
-import platform
-import subprocess
-import sys
 from pathlib import Path
 
+from vocal import system
 from vocal.files import read_text
 
 
@@ -39,31 +36,10 @@ def elevenlabs_api_key() -> str | None:
     return variable("ELEVENLABS_API_KEY", "ELEVEN_LABS_API_KEY")
 
 
-def is_mac() -> bool:
-    return sys.platform == "darwin"
-
-
-def is_apple_silicon() -> bool:
-    return is_mac() and platform.machine() == "arm64"
-
-
 def audio_context_prefix() -> list[str]:
     """Words to put before `say` or `afplay` so that they reach the user's audio session.
 
     In a Background launchd session both exit 0 in silence. `launchctl asuser` gets out of it where
-    the system allows that (not over SSH), so it is tried on a harmless command first.
+    the system allows that, which it does not over SSH.
     """
-    return list(_session_prefix()) if is_mac() else []
-
-
-@functools.cache
-def _session_prefix() -> tuple[str, ...]:
-    prefix = ("launchctl", "asuser", str(os.getuid()))
-    try:
-        session = subprocess.run(["launchctl", "managername"], capture_output=True, text=True, timeout=5)
-        if session.stdout.strip() == "Aqua":
-            return ()
-        probe = subprocess.run([*prefix, "true"], capture_output=True, timeout=5)
-    except (OSError, subprocess.TimeoutExpired):
-        return ()
-    return prefix if probe.returncode == 0 else ()
+    return system.here.audio_context_prefix()

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
-from vocal import paths
+from vocal import paths, system
 from vocal.errors import VocalError
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -90,9 +90,7 @@ def make_folder(folder: Path) -> None:
 @functools.cache
 def _machine() -> str:
     """The same for two processes only if a pid means the same to both, which it does not across sandboxes."""
-    names = [os.uname().nodename]
-    with suppress(OSError):
-        names.append(str(Path("/proc/self/ns/pid").readlink()))
+    names = [os.uname().nodename, *filter(None, [system.here.pid_namespace()])]
     return f"{zlib.crc32(repr(names).encode()):08x}"
 
 

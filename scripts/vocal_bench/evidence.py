@@ -2,17 +2,15 @@
 
 import dataclasses
 import logging
-import os
 import platform
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any, Literal
 
-from vocal import __version__, environment
+from vocal import __version__, environment, system
 from vocal.errors import VocalError
 from vocal.settings import Settings
 from vocal.settings.model import as_keys
@@ -166,25 +164,13 @@ class Evidence:
         return document
 
 
-def _processor() -> str:
-    if environment.is_mac():
-        import subprocess
-
-        return subprocess.check_output(
-            ["/usr/sbin/sysctl", "-n", "machdep.cpu.brand_string"], text=True
-        ).strip()
-    lines = Path("/proc/cpuinfo").read_text().splitlines()
-    names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
-    return next(names, platform.machine())
-
-
 def _hardware() -> dict[str, Any]:
     import psutil
 
     return {
-        "processor": _processor(),
+        "processor": system.here.processor(),
         "architecture": platform.machine(),
-        "cores": os.cpu_count() if environment.is_mac() else len(psutil.Process().cpu_affinity()),
+        "cores": system.here.cores(),
         "memory_gb": round(psutil.virtual_memory().total / 2**30, 1),
         "system": f"{platform.system()} {platform.release()}",
     }

@@ -9,7 +9,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from vocal import environment, launch, progress
+from vocal import launch, progress, system
 from vocal.errors import UnavailableError, VocalError
 from vocal.providers import catalogue, models
 from vocal.settings.model import FIELDS
@@ -54,9 +54,7 @@ class Takes:
             return {"quality": ", ".join(fault.rule for fault in error.faults), "fault": error.message}
         # MLX counts its own, which may be in another process and is not all resident on a GPU.
         engine_mb = getattr(self._maker.engine, "peak_memory_mb", 0)
-        own_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-            2**20 if environment.is_mac() else 2**10
-        )
+        own_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * system.here.rss_unit_bytes / 2**20
         return {
             "quality": PASSED,
             "first_chunk_ms": clip.first_chunk_ms,

@@ -8,7 +8,7 @@ import pytest
 
 from support import mlx_models
 from support.studio import recording, vocal
-from vocal import environment, paths
+from vocal import paths, system
 from vocal.audio import files
 from vocal.audio.samples import join
 from vocal.errors import UnavailableError, UsageError, VocalError
@@ -169,7 +169,7 @@ def test_passages_keep_every_word_and_end_with_sentences():
 
 def test_elsewhere_it_says_what_it_needs(monkeypatch, capsys):
     monkeypatch.setattr(mlx, "is_importable", lambda: False)
-    monkeypatch.setattr(environment, "is_apple_silicon", lambda: False)
+    monkeypatch.setattr(system.here, "has_mlx_voices", False)
     with pytest.raises(UnavailableError, match="Apple Silicon") as raised:
         vocal(capsys, "generate", "--provider", "mlx", "--text", TEXT)
     assert "tts_local.py" in raised.value.fix

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support import commands, say_program
+from support import commands, mac, say_program
 from vocal import environment
 from vocal.cli.studio import catalogue
 from vocal.errors import UnavailableError, VocalError
@@ -18,10 +18,8 @@ from vocal.settings import Settings
 
 @pytest.fixture
 def calls(tmp_path, monkeypatch):
-    monkeypatch.setattr(environment, "is_mac", lambda: True)
-    environment._session_prefix.cache_clear()
-    yield say_program.install(tmp_path / "bin", monkeypatch)
-    environment._session_prefix.cache_clear()
+    mac.become(monkeypatch)
+    return say_program.install(tmp_path / "bin", monkeypatch)
 
 
 def seconds(engine, text):

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from vocal import environment
+from vocal import system
 from vocal.audio.samples import count, silence
 from vocal.providers import mlx_thread, models, registry
 from vocal.providers.whisper import on_mlx
-from vocal.providers.whisper.window import Decoded, Stretch
+from vocal.providers.whisper.window import LOOP_TOKENS, Decoded, Request, Stretch
 from vocal.settings import Settings
 
 WIDTH = 16
@@ -49,7 +49,7 @@ def test_a_checkpoint_is_converted_loaded_and_run_from_any_thread(tmp_path, monk
     from mlx.utils import tree_flatten
 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setattr(environment, "is_apple_silicon", lambda: True)
+    monkeypatch.setattr(system.here, "has_mlx", True)
     weights = random_checkpoint(tmp_path / "model")
     engine = registry.transcriber(Settings(local_stt_model=str(tmp_path / "model")))
     engine.load()
@@ -82,6 +82,16 @@ def test_a_checkpoint_is_converted_loaded_and_run_from_any_thread(tmp_path, monk
     timed = stretch.timed("en", Decoded("One more word.", "", -1, 0, ran_on=False))
     assert [word.text for word in timed] == ["One", "more", "word."]
     assert all(0 <= word.start_s <= word.end_s <= 1 and 0 < word.confidence < 1 for word in timed)
+
+    def tokens_written(avoid_loops):
+        text = real(stretch.encoded, Request("en", "", 12, avoid_loops)).text
+        written = engine._loaded.tokenizer("en").encode(f" {text}")
+        runs = list(zip(*(written[at:] for at in range(LOOP_TOKENS)), strict=False))
+        return len(runs), len(set(runs))
+
+    # Random weights loop at once. As on CTranslate2, the way out is to write no run twice, and not chance.
+    (runs, distinct), (runs_after, distinct_after) = tokens_written(False), tokens_written(True)
+    assert distinct < runs and distinct_after == runs_after > 0
     assert capfd.readouterr().out == ""
 
 

@@ -49,7 +49,7 @@ class Detector:
         detected, kept = self._framers[0].feed(strict), self._framers[1].feed(gentle)
         if not detected:
             return []
-        has_signal = block.is_shut or not is_live or bool(block.samples.any())
+        has_signal = bool(block.samples.any()) if is_live and not block.is_shut else None
         flags = has_signal, self.echo.is_masking, self.echo.has_given_up
         frames = []
         for probability, samples in zip(self._vad.probabilities(join(detected)), kept, strict=True):

@@ -1,8 +1,6 @@
 """PortAudio: finding devices, and streams that can't hang or die unnoticed."""
 
-import ctypes
 import logging
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -10,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from vocal import environment
+from vocal import system
 from vocal.errors import UnavailableError
 
 log = logging.getLogger(__name__)
@@ -65,23 +63,19 @@ def _bounded(action: Callable[[], Any], limit_s: float) -> Any:
 
 def _frozen() -> UnavailableError:
     return UnavailableError(
-        "The sound system does not answer.", "Try again. If it lasts, restart the sound server."
+        "The sound system does not answer.", f"Try again. If it lasts, {system.here.advice.frozen}."
     )
 
 
 def _unreachable(error: Exception) -> NoDeviceError:
     return NoDeviceError(
         f"PortAudio can't reach the sound system: {error}.",
-        "Check that the sound server runs (`pactl info`), and what ~/.asoundrc points to. " + IN_BROWSER,
+        f"{system.here.advice.unreachable} {IN_BROWSER}",
     )
 
 
 def _load() -> Any:
-    if sys.platform == "linux":
-        # ALSA prints every underrun to stderr, which the agent reads. Real failures come back as errors.
-        # The new handler is a C function that does nothing of note, since one in Python would need the GIL.
-        with suppress(OSError):
-            ctypes.CDLL("libasound.so.2").snd_lib_error_set_handler(ctypes.CDLL(None).getpid)
+    system.here.silence_sound_library()
     return __import__("sounddevice")
 
 
@@ -95,8 +89,7 @@ def _portaudio() -> Any:
     except OSError as error:
         raise NoDeviceError(
             f"PortAudio is not available: {error}.",
-            "Install it: `sudo apt install libportaudio2 libasound2-plugins` (Fedora, Arch: portaudio). "
-            + IN_BROWSER,
+            f"{system.here.advice.no_library} {IN_BROWSER}",
         ) from error
     except Exception as error:
         raise _unreachable(error) from error
@@ -145,10 +138,7 @@ def find(direction: Direction, wanted: str | None) -> Device:
     if len(found) == 1:
         return found[0]
     if not devices:
-        hint = (
-            "" if environment.is_mac() else " With PulseAudio, PipeWire or WSL, install libasound2-plugins."
-        )
-        raise NoDeviceError(f"There is no {noun}.", f"Connect one.{hint} {IN_BROWSER}")
+        raise NoDeviceError(f"There is no {noun}.", f"{system.here.advice.no_device} {IN_BROWSER}")
     choices = "; ".join(f"{device.index} {device.name}" for device in found or devices)
     problem = f"No {noun} is the default" if wanted is None else f"No one {noun} matches {wanted}"
     raise UnavailableError(f"{problem}.", f"Set {direction}Device to one of: {choices}.")
@@ -157,8 +147,14 @@ def find(direction: Direction, wanted: str | None) -> Device:
 class Stream:
     """A callback stream at the device's own rate. Any other would change that for every program on a Mac."""
 
-    def __init__(self, direction: Direction, wanted: str | None, callback: Callable[[Any], None]) -> None:
-        self._noun = _NOUNS[direction]
+    def __init__(
+        self,
+        direction: Direction,
+        wanted: str | None,
+        callback: Callable[[Any], object],
+        start_s: float = START_S,
+    ) -> None:
+        self._noun, self._start_s = _NOUNS[direction], start_s
         self._callback, self._is_input = callback, direction == "input"
         self._deadline = time.monotonic() + 2 * START_S
         self._finished = self._has_stood_still = False
@@ -194,7 +190,7 @@ class Stream:
 
     def _call(self, action: Callable[[], Any]) -> Any:
         try:
-            return _bounded(action, START_S)
+            return _bounded(action, self._start_s)
         except TimeoutError:
             raise _frozen() from None
         except _portaudio().PortAudioError as error:
@@ -223,7 +219,7 @@ class Stream:
         if self._finished or self._has_stood_still or time.monotonic() > self._deadline:
             raise UnavailableError(
                 f"The {self._noun} {'was lost' if self._finished else 'stopped responding'}.",
-                "Reconnect it or restart the sound server, then try again.",
+                f"Reconnect it or {system.here.advice.frozen}, then try again.",
             )
 
     def close(self) -> None:

@@ -19,8 +19,8 @@ class Frame:
     level_db: float
     beyond_echo: int = NO_ECHO
     """The samples of the latest burst of speech that our own voice can't account for."""
-    has_signal: bool = True
-    """False for the exact zeros of a microphone that is muted or forbidden."""
+    has_signal: bool | None = True
+    """False for exact zeros. None where it tells nothing of a microphone: that is shut, or it is a file."""
     is_masked: bool = False
     """An echo canceller may be hiding some of the user's voice."""
     is_half_duplex: bool = False

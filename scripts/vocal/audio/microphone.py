@@ -1,13 +1,12 @@
 """The microphone, in step with what the speaker was playing."""
 
-import os
 import threading
 import time
 from collections import deque
 from dataclasses import dataclass, replace
 
-from vocal import environment
-from vocal.audio import devices
+from vocal import system
+from vocal.audio import devices, permission
 from vocal.audio.reference import Reference
 from vocal.audio.samples import SPEECH_RATE_HZ, Downmix, Resampler, Samples, join, silence
 from vocal.audio.speaker import DeviceSpeaker
@@ -40,15 +39,8 @@ class Block:
 
 
 def muted() -> UnavailableError:
-    app = os.environ.get("TERM_PROGRAM", "your terminal")
-    where = (
-        f"allow {app} in System Settings, Privacy & Security, Microphone"
-        if environment.is_mac()
-        else "check the input in your sound settings"
-    )
     return UnavailableError(
-        "The microphone gave only zeros: it is muted, or this program may not use it.",
-        f"Unmute it, or {where}.",
+        "The microphone gave only zeros: it is muted or cut off.", system.here.advice.no_signal
     )
 
 
@@ -60,6 +52,7 @@ class Microphone:
         self._queue: deque[tuple[Samples, float | None]] = deque()
         self._is_due = threading.Event()
         self._doze_s = self._read_at = 0.0
+        permission.require(device)
         self._stream = devices.Stream("input", device, self._on_block)
         self._speaker = speaker
         self._downmix = Downmix()

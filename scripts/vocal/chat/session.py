@@ -133,7 +133,9 @@ class Session:
             script.speaker = self._speaker
             sound = LinkSound(script)
         if sound and recognizer:
-            conversation = Conversation(sound, self._rules(), Setup(recognizer), self._on_event)
+            voice = self._synthesizer  # For word of a dead microphone.
+            setup = Setup(recognizer, (lambda rate: voice) if voice else None)
+            conversation = Conversation(sound, self._rules(), setup, self._on_event)
             self._conversation = self._devices.enter_context(conversation)
 
     def _close(self) -> None:

@@ -5,7 +5,7 @@ import sys
 from importlib.util import find_spec
 from typing import NoReturn
 
-from vocal import __version__, environment
+from vocal import __version__, system
 from vocal.cli import runner
 from vocal.errors import UnavailableError, UsageError
 
@@ -64,7 +64,7 @@ def _move_to_script(command: str) -> None:
 
     if command == "bench" and not find_spec("jiwer"):
         script = "bench.py"
-    elif environment.is_apple_silicon() and not find_spec("mlx_whisper") and launch.find_uv():
+    elif system.here.has_mlx and not find_spec("mlx_whisper") and launch.find_uv():
         script = "vocal_cli.py"
     else:
         return

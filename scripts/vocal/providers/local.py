@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from vocal import environment
+from vocal import system
 from vocal.providers import piper, registry, say
 from vocal.providers.base import Style, Synthesizer
 from vocal.providers.onnx_voice import OnnxVoice
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def uses_say(settings: Settings) -> bool:
     if settings.local_tts_engine != "auto":
         return settings.local_tts_engine == "say"
-    return environment.is_mac() and not piper.is_piper_voice(settings.local_voice or "")
+    return system.here.has_say and not piper.is_piper_voice(settings.local_voice or "")
 
 
 def synthesizer(settings: Settings, style: Style) -> Synthesizer:
@@ -46,7 +46,7 @@ def transcriber(settings: Settings) -> "Whisper | Parakeet":
 
 
 def whisper(settings: Settings) -> "Whisper":
-    if environment.is_apple_silicon() and find_spec("mlx_whisper"):
+    if system.here.has_mlx and find_spec("mlx_whisper"):
         from vocal.providers.whisper.on_mlx import MlxWhisper
 
         return MlxWhisper(settings.local_stt_model, settings.language)

@@ -11,7 +11,7 @@ import weakref
 from collections.abc import Generator
 from contextlib import suppress
 
-from vocal import environment
+from vocal import system
 from vocal.audio.samples import Audio, from_pcm16, peak, silence
 from vocal.errors import UnavailableError, VocalError
 from vocal.providers.base import Voice
@@ -47,7 +47,7 @@ class _Process:
     """A `say` that has been started, and waits for its text on stdin. Dropping it ends it."""
 
     def __init__(self, arguments: list[str], script: str = 'exec "$@"') -> None:
-        words = ["sh", "-c", script, "sh", *environment.audio_context_prefix(), "say", *arguments]
+        words = ["sh", "-c", script, "sh", *system.here.audio_context_prefix(), "say", *arguments]
         pipe = subprocess.PIPE
         self._process = subprocess.Popen(words, stdin=pipe, stdout=pipe, stderr=pipe, process_group=0)
         self._end = weakref.finalize(self, _end, self._process)

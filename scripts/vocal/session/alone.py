@@ -15,7 +15,7 @@ from vocal.session.sound_child import Child, Devices, FarSpeaker
 from vocal.session.speaking import Speech, let_finish
 from vocal.settings import Settings
 from vocal.text.clauses import clauses
-from vocal.turn.result import Turn
+from vocal.turn.result import Turn, TurnError
 from vocal.turn.rules import Rules
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ def take_turn(
         from vocal.session.links.file import FileLink, levelled
         from vocal.session.loop import Setup
         from vocal.session.sound import LinkSound, Sound
-        from vocal.turn.commands import Listening
+        from vocal.turn.commands import Command, Listening
 
         sound: Sound
         if recording is None:
@@ -108,14 +108,22 @@ def take_turn(
         else:
             sound = LinkSound(FileLink(levelled(recording), speaker))
         matching = Matching(lambda: microphone(settings.input_device)) if is_matched else None
-        conversation = Conversation(
-            sound,
-            Rules.of(settings, billed=is_remote, screens=True),
-            Setup(Recognizer(transcriber, names(settings, vocab, repo, reply), screener), matching=matching),
-            lambda command: on_listening() if isinstance(command, Listening) else None,
-        )
+        recognizer = Recognizer(transcriber, names(settings, vocab, repo, reply), screener)
+        # The voice is only for word of a dead microphone, which does not belong in a file.
+        voice = None if tape else lambda rate: synthesizer or registry.synthesizer(settings)
+
+        def on_command(command: Command) -> None:
+            if isinstance(command, Listening):
+                on_listening()
+
+        rules = Rules.of(settings, billed=is_remote, screens=True)
+        conversation = Conversation(sound, rules, Setup(recognizer, voice, matching=matching), on_command)
         with conversation, keys(conversation.end_turn) if listens else nullcontext():
-            turn = conversation.turn(speech or "")
+            try:
+                turn = conversation.turn(speech or "")
+            except TurnError:
+                conversation.finish_speaking()
+                raise
         if plays and not listens:
             let_finish(sound.speaker)
         return turn

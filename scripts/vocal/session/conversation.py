@@ -13,6 +13,7 @@ from vocal.session.speaking import Speech
 from vocal.turn import requests as r
 from vocal.turn.commands import Command
 from vocal.turn.events import Opening
+from vocal.turn.events import Sound as SoundState
 from vocal.turn.floor import Floor
 from vocal.turn.result import Turn, failure_of
 from vocal.turn.rules import Rules
@@ -75,6 +76,11 @@ class Conversation:
         while not (turn := self.step()):
             pass
         return turn.checked()
+
+    def finish_speaking(self) -> None:
+        """Let the core end any words of its own, which may outlast the turn."""
+        while self.loop.is_speaking and self.loop.core.turns.sound is SoundState.OPEN:
+            self.loop.step()
 
     def begin(self, reply: Speech | str = "", rules: Rules | None = None) -> None:
         words, speech = (reply, None) if isinstance(reply, str) else ("", reply)

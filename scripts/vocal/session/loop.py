@@ -5,7 +5,6 @@ It never waits for a model, a disk or a client. Other threads reach it only thro
 
 import itertools
 import queue
-import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -13,6 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from vocal import system
 from vocal.audio import cues
 from vocal.audio.frame import Frame
 from vocal.audio.speaker import LOWERED
@@ -53,11 +53,6 @@ class Setup:
     """Of the loop's own setup. With none, any voice is the user's."""
 
 
-def _uptime_s() -> float:
-    """It goes on while the machine sleeps, which `time.monotonic` does not."""
-    return time.clock_gettime(time.CLOCK_BOOTTIME if sys.platform == "linux" else time.CLOCK_MONOTONIC)
-
-
 class Loop:
     """Use it in a `with`, and call `step` from one thread."""
 
@@ -67,7 +62,7 @@ class Loop:
         sound: Sound,
         setup: Setup,
         recorder: "Recorder | None" = None,
-        uptime_s: Callable[[], float] = _uptime_s,
+        uptime_s: Callable[[], float] = system.here.uptime_s,
     ) -> None:
         self.core, self.sound = Core(opening), sound
         self.setups = {0: setup}
@@ -119,6 +114,10 @@ class Loop:
 
         self.callers[number] = told
         return number
+
+    @property
+    def is_speaking(self) -> bool:
+        return bool(self._speech) and not self._played.is_over
 
     def post(self, event: e.Event) -> None:
         self._queue.put(event)
@@ -231,8 +230,7 @@ class Loop:
         voice, speaker = self._setup.voice, self.sound.speaker
         if order.text is None:
             self._speech = self._setup.speech
-        else:
-            assert voice
+        elif voice:  # A program that brings all its speech may have none for the core's own words.
             speaker.hold()
             self._script.add(order.text, is_last=order.is_whole)
             self._speech = Speech(self._script, lambda: voice(order.rate_wpm), speaker, order.gain)

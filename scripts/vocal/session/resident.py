@@ -214,16 +214,17 @@ class Resident:
 
     def _status(self, call: Call) -> Json:
         view = self.view
+        is_lost = view.state == "failed" or view.is_away
         return {
-            "microphone": "open"
-            if view.microphone_is_open and not (view.problem or view.is_away)
-            else "closed",
+            "microphone": "open" if view.microphone_is_open and not is_lost else "closed",
+            "no_signal": view.state == "no-signal",
             "muted": view.is_muted_by_voice or not view.microphone_is_open,
             "owner": self._owner.pid,
             "name": view.name,
             "link": "device" if isinstance(self.loop.sound, DeviceSound) else "browser",
             "awaits_page": view.is_away,
             "projects": view.projects,
+            "with_messages": sum(agent.is_direct for agent in list(self.loop.core.agents.values())),
             "waiting": view.waiting,
             "open_s": round(time.monotonic() - self._began_at),
             "problem": view.problem,

@@ -6,14 +6,13 @@ import logging
 import os
 import select
 import socket
-import struct
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
-from vocal import files, launch, paths
+from vocal import files, launch, paths, system
 from vocal.errors import VocalError
 from vocal.session import wire
 from vocal.session.loop import Caller, Loop, Setup
@@ -90,15 +89,6 @@ class Call(Caller):
 Handler = Callable[[Call], Json | None]
 
 
-def _peer_uid(connection: socket.socket) -> int:
-    if sys.platform == "linux":
-        credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
-    else:  # LOCAL_PEERCRED at level SOL_LOCAL. In both structures the user's id is the second field.
-        credentials = connection.getsockopt(0, 1, 76)
-    uid: int = struct.unpack_from("II", credentials)[1]
-    return uid
-
-
 class Server:
     def __init__(
         self, loop: Loop, handlers: Mapping[str, Handler], explain: Callable[[Exception], VocalError]
@@ -118,7 +108,7 @@ class Server:
 
     def _serve(self, connection: socket.socket) -> None:
         with connection, suppress(OSError, ValueError):
-            if _peer_uid(connection) == os.getuid():
+            if system.here.peer_uid(connection) == os.getuid():
                 connection.settimeout(_SOCKET_S)
                 with connection.makefile("rb") as lines:
                     request = json.loads(lines.readline(wire.MOST_LINE_BYTES).decode(errors="replace"))

@@ -15,8 +15,11 @@ from vocal.audio.speaker import Speaker
 from vocal.errors import UnavailableError, VocalError
 
 LOOK_S = 0.25
-_OPENING_LOOKS = 240
-"""Looks are counted, and not seconds, since this process may be the one that stood still."""
+_OPENING_LOOKS = 360
+"""Longer than a permission's dialog is waited for.
+
+Looks are counted, and not seconds, since this process may be the one that stood still.
+"""
 
 
 @dataclass(frozen=True)

@@ -122,6 +122,7 @@ class Core:
                 self._switching.append(caller)
                 self.turns.late += [e.Cut()] * (not is_open)
                 self.turns.floor.follow_ups.close()
+                self.turns.liveness.close()
                 return self._out.append(c.SetMicrophone(is_open))
             case r.Quit(_, forgets):
                 self._exit(forgets=forgets)
@@ -284,6 +285,7 @@ class Core:
         states = {
             "failed": turns.failure,
             "away": turns.sound is e.Sound.AWAY,
+            "no-signal": turns.no_signal,
             "hearing": turns.is_hearing,
             "speaking": phase in (Phase.SPEAKING, Phase.HOLDING),
             "muted": self.schedule.is_muted,
@@ -307,5 +309,5 @@ class Core:
                 c.Shown(caller, one.written, one.options, one.is_aloud, one.descriptions)
                 for caller, one in asked
             ),
-            turns.failure and turns.failure[0],
+            turns.failure[0] if turns.failure else turns.no_signal,
         )

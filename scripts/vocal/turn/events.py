@@ -19,7 +19,7 @@ class Opening:
 
     rules: Rules
     no_signal: Failure
-    """What a turn fails with if the microphone has only ever given zeros."""
+    """What a turn fails with if the microphone is dead. Its fix is also said aloud."""
     shares_room: bool = False
     """It has to take the room from other vocals for each turn."""
     name: str = ""

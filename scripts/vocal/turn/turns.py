@@ -19,6 +19,7 @@ from vocal.turn.commands import Command
 from vocal.turn.events import Sound
 from vocal.turn.floor import Floor
 from vocal.turn.judge import Reason
+from vocal.turn.liveness import Liveness, News
 from vocal.turn.manner import Manner
 from vocal.turn.requests import Enter
 from vocal.turn.result import CUT_NOTE, Failure, Turn
@@ -29,6 +30,7 @@ _SLOW_VOICE = (
     "This machine is slow for this voice, so I pause between phrases. Run vocal doctor to choose another."
 )
 LEFT_OUT_NOTE = "left out: there was speech that did not reach you, because {why}."
+NO_SIGNAL_NOTE = "no sound: the microphone gave only zeros. It is muted, or it passes only speech."
 _SENT_NOTE = "sent late: vocal had left this out, because {why}, and the user asked for it to be sent."
 _WAY_BACK = "I left out a voice that I don't know. If that was you, say: {name}it's me."
 _LET_IN = "I'm listening to this voice now. Please say that again, or say: send that."
@@ -65,7 +67,7 @@ class _Ending:
 class Turns:
     def __init__(self, opening: e.Opening, out: list[Command]) -> None:
         self.floor = Floor(opening.rules)
-        self.manner = Manner()
+        self.manner, self.liveness = Manner(), Liveness()
         self.between = opening.rules
         self.turn: Turn | None = None
         """The open one. It is filled in as it goes."""
@@ -84,7 +86,7 @@ class Turns:
         self._ending: _Ending | None = None
         self._claimed, self._adjusted = c.Claimed(), c.Adjust(yields=False, is_shut=False)
         self._listens = True
-        self._was_slow = self._has_signal = self._is_half_duplex = False
+        self._was_slow = self._is_half_duplex = False
         self._cut_at = -1
         """Where the sound last broke off in mid-speech, which may not have been judged yet."""
         self._replies = self._answers_from = 0
@@ -92,6 +94,16 @@ class Turns:
         self._left_out: Reason | None = None
         """Why speech was left out since the last words."""
         self._recalled: c.LeftOut | None = None
+        self._unmentioned = ""
+
+    @property
+    def no_signal(self) -> str | None:
+        """What to show while the microphone is dead."""
+        return self._dead_words if self.liveness.is_dead else None
+
+    @property
+    def _dead_words(self) -> str:
+        return f"{News.DEAD.value} {self._opening.no_signal[1]}"
 
     @property
     def _is_finishing(self) -> bool:
@@ -220,6 +232,32 @@ class Turns:
         """Only a session has words of its own."""
         self.notices += [words] * bool(self.between.agent_name)
 
+    def _tell_of_signal(self, news: News | None) -> None:
+        if news:
+            words = self._dead_words if news is News.DEAD else news.value
+            self._out.append(c.Notice(words))
+            if news is News.BACK and self._dead_words in self.notices:
+                self.notices.remove(self._dead_words)  # It was over before it could be said.
+            elif self.between.agent_name:
+                self.notices.append(words)
+            elif news is News.DEAD:
+                self._unmentioned = words
+            else:
+                # With no session, words of our own over a live microphone could pass for the answer.
+                self._unmentioned = ""
+                self._out += [] if self._reply else [c.StopSpeaking(), c.Cue.LISTENING]
+        if self._unmentioned and self.mention(self._unmentioned):
+            self._unmentioned = ""
+
+    def _account_for_silence(self, turn: Turn) -> None:
+        """A dead microphone is never passed off as a user who said nothing."""
+        rules = self.floor.rules
+        self._tell_of_signal(self.liveness.went_unanswered(rules.max_wait_s or 0))
+        if self.liveness.is_dead and self.liveness.may_be_gated:
+            turn.notes.append(NO_SIGNAL_NOTE)
+        elif self.liveness.is_dead and not rules.is_reading:  # No agent waits on a reading.
+            turn.failure = self._opening.no_signal
+
     def _account_for(self, left_out: c.LeftOut) -> None:
         """Never in silence. The way back in is said seldom, unless the voice has called the agent."""
         floor, name = self.floor, address.proper(self.between.name)
@@ -246,7 +284,7 @@ class Turns:
         match self.late.popleft():
             case Frame() as frame:
                 self.heard_at, self._is_half_duplex = frame.at, frame.is_half_duplex
-                self._has_signal = self._has_signal or frame.has_signal
+                self._tell_of_signal(self.liveness.feed(frame))
                 self._obey(self.floor.feed(frame))
             case e.Played() as played if self._reply and played.number == self._replies:
                 self._play(self._reply, played)
@@ -286,8 +324,11 @@ class Turns:
             # The cue is ordered early, so that it sounds as the turn ends and adds nothing to the wait.
             self.floor.cue_lead = count(change.latency_s + GOT_IT_S)
         if change.sound is Sound.NEW:
+            self.liveness.begin()
             self.floor.scene.forget()
             self.floor.follow_ups.close()
+        elif change.sound is Sound.AWAY:  # The next page may have another microphone.
+            self.liveness = Liveness()
         elif change.sound is Sound.ENDED:
             self._finish(change.failure)
         elif change.sound is Sound.LOST and not was_lost:
@@ -335,8 +376,8 @@ class Turns:
                     self._stop_reply(where_user_began=True)
                 case c.Closed(timed_out) if self.turn:
                     self._stop_reply()
-                    if timed_out and not self._has_signal:
-                        self.turn.failure = self._opening.no_signal
+                    if timed_out:
+                        self._account_for_silence(self.turn)
                     if reason := self._left_out:
                         self.turn.notes.append(
                             LEFT_OUT_NOTE.format(why=missed.why(reason, self.between.name))
@@ -373,7 +414,7 @@ class Turns:
         if turn.text:
             if "pass on" in turn.may:
                 self.floor.follow_ups.open(ended.at, is_addressed=not claimed.is_unaddressed)
-            turn.notes += [CUT_NOTE] * (ended.began < self._cut_at)
+            turn.notes += [CUT_NOTE] * (ended.began < self._cut_at or self.liveness.has_cut_speech)
             is_farewell = phrases.is_farewell(turn.raw_text, name) and "goodbye" in turn.may
             turn.outcome = "truncated" if ended.reason == "limit" else "stop" if is_farewell else "speech"
             turn.arrived = "continuation" if before else "meanwhile" if claimed.remark else turn.arrived

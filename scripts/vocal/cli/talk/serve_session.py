@@ -9,6 +9,7 @@ from pathlib import Path
 from vocal.audio.microphone import muted
 from vocal.audio.samples import count, silence
 from vocal.cli import runner
+from vocal.errors import UnavailableError
 from vocal.hearing.voice.matching import Matching, microphone
 from vocal.host import hooks
 from vocal.host.bridge import Bridges
@@ -31,6 +32,8 @@ from vocal.settings import Settings
 from vocal.turn.events import Opening
 from vocal.turn.requests import Announce
 from vocal.turn.result import failure_of
+
+_IN_BROWSER = "Unmute it, open the lid if that is closed, or choose another in your browser."
 
 
 def _warm(engines: EngineCache, settings: Settings) -> None:
@@ -55,7 +58,7 @@ def _open(stack: ExitStack, orders: Json) -> Resident:
         sound.wait_until_open()
     opening = Opening(
         rules_for(settings),
-        failure_of(muted()),
+        failure_of(UnavailableError(muted().message, _IN_BROWSER) if link else muted()),
         True,
         f"{time.time_ns():020}",
         inbox.inherit(),

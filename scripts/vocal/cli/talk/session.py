@@ -82,7 +82,9 @@ def describe(found: Json) -> str:
         return "No session is open, so the microphone is closed between commands."
     if not found["responding"]:
         return f"A session (pid {found['pid']}) has the microphone and is frozen: run `vocal session stop`."
-    if found["problem"]:
+    if found.get("no_signal"):
+        state = f"Its microphone gives only zeros, so it hears nothing: {found['problem']}"
+    elif found["problem"]:
         state = f"It waits for its devices to come back: {found['problem']}"
     elif found.get("awaits_page"):
         state = "It waits for a browser to open its page and press Start." + " It is muted." * found["muted"]
@@ -124,6 +126,7 @@ def _spawn(orders: Json) -> None:
 
 def start(args: argparse.Namespace, agent: Json) -> Json:
     """Open a session unless one is open, and join it. Gives its status."""
+    from vocal.audio import permission
     from vocal.providers import registry
     from vocal.providers.base import LocalModel
     from vocal.session import owner
@@ -142,7 +145,9 @@ def start(args: argparse.Namespace, agent: Json) -> Json:
                 "A session is open already.", "Run `vocal session stop`, then start it with --record."
             )
         if not wire.running():
-            # Any download happens here, where the user can see it.
+            # Any dialog or download happens here, where the user can see it.
+            if args.link != "browser":
+                permission.require(settings.input_device)
             for engine in (registry.synthesizer(settings), registry.transcriber(choices.local(settings))):
                 if isinstance(engine, LocalModel):
                     engine.install()

@@ -6,8 +6,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from vocal import environment
-from vocal.audio import defaults, devices
+from vocal import system
+from vocal.audio import devices
 from vocal.audio.samples import Samples, join
 from vocal.errors import VocalError
 from vocal.hearing import who
@@ -23,8 +23,8 @@ _FETCH_WAIT_S = 0.2
 
 def microphone(chosen: str | None) -> str:
     """The name that a profile is kept under. No stream may be open in this process."""
-    if chosen is None and not environment.is_mac() and (found := defaults.current()):
-        return found["input"]  # PortAudio calls each of a sound server's microphones "default".
+    if chosen is None and (name := system.here.default_microphone()):
+        return name
     with suppress(VocalError):
         devices.rescan()
         return devices.find("input", chosen).name

@@ -1,15 +1,11 @@
 """The `mlx` provider: Qwen3-TTS on mlx-audio, for Apple Silicon."""
 
-import platform
 from importlib.util import find_spec
 
-from vocal import environment
+from vocal import system
 from vocal.errors import UnavailableError
 from vocal.providers.base import Style, Synthesizer
 from vocal.settings import Settings
-
-_MACOS_14 = 23
-"""As Darwin numbers it."""
 
 
 def is_importable() -> bool:
@@ -21,7 +17,7 @@ def require_platform() -> None:
     """Passes where the engine can run: in this environment, or in that of tts_mlx.py."""
     if is_importable():
         return
-    if not environment.is_apple_silicon() or int(platform.release().partition(".")[0]) < _MACOS_14:
+    if not system.here.has_mlx_voices:
         raise UnavailableError(
             "The mlx provider needs a Mac with Apple Silicon and macOS 14 or later.",
             "Use the local provider (tts_local.py), or elevenlabs for a designed or cloned voice.",

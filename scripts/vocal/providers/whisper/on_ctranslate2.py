@@ -19,7 +19,7 @@ from vocal.providers import models
 from vocal.providers.base import MAX_UTTERANCE_S
 from vocal.providers.whisper import to_ctranslate2
 from vocal.providers.whisper.base import Whisper, read_config
-from vocal.providers.whisper.window import STEP_S, Decoded, Followed, Model, Request
+from vocal.providers.whisper.window import LOOP_TOKENS, STEP_S, Decoded, Followed, Model, Request
 
 _SILENCE_STRIDE = 6
 """The decoder does as well with one step in so many of the silence, which saves time. At 16 it repeats."""
@@ -87,7 +87,7 @@ class _Model(Model):
             max_length=min(_MAX_TOKENS, request.most_tokens + max(request.most_tokens, len(start))),
             return_scores=True,
             return_no_speech_prob=True,
-            no_repeat_ngram_size=4 if request.avoid_loops else 0,
+            no_repeat_ngram_size=LOOP_TOKENS if request.avoid_loops else 0,
         )
         tokens = result.sequences_ids[0]
         text, ran_on = tokenizer.decode(tokens).strip(), len(tokens) >= request.most_tokens

@@ -11,7 +11,7 @@ from vocal.audio.samples import Samples, count, silence
 from vocal.providers import mlx_thread
 from vocal.providers.base import MAX_UTTERANCE_S
 from vocal.providers.whisper.base import Whisper, read_config, read_weights
-from vocal.providers.whisper.window import STEP_S, Decoded, Followed, Model, Request
+from vocal.providers.whisper.window import LOOP_TOKENS, STEP_S, Decoded, Followed, Model, Request
 
 _CACHE_LIMIT_BYTES = 256 << 20
 """MLX keeps freed buffers for each shape that it has met, and every utterance has a length of its own."""
@@ -59,6 +59,23 @@ def _first_steps(attention: Samples) -> list[int]:
     for gain in reversed(gains):
         steps.append(int(gain[: steps[-1] + 1].argmax()))
     return [0, *reversed(steps[1:])]
+
+
+class _NoLoops:
+    """One of mlx-whisper's logit filters. It does what CTranslate2's `no_repeat_ngram_size` does."""
+
+    def __init__(self, prompt_tokens: int) -> None:
+        self._prompt_tokens = prompt_tokens
+
+    def apply(self, logits: Any, tokens: Any) -> Any:
+        import mlx.core as mx
+
+        written, lead = tokens[0].tolist()[self._prompt_tokens :], LOOP_TOKENS - 1
+        barred = np.zeros(logits.shape[-1], np.float32)
+        for at in range(lead, len(written)):
+            if written[at - lead : at] == written[-lead:]:
+                barred[written[at]] = -np.inf
+        return logits + mx.array(barred)
 
 
 class _Model(Model):
@@ -115,16 +132,21 @@ class _Model(Model):
         return shares
 
     def decode(self, encoded: Any, request: Request) -> Decoded:
-        from mlx_whisper.decoding import DecodingOptions
+        from mlx_whisper.decoding import DecodingOptions, DecodingTask
 
         options = DecodingOptions(
             language=request.language,
             prompt=request.hint or None,
             without_timestamps=True,
-            temperature=0.4 if request.avoid_loops else 0.0,
             sample_len=min(224, request.most_tokens),
         )
-        (result,) = mlx_thread.call(self._whisper.decode, encoded, options)
+
+        def work() -> Any:
+            task = DecodingTask(self._whisper, options)
+            task.logit_filters += [_NoLoops(task.sample_begin)] * request.avoid_loops
+            return task.run(encoded)
+
+        (result,) = mlx_thread.call(work)
         ran_on = len(result.tokens) >= options.sample_len
         # mlx-whisper counts the end of the text as a token, and CTranslate2 does not.
         logprob = result.avg_logprob * (len(result.tokens) + 1) / max(len(result.tokens), 1)

@@ -18,6 +18,8 @@ STEP_S = 0.02
 """Whisper's unit of time."""
 SHORTEST_WINDOW_S = 3.0
 WINDOW_MARGIN_S = 1.0
+LOOP_TOKENS = 4
+"""To avoid loops, no run of this many tokens is written twice."""
 _SOUND_TAG = re.compile(r"\[[^\]]*\]|^\s*\([^)]*\)\s*$|\*[^*]*\*|[♪♫]")
 _QUIET_PEAK = 0.25
 
