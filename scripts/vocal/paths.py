@@ -13,13 +13,17 @@ SCRIPTS_DIR = SKILL_DIR / "scripts"
 SHIPPED_DIR = SKILL_DIR / "data"
 
 
+def is_plugin() -> bool:
+    """Whether this copy is one that Claude Code installed from a marketplace."""
+    return SKILL_DIR.match("plugins/marketplaces/*") or SKILL_DIR.match("plugins/cache/*/*/*")
+
+
 def data_dir() -> Path:
     """Preferences, saved voices and outputs. Not created here."""
     if chosen := os.environ.get("VOCAL_DATA_DIR"):
         return Path(chosen).expanduser().absolute()
     # Claude Code replaces a plugin's folder on update, even where that folder is a clone.
-    is_plugin = SKILL_DIR.match("plugins/marketplaces/*") or SKILL_DIR.match("plugins/cache/*/*/*")
-    if (SKILL_DIR / ".git").exists() and not is_plugin:
+    if (SKILL_DIR / ".git").exists() and not is_plugin():
         return SHIPPED_DIR
     import platformdirs
 

@@ -9,9 +9,10 @@ from ctypes.util import find_library
 import numpy as np
 import pytest
 
-from support import commands
 from vocal.audio.reference import Reference
 from vocal.audio.samples import count, join, silence
+from vocal.cli import runner
+from vocal.cli.setup import doctor
 from vocal.cli.setup.room import Recordings, Room
 from vocal.errors import UnavailableError
 from vocal_bench.acoustics import Acoustics, Leak, at_level
@@ -77,10 +78,10 @@ def test_a_bad_room_is_told_what_to_change(spoken, fault, check, fix):
     assert fix in caught.value.fix
 
 
-@pytest.mark.live
-def test_doctor_measures_a_live_room(room):
-    with room.acoustics(Acoustics(-12, reverb_s=0.3, drift_ppm=100)):
-        done = commands.vocal("doctor", "--room", "--json", env=room.environment)
-    found = {check["name"]: check["detail"] for check in json.loads(done.stdout)["checks"]}
-    assert int(found["echo"].split()[0]) == pytest.approx(-12, abs=4)
-    assert found["delay"].split()[0].isdecimal() and found["level"].startswith("not measured")
+def test_doctor_prints_what_it_measured(spoken, monkeypatch, capsys):
+    """tests/cli/test_report.py records a live room in the same way."""
+    monkeypatch.setattr("vocal.cli.setup.room.record", lambda *_: surveyed(spoken)._heard)
+    args = runner.parser_for(doctor.__name__, profile=None).parse_args(["--room", "--json"])
+    assert doctor.run(args) == 0
+    found = {check["name"]: check["detail"] for check in json.loads(capsys.readouterr().out)["checks"]}
+    assert list(found) == ["noise", "echo", "delay", "level"] and found["delay"] == "150 ms"

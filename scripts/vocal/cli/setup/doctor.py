@@ -6,12 +6,13 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 from vocal import environment, paths
-from vocal.cli import options, runner
+from vocal.cli import options
+from vocal.cli.setup.finding import Finding
 from vocal.cli.talk import session
 from vocal.errors import UnavailableError, VocalError
 from vocal.providers import registry
@@ -20,29 +21,13 @@ from vocal.settings import Settings, preferences
 _SPARE_BYTES = 65_536
 
 
-@dataclass(frozen=True)
-class Finding:
-    name: str
-    ok: bool
-    detail: str
-    fix: str | None = None
-    exit_code: int = 0
-
-
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_providers(parser, "stt", "tts")
-    parser.add_argument(
-        "--room", action="store_true", help="play a sample, and measure echo, noise and level"
-    )
+    instead = parser.add_mutually_exclusive_group().add_argument
+    instead("--room", action="store_true", help="play a sample, and measure echo, noise and level")
+    instead("--report", action="store_true", help="try everything, and print a page for a bug report")
+    instead("--part", help=argparse.SUPPRESS)  # What --report runs.
     parser.add_argument("--json", action="store_true", help="print the findings as JSON")
-
-
-def _try(name: str, check: Callable[[], str]) -> Finding:
-    try:
-        return Finding(name, True, check())
-    except Exception as failure:
-        error = runner.explain(failure)
-        return Finding(name, False, error.message, error.fix, error.exit_code)
 
 
 def _speaker(settings: Settings) -> str:
@@ -104,7 +89,7 @@ def _recognition_speed(settings: Settings) -> str:
     return timed + ". `vocal settings localSttModel=tiny` is quicker, and makes more mistakes" * is_slow
 
 
-def _service(settings: Settings) -> str:
+def service(settings: Settings) -> str:
     from vocal.service import control, record
 
     if not (found := record.read()):
@@ -177,29 +162,35 @@ def _turn_checks(settings: Settings, *, may_be_gated: bool = False) -> dict[str,
     return checks
 
 
+def _tell(findings: Iterable[Finding], as_json: bool) -> int:
+    told = []
+    for finding in findings:
+        told.append(finding)
+        if not as_json:
+            print(finding, flush=True)
+    if as_json:
+        print(json.dumps({"ok": all(one.ok for one in told), "checks": [asdict(one) for one in told]}))
+    return next((finding.exit_code for finding in told if not finding.ok), 0)
+
+
 def _report(checks: dict[str, Callable[[], str]], as_json: bool) -> int:
-    findings = []
     if os.environ.get("SANDBOX_RUNTIME"):  # The other checks would fail with fixes that can't help.
         checks = {"sandbox": _in_sandbox}
-    for name, check in checks.items():
-        findings.append(finding := _try(name, check))
-        if not as_json:
-            print(f"{'OK' if finding.ok else 'FAILED'}: {name}: {finding.detail}", flush=True)
-            if finding.fix:
-                print(f"    {finding.fix}", flush=True)
-    if as_json:
-        print(
-            json.dumps({"ok": all(one.ok for one in findings), "checks": [asdict(one) for one in findings]})
-        )
-    return next((finding.exit_code for finding in findings if not finding.ok), 0)
+    return _tell((Finding.of(name, check) for name, check in checks.items()), as_json)
 
 
 def check_turn(settings: Settings, as_json: bool) -> int:
     # A headset with a noise gate gives zeros too, and that must not keep vocal mode from starting.
-    return _report(_turn_checks(settings, may_be_gated=not environment.is_mac()), as_json)
+    # If the microphone is dead, the first turn says so aloud.
+    return _report(_turn_checks(settings, may_be_gated=True), as_json)
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.part or (args.report and not os.environ.get("SANDBOX_RUNTIME")):
+        from vocal.cli.setup import report
+
+        return report.run_part(args) if args.part else _tell(report.findings(args), args.json)
+
     def read_settings() -> str:
         options.settings_from(args)
         return f"{preferences.path()}{'' if preferences.path().exists() else ' (nothing saved yet)'}"
@@ -211,8 +202,9 @@ def run(args: argparse.Namespace) -> int:
         return _report(checks, args.json)
     if args.room:
         from vocal.cli.setup import room
+        from vocal.service import client
 
-        return _report(room.checks(settings), args.json)
+        return _report(room.Room(room.record(settings, client.synthesizer(settings))).checks(), args.json)
     checks |= checks_for(settings) | {"learnt words": _learnt_words, "your voice": _own_voice}
     checks["voice speed"] = lambda: _voice_speed(settings)
     checks["recognition speed"] = lambda: _recognition_speed(settings)
@@ -223,6 +215,6 @@ def checks_for(settings: Settings) -> dict[str, Callable[[], str]]:
     """Each gives a line, or raises with the fix. The console's Status runs them too."""
     checks = _turn_checks(settings)
     checks["ElevenLabs key"] = lambda: "set" if environment.elevenlabs_api_key() else "not set (optional)"
-    checks["service"] = lambda: _service(settings)
+    checks["service"] = lambda: service(settings)
     checks |= {"runtime folder": _runtime_folder, "session": _session}
     return checks

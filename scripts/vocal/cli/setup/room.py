@@ -8,13 +8,13 @@ from vocal.audio import survey
 from vocal.audio.microphone import muted
 from vocal.audio.samples import Samples, count, join, resampled
 from vocal.errors import UnavailableError
-from vocal.service import client
+from vocal.providers.base import Synthesizer
 from vocal.session import room_lock
 from vocal.session.links.device import DeviceLink
 from vocal.settings import Settings
 
 log = logging.getLogger(__name__)
-_SAMPLE = "This is a test of your room. When I stop, say a sentence in your usual voice."
+SAMPLE = "This is a test of your room. When I stop, say a sentence in your usual voice."
 _SILENCE_S, _TAIL_S, _USER_S = 1.5, 1.2, 5.0
 _MOST_NOISE_DB = -40
 _LEAST_VOICE_DB = -45
@@ -40,8 +40,8 @@ def _listen(link: DeviceLink, seconds: float) -> tuple[Samples, Samples]:
     return join(block.samples for block in blocks), join(block.reference for block in blocks)
 
 
-def _record(settings: Settings) -> Recordings:
-    chunks = list(client.synthesizer(settings).stream(_SAMPLE))
+def record(settings: Settings, synthesizer: Synthesizer) -> Recordings:
+    chunks = list(synthesizer.stream(SAMPLE))
     with (
         room_lock.held(settings.queue_wait_s),
         DeviceLink(settings.input_device, settings.output_device) as link,
@@ -121,7 +121,5 @@ class Room:
             )
         return found
 
-
-def checks(settings: Settings) -> dict[str, Callable[[], str]]:
-    room = Room(_record(settings))
-    return {"noise": room.noise, "echo": room.echo, "delay": room.delay, "level": room.level}
+    def checks(self) -> dict[str, Callable[[], str]]:
+        return {"noise": self.noise, "echo": self.echo, "delay": self.delay, "level": self.level}
