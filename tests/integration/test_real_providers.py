@@ -1,8 +1,7 @@
-"""Providers that a build machine can't run. Each test is skipped, with its reason, unless it is asked for.
+"""What only a Mac or an account can run. A Mac's own run on any Mac, and the rest only if asked for.
 
     TEST_ELEVENLABS_API_KEY=... tests/run tests/integration      spends a little credit
     TEST_OPENAI_BASE_URL=https://HOST/v1 tests/run tests/integration
-    TEST_MAC=1 tests/run tests/integration
 
 The server may also need TEST_OPENAI_KEY, TEST_OPENAI_VOICE, TEST_OPENAI_TTS_MODEL and TEST_OPENAI_STT_MODEL.
 The names differ from vocal's own, so that having a key is not enough to spend credit. Each provider is
@@ -12,14 +11,17 @@ reached through the commands, and judged by the local engines.
 import json
 import os
 import re
+import socket
+import sys
 
 import pytest
 
 from support import commands
 from support.voice import script
-from vocal import environment
+from vocal import system
 from vocal.audio import files
 from vocal.audio.samples import Audio
+from vocal.system.base import Permission
 
 SENTENCE = "Please open the second file."
 
@@ -42,19 +44,29 @@ def openai():
     return "openai", variables
 
 
+def mac(what):
+    if sys.platform != "darwin":
+        pytest.skip(f"{what} needs a Mac")
+
+
 def say():
-    if not environment.is_mac():
-        pytest.skip("`say` needs a Mac")
-    asked_for("TEST_MAC", "`say`")
+    mac("`say`")
     return "local", {"VOCAL_LOCAL_TTS_ENGINE": "say"}
 
 
 def mlx_whisper():
-    if not environment.is_apple_silicon():
+    if not system.here.has_mlx:
         pytest.skip("mlx-whisper with its published weights needs Apple Silicon")
-    asked_for("TEST_MAC", "mlx-whisper, which downloads its model")
-    assert "mlx" in output("stt_local", "--check", env={})
-    return "local", {}
+    variables = {"VOCAL_LARGER_STT_MODEL": "off"}
+    assert "runs on mlx" in output("stt_local", "--check", env=variables)
+    return "local", variables
+
+
+def parakeet():
+    mac("Parakeet on Apple's arithmetic")
+    variables = {"VOCAL_LOCAL_STT_MODEL": "parakeet"}
+    assert "parakeet" in output("stt_local", "--check", env=variables).lower()
+    return "local", variables
 
 
 def output(name, *arguments, env):
@@ -93,10 +105,22 @@ def test_a_listed_voice_can_be_saved_and_an_invented_one_cannot(provider):
     assert refused.returncode and "Nobody Whatsoever" in refused.stderr
 
 
-@pytest.mark.parametrize("provider", [elevenlabs, openai, mlx_whisper])
+@pytest.mark.parametrize("provider", [elevenlabs, openai, mlx_whisper, parakeet])
 def test_it_transcribes_a_recording_and_hears_a_turn(provider, recording):
     name, variables = provider()
     path = recording()
     assert words(output(f"stt_{name}", "--file", path, env=variables)) == words(SENTENCE)
     turn = json.loads(output("converse", "--stt", name, "--input", path, "--json", env=variables))
     assert words(turn["text"]) == words(SENTENCE)
+
+
+def test_a_macs_own_frameworks_answer():
+    """None of these opens a device or a dialog."""
+    mac("calling Apple's frameworks")
+    here = system.here
+    assert here.microphone_permission() is not Permission.UNKNOWN
+    assert all(device.isdecimal() for device in here.default_devices().values())
+    assert "/" not in (here.app() or "") and re.fullmatch(r"macOS \d+[.\d]*", here.name())
+    one, other = socket.socketpair()
+    with one, other:
+        assert here.peer_uid(one) == os.getuid()
