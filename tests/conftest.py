@@ -251,9 +251,9 @@ def desk(request, tmp_path):
 @pytest.fixture
 def warm(service, monkeypatch):
     """Commands use the warm service, and have no audio device. Any session is ended after the test."""
-    from support import commands
+    from support import commands, needs
 
-    for name, value in (service.environment | {"PULSE_SERVER": "unix:/dev/null"}).items():
+    for name, value in (service.environment | needs.no_devices()).items():
         monkeypatch.setenv(name, value)
     yield
     commands.vocal("session", "stop")

@@ -11,6 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from support import needs
 from support.commands import vocal
 from vocal import settings as all_settings
 from vocal.audio import files
@@ -110,7 +111,10 @@ def test_the_first_command_waits_for_no_large_download_which_goes_on_after_it(ne
     assert until(lambda: 0.3 < (background.read(PARAKEET).share or 0) <= 0.5, 60)
     (model,) = json.loads(vocal("models", "status", "parakeet", "--json").stdout)
     assert model["state"] == "incomplete" and model["progress"].startswith("downloading, 4")
-    assert "parakeet takes over when it is ready (downloading, 4" in vocal("doctor").stdout
+    assert (
+        "parakeet takes over when it is ready (downloading, 4"
+        in vocal("doctor", env=needs.no_devices()).stdout
+    )
     assert vocal("models", "remove", "parakeet").returncode == 0
     assert not background.is_running(PARAKEET) and not models.partial(PARAKEET).exists()
     assert new_user.hub.downloads == 1

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import commands
+from support import commands, needs
 from support.desk import Desk
 from support.voice import script
 from vocal import files
@@ -98,7 +98,9 @@ def test_doctor_names_a_runtime_disk_that_takes_nothing(monkeypatch):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
 
-    done = commands.vocal("doctor", preexec_fn=limit, env={"PYTHONDONTWRITEBYTECODE": "1"})
+    done = commands.vocal(
+        "doctor", preexec_fn=limit, env=needs.no_devices() | {"PYTHONDONTWRITEBYTECODE": "1"}
+    )
     assert "FAILED: runtime folder: The disk that holds" in done.stdout
 
 

@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from support import needs
 from support.commands import vocal
 from vocal import paths, settings
 from vocal.errors import VocalError
@@ -66,7 +67,9 @@ def test_commas_and_lines_part_the_terms(given):
 )
 def test_doctor_names_a_truncated_file_and_its_fix(name, fixture, fix):
     def faults():
-        checks = json.loads(vocal("doctor", "--json", "--stt=openai", "--tts=openai").stdout)["checks"]
+        checks = json.loads(
+            vocal("doctor", "--json", "--stt=openai", "--tts=openai", env=needs.no_devices()).stdout
+        )["checks"]
         return [check["fix"] for check in checks if not check["ok"] and name in check["detail"]]
 
     whole = (paths.SKILL_DIR / "tests/fixtures" / fixture / "version-1.json").read_text()
