@@ -83,7 +83,7 @@ def describe(found: Json) -> str:
     if not found["responding"]:
         return f"A session (pid {found['pid']}) has the microphone and is frozen: run `vocal session stop`."
     if found.get("no_signal"):
-        state = f"Its microphone gives only zeros, so it hears nothing: {found['problem']}"
+        state = f'Its microphone gives only zeros. It says: "{found["problem"]}"'
     elif found["problem"]:
         state = f"It waits for its devices to come back: {found['problem']}"
     elif found.get("awaits_page"):
