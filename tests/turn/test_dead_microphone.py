@@ -45,7 +45,7 @@ def test_zeros_after_a_good_turn_are_said_once_shown_and_fail_the_turn(desk):
     assert not told(desk)
     zeros(desk, 1)
     assert told(desk) == [DEAD]
-    assert (desk.view.state, desk.view.problem, desk.view.microphone_is_open) == ("no-signal", DEAD, True)
+    assert (desk.view.state, desk.view.problem, desk.view.microphone_is_open) == ("no signal", DEAD, True)
     for _ in range(2):
         turn = unanswered(desk)
         assert turn.failure[0] == "No signal." and not any("rest" in note for note in turn.notes)
@@ -59,7 +59,7 @@ def test_zeros_after_a_good_turn_are_said_once_shown_and_fail_the_turn(desk):
 
 def test_zeros_from_the_start_are_said_with_no_turn_open(desk):
     zeros(desk, 11)
-    assert told(desk) == [DEAD] and desk.view.state == "no-signal"
+    assert told(desk) == [DEAD] and desk.view.state == "no signal"
     assert unanswered(desk).failure and told(desk) == [DEAD]
 
 
@@ -96,7 +96,7 @@ def test_a_gated_headset_that_leaves_turns_unanswered_is_spoken_of_once_and_alwa
         assert gated_exchange(desk).text
         turn = unanswered(desk)
         assert (turn.outcome, turn.failure) == ("silence", None) and NO_SIGNAL_NOTE in turn.notes
-        assert desk.view.state == "no-signal"
+        assert desk.view.state == "no signal"
     assert told(desk) == [DEAD, BACK]
 
 

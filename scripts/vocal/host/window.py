@@ -30,7 +30,7 @@ _STATES = {
     "resting": 'resting: say "{name}"',
     "working": 'working: say "stop" or "{name}"',
     "away": "waiting for its page",
-    "no-signal": "no sound from the microphone",
+    "no signal": "no sound from the microphone",
     "failed": "waiting for the sound devices",
 }
 

@@ -217,7 +217,7 @@ class Resident:
         is_lost = view.state == "failed" or view.is_away
         return {
             "microphone": "open" if view.microphone_is_open and not is_lost else "closed",
-            "no_signal": view.state == "no-signal",
+            "no_signal": view.state == "no signal",
             "muted": view.is_muted_by_voice or not view.microphone_is_open,
             "owner": self._owner.pid,
             "name": view.name,

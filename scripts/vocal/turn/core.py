@@ -285,7 +285,7 @@ class Core:
         states = {
             "failed": turns.failure,
             "away": turns.sound is e.Sound.AWAY,
-            "no-signal": turns.no_signal,
+            "no signal": turns.no_signal,
             "hearing": turns.is_hearing,
             "speaking": phase in (Phase.SPEAKING, Phase.HOLDING),
             "muted": self.schedule.is_muted,
