@@ -124,6 +124,9 @@ def test_dialogs_by_keyboard_edits_for_good_and_plan_mode(host, room):
     with room.tap("speaker") as tap, host("/vocal") as cli:
         user = User(room, tap)
         cli.asked()
+        cli.reply("What shall we work on?")  # A standing permission needs a voice that has been learnt.
+        user.answer("Please make two new files for me, and then tell me what is in them.")
+        cli.asked()
         cli.bash("touch first")
         until(lambda: "Doyouwanttoproceed" in cli.screen and questions())
         time.sleep(0.5)  # The dialog ignores keys for a moment.
