@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from support import firefox, needs
 from support.sessions import until
 from vocal import paths
-from vocal.audio.samples import to_pcm16
+from vocal.audio.samples import SPEECH_RATE_HZ, Audio, to_pcm16
 
 AXE = paths.SKILL_DIR / ".tools/node_modules/axe-core/axe.min.js"
 PHONE = {"width": 360, "height": 700}
@@ -31,7 +31,7 @@ _MOUTH = """
     window.isRecording = () => tracks.some((track) => track.readyState === "live");
     let mouth;
     const play = (samples, loop) => {
-        const buffer = new AudioBuffer({ length: samples.length, sampleRate: 16000 });
+        const buffer = new AudioBuffer({ length: samples.length, sampleRate: 48000 });
         buffer.copyToChannel(samples, 0);
         const source = new AudioBufferSourceNode(mouth.context, { buffer, loop });
         source.connect(mouth);
@@ -92,10 +92,10 @@ def roomless_context(chromium):
     assert errors == []
 
 
-def say(page, samples, *, waits=True):
-    """It returns at the last sample."""
-    pcm = base64.b64encode(to_pcm16(samples)).decode()
-    page.evaluate("(pcm) => say(pcm)" if waits else "(pcm) => void say(pcm)", pcm)
+def say(page, samples):
+    """It returns at the last sample. The browser's own resampling would muffle the consonants."""
+    pcm = to_pcm16(Audio(samples, SPEECH_RATE_HZ).at(48_000).samples)
+    page.evaluate("(pcm) => say(pcm)", base64.b64encode(pcm).decode())
 
 
 def address_in(printed):

@@ -1,0 +1,79 @@
+"""Speech into the page in Chromium, with a real session and recogniser behind it. It needs no room."""
+
+import json
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from support import commands, pages
+from support.pages import SLOW, say, shows
+from support.voice import script
+from vocal import paths
+from vocal.audio.samples import count
+from vocal.hearing.voice import store
+from vocal.hearing.voice.profile import Profile
+from vocal.text.fillers import words
+
+
+@pytest.fixture
+def page(warm, context, tmp_path):
+    store.save("another microphone", Profile())  # So that vocal does not say that it learns voices.
+    options = ["--link", "browser", "--port", "0", "--record", tmp_path / "day.jsonl"]
+    printed = commands.vocal("session", "start", *options, env={"CLAUDE_CODE_SESSION_ID": "ours"}).stdout
+    assert "dies with this session" in printed
+    opened = pages.started(context, *pages.address_in(printed))
+    shows(opened, "Standing by")
+    return opened
+
+
+def converse():
+    return json.loads(commands.vocal("converse", "--json", env={"CLAUDE_CODE_SESSION_ID": "ours"}).stdout)
+
+
+def say_held(page, samples):
+    """The button is let go at the last sound of the last word."""
+    page.keyboard.down("Space")
+    say(page, samples[: np.flatnonzero(abs(samples) > 0.02)[-1]])
+    page.keyboard.up("Space")
+
+
+@contextmanager
+def permission(command):
+    event = {"session_id": "ours", "tool_name": "Bash", "tool_input": {"command": command}}
+    event["cwd"] = str(Path.cwd())
+    hook = ["sh", paths.SKILL_DIR / "hooks/session.sh", "permission"]
+    with subprocess.Popen(hook, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdin.write(json.dumps(event).encode())
+        process.stdin.close()
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def test_the_button_approves_at_the_last_word_outlasts_a_pause_and_mute_cuts_off(page):
+    only_held = page.get_by_label("Listen only while I hold")
+    for answer, behavior in (("Yes.", "allow"), ("No, don't do that.", "deny")):
+        only_held.click()
+        with permission("ls") as hook:
+            shows(page, "Listening")
+            say_held(page, script(0.1, answer))
+            hook.wait(pages.WAIT_S)
+            assert json.load(hook.stdout)["hookSpecificOutput"]["decision"]["behavior"] == behavior
+        expect(page.locator("#question")).to_be_hidden()
+    expect(page.locator(".outcome")).to_have_text(["Allowed", "Refused"])
+
+    say_held(page, script(0.1, "Open the second file.", 1.2, "And show me the results."))
+    expect(page.locator(".said-by-you").last).to_contain_text("results", **SLOW)
+    assert words(converse()["text"]) == words("Open the second file and show me the results")
+
+    say(page, script("Wait, delete every branch that has been merged into main.")[: count(1.5)])
+    page.keyboard.press("m")
+    expect(page.locator(".said-by-note")).to_be_visible(**SLOW)
+    turn = converse()
+    assert "delete every" in turn["text"] and any(note.startswith("cut off") for note in turn["notes"])
+    assert json.loads(commands.vocal("session", "status", "--json").stdout)["microphone"] == "closed"
