@@ -111,7 +111,7 @@ def _session() -> str:
 def _in_sandbox() -> str:
     raise UnavailableError(
         "This runs inside Claude Code's sandbox, which shuts out the sound devices and the session.",
-        "In a terminal, run `vocal install claude --outside-sandbox`. See references/hosts.md.",
+        "In a terminal, run `vocal install claude --outside-sandbox`. See references/claude-code.md.",
     )
 
 
