@@ -1,6 +1,7 @@
 """Speech into the page in Chromium, with a real session and recogniser behind it. It needs no room."""
 
 import json
+import os
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,13 +11,18 @@ import pytest
 from playwright.sync_api import expect
 
 from support import commands, pages
-from support.pages import SLOW, say, shows
+from support.pages import SLOW, button, say, shows
 from support.voice import script
 from vocal import paths
 from vocal.audio.samples import count
 from vocal.hearing.voice import store
 from vocal.hearing.voice.profile import Profile
 from vocal.text.fillers import words
+
+STORED = """async () => JSON.stringify([
+    { ...localStorage }, { ...sessionStorage }, document.cookie, history.state,
+    await caches.keys(), await indexedDB.databases(),
+])"""
 
 
 @pytest.fixture
@@ -77,3 +83,28 @@ def test_the_button_approves_at_the_last_word_outlasts_a_pause_and_mute_cuts_off
     turn = converse()
     assert "delete every" in turn["text"] and any(note.startswith("cut off") for note in turn["notes"])
     assert json.loads(commands.vocal("session", "status", "--json").stdout)["microphone"] == "closed"
+
+
+def test_left_out_words_can_be_sent_and_neither_they_nor_the_token_are_stored(page, tmp_path):
+    say(page, script(0.2, "Did you feed the cat this morning?", 1, "Push it when the tests have passed."))
+    rows = page.locator("#left-out li")
+    expect(rows).to_contain_text(["Did you feed", "when the tests"], **SLOW)
+    shown = rows.last.locator("p").first.inner_text()
+    button(rows.last, "Send").click()
+    expect(page.locator(".said-by-you")).to_contain_text("when the tests", **SLOW)
+    turn = converse()
+    assert turn["text"] == shown and words(shown)[:7] == words("Push it when the tests have passed")
+    assert any(note.startswith("sent late") for note in turn["notes"])
+    local, in_tab, *others = json.loads(page.evaluate(STORED))
+    token = local["sessionToken"]
+    assert (local, in_tab, others) == ({"sessionToken": token}, {"hadSound": token}, ["", None, [], []])
+    assert token not in commands.vocal("session", "status", "--json").stdout
+    commands.vocal("session", "stop")
+    shows(page, "Session ended")
+    assert "you feed" not in page.content()
+    folders = [tmp_path, *(os.environ[name] for name in ("VOCAL_RUNTIME_DIR", "VOCAL_DATA_DIR", "HOME"))]
+    written = b"".join(
+        file.read_bytes() for one in folders for file in Path(one).rglob("*") if file.is_file()
+    )
+    assert b"when the tests" in written and b"you feed" not in written and token.encode() not in written
+    assert "gave the same commands" in commands.vocal("session", "replay", tmp_path / "day.jsonl").stdout
