@@ -48,8 +48,10 @@ def test_a_skipped_sentence_is_recovered(whisper, monkeypatch, part):
 
 
 def test_hints_are_not_written_in_place_of_speech(whisper, spoken, monkeypatch):
+    unhinted = whisper.transcribe(spoken(PARTS[0])).text
+    assert unhinted.startswith("The parser is slow on large")  # The last word is a close call for Whisper.
     spoil(whisper, monkeypatch, lambda text, request: "in.wav, git, npm." if request.hint else text)
-    assert whisper.transcribe(spoken(PARTS[0]), terms=HINTS).text == PARTS[0]
+    assert whisper.transcribe(spoken(PARTS[0]), terms=HINTS).text == unhinted
 
 
 def test_what_gives_no_words_is_marked_with_its_time(whisper, monkeypatch):
