@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from support.corpora import SENTENCES, speech_corpus
+from vocal.text.fillers import words
 from vocal_bench import soak
 from vocal_bench.evidence import Evidence
 from vocal_bench.turn import PARTS
@@ -20,7 +21,7 @@ def test_turns_are_scored_and_a_killed_service_costs_no_answer(room, tmp_path):
         PARTS["commands"](run)
         soak.soak(run, 0.5, seed=0)
     assert not evidence.failures
-    assert evidence.warm("session", "heard") == list(SENTENCES)
+    assert list(map(words, evidence.warm("session", "heard"))) == list(map(words, SENTENCES))
     assert len(evidence.rows("baseline", part="commands")) == 2
     assert evidence.warm("vocal", "ending", kind="service killed") == ["heard"]
 

@@ -20,12 +20,14 @@ def pytest_addoption(parser):
     parser.addoption("--part", choices=["rest", "live"], help="the tests marked live, or the rest")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_xdist_auto_num_workers(config):
-    """One more than the cores, since at any moment some test is waiting."""
+    """One more than the cores, since some test is always waiting. A live test gets a core to itself."""
     if config.getoption("capture") == "no":
         return 0  # What a worker prints is not shown.
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, min(cores + 1, int(psutil.virtual_memory().total // _WORKER_BYTES), _MOST_WORKERS))
+    wanted = cores + (config.getoption("part") != "live")
+    return max(1, min(wanted, int(psutil.virtual_memory().total // _WORKER_BYTES), _MOST_WORKERS))
 
 
 def pytest_collection_modifyitems(config, items):
