@@ -213,3 +213,14 @@ def test_a_sentence_after_a_full_stop_is_not_skipped(parakeet, speech_dir):
         part = sound[count(last.end_s - early_s) :]
         heard = parakeet.follow(part, before="Perfect, thank you so much. Okay, perfect.", from_s=early_s)
         assert "travel time" in heard.text
+
+
+def test_no_words_are_written_twice_where_two_passes_meet(parakeet, speech_dir):
+    room = Room(speech_dir, Evidence("parakeet"))
+    (recording,) = (one for one in room.recordings("read") if "how much shocked" in one.text.lower())
+    sound = room.heard(recording)
+    (next_word,) = (word for word in parakeet.follow(sound).words if word.text == "shocked")
+    part = sound[count(next_word.start_s - 1.4) :]
+    for from_s in (1.04, 1.12, 1.2):  # A pass may place the end of its last word that early.
+        heard = parakeet.follow(part, before="much afraid of showing him how much", from_s=from_s)
+        assert heard.text.startswith("shocked I was")

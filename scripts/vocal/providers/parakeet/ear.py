@@ -211,12 +211,14 @@ class Ear:
         if not expected.before.strip():
             return search.run(frames, first)
         found = search.run(frames, max(0, first - _SEAM_FRAMES))
-        for group in self._tokens.by_word(found)[:1]:
-            is_repeat = folded(self._tokens.word(group).text) == folded(expected.before.split()[-1])
-            is_tail = self._tokens.pieces[group[0].id][0] != " "
-            if group[0].frame < first and (is_repeat or is_tail):
-                return found[found.index(group[-1]) + 1 :]
-        return found
+        if not (groups := self._tokens.by_word(found)) or groups[0][0].frame >= first:
+            return found
+        # What begins in the seam may be the last words over again, or the tail of one.
+        before = list(map(folded, expected.before.split()))
+        heard = [folded(self._tokens.word(group).text) for group in groups[: len(before)]]
+        is_tail = self._tokens.pieces[groups[0][0].id][0] != " "
+        known = max((n for n in range(1, len(heard) + 1) if heard[:n] == before[-n:]), default=int(is_tail))
+        return found[found.index(groups[known - 1][-1]) + 1 :] if known else found
 
     def _words(self, found: Sequence[Token], samples: Samples) -> list[Word]:
         groups = self._tokens.by_word(found)
