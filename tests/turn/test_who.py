@@ -356,3 +356,11 @@ def test_a_sentence_that_may_be_the_users_has_its_own_cue_after_a_colleagues(des
     desk.rival_distance = None
     desk.say("Claude, send that.", 2, for_s=2)
     assert [said.turn.text for said in desk.of(c.Said) if said.turn.is_late] == ["Is it ready?"]
+
+
+@pytest.mark.parametrize(("words", "for_s", "cues"), [("", 1.2, 1), ("", 0.4, 0), ("Um.", 1.2, 0)])
+def test_a_sentence_of_the_users_that_gives_no_words_is_not_dropped_in_silence(desk, words, for_s, cues):
+    desk.converse("What next?")
+    desk.until_listening()
+    desk.say(words, 2, for_s=for_s)
+    assert desk.commands.count(c.Cue.LEFT_OUT) == cues

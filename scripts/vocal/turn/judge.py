@@ -77,7 +77,9 @@ def judge(meaning: Meaning, speaker: Speaker, now: Situation) -> Verdict | Reaso
     if now.is_muted and not now.is_held:
         return Reason.MUTED if meaning.control is not Control.UNMUTE else _once_whole(Verdict.UNMUTE, now)
     if meaning.is_noise or (meaning.is_unclear and not now.is_held):
-        return _once_whole(Reason.NOISE if meaning.is_noise else Reason.UNCLEAR, now)
+        # Enough of the user's voice to match is no noise, though the recogniser found no word in it.
+        is_noise = meaning.is_noise and (meaning.words or speaker is not Speaker.USER)
+        return _once_whole(Reason.NOISE if is_noise else Reason.UNCLEAR, now)
     if meaning.says_its_me:
         return _once_whole(Verdict.LET_IN, now)
     if now.is_held:
