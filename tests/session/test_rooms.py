@@ -77,6 +77,13 @@ def test_an_interruption_in_reverberation(recognizer, spoken, said):
     assert turn.interrupted and words(turn.text) == words(said)
 
 
+@pytest.mark.parametrize("after_s", [0, 0.1, 0.3])
+def test_on_headphones_no_word_is_lost_to_the_search_for_an_echo(recognizer, spoken, after_s):
+    with Sitting(SimulatedRoom(), recognizer, VOICE) as sitting:
+        turn = sitting.answer(spoken(ORDER), after_s, REPLY)
+    assert turn.interrupted and words(turn.text) == words(ORDER)
+
+
 def test_an_interruption_that_aec3_hides_is_heard(recognizer, spoken, monkeypatch):
     monkeypatch.setattr("vocal.audio.echo.EchoFilter._suppress", lambda self, heard, delay: 0 * heard)
     with Sitting(SimulatedRoom(Acoustics(reverb_s=0.4)), recognizer, VOICE) as sitting:

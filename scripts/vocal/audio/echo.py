@@ -1,7 +1,8 @@
 """Takes our own voice out of the microphone.
 
-AEC3 runs only while there can be an echo, since on headphones it suppresses the user. As a last resort
-the microphone is shut for as long as the echo lasts.
+AEC3 counts only where there is an echo, since on headphones it suppresses the user. For the half second that
+it takes to find that out, the microphone's sound waits here. As a last resort the microphone is shut for as
+long as the echo lasts.
 """
 
 import logging
@@ -40,6 +41,8 @@ class EchoFilter:
         self._given_up_until = self._held_back = 0
         self._recent = deque([silence(STEP)] * (LONGEST_DELAY + 1), LONGEST_DELAY + 1)
         self._ringing = 0.0
+        self._waiting: list[tuple[Samples, tuple[Samples, Samples]]] = []
+        """Steps as they were heard, and as they are without an echo."""
         self.has_second_sound = False
         """Something other than the echo is plain in the microphone."""
 
@@ -47,6 +50,10 @@ class EchoFilter:
     def is_masking(self) -> bool:
         """Whether a canceller may be hiding some of the user's voice."""
         return self.path.delay is not None and self.path.quiet_for < 15
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self._waiting)
 
     @property
     def has_given_up(self) -> bool:
@@ -65,9 +72,15 @@ class EchoFilter:
     def feed(self, heard: Samples, played: Samples) -> tuple[Samples, Samples]:
         """The microphone without the speaker, twice: to detect speech in, and to transcribe.
 
-        Both arguments cover the same time.
+        Both arguments cover the same time. Nothing comes while it `is_waiting`, and then all of that at once.
         """
-        steps = list(map(self._step, self._heard.feed(heard), self._played.feed(played)))
+        steps = []
+        for step, reference in zip(self._heard.feed(heard), self._played.feed(played), strict=True):
+            self._waiting.append((step, self._step(step, reference)))
+            if self.shut or not self.path.is_sought:
+                is_clean = self.path.absent and not (self.shut or self.has_given_up)
+                steps += [(raw, raw) if is_clean else cancelled for raw, cancelled in self._waiting]
+                self._waiting = []
         return join(strict for strict, _ in steps), join(gentle for _, gentle in steps)
 
     def _step(self, heard: Samples, played: Samples) -> tuple[Samples, Samples]:
@@ -98,9 +111,7 @@ class EchoFilter:
             if rest is not None:
                 strict, gentle = rest if self.has_second_sound else strict, rest
         has_died_away = path.quiet_for > delay + _REVERB and level(heard) > self._ringing
-        if path.absent or has_died_away:
-            return heard, heard
-        return strict, gentle
+        return (heard, heard) if has_died_away else (strict, gentle)
 
     def _suppress(self, heard: Samples, delay: int) -> Samples:
         if self.path.delay is not None and not 0 <= delay - self._held_back <= _LONGEST_CANCELLED:

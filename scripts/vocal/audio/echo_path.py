@@ -46,6 +46,11 @@ class EchoPath:
         return self.delay is None and self._sounded >= _SEARCH
 
     @property
+    def is_sought(self) -> bool:
+        """The first sound has played, and it is too soon to say whether it has an echo."""
+        return self.delay is None and 0 < self._sounded < _SEARCH
+
+    @property
     def is_known(self) -> bool:
         """There is an echo, and enough has played to say how loud it is."""
         return self.delay is not None and self._sounded >= _SEARCH + self.delay

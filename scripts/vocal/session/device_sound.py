@@ -88,9 +88,9 @@ class DeviceSound:
     def _tell(self, event: e.Event) -> None:
         self._post([(event, None)])
 
-    def _on_heard(self, frames: list[tuple[Frame, Samples]], played: int, level: float) -> None:
-        # Reports wait while the core is still being imported, and the frames know when they were made.
-        self._far.note(played, frames[-1][0].at)
+    def _on_heard(self, frames: list[tuple[Frame, Samples]], played: int, at: float, level: float) -> None:
+        # Reports wait while the core is still being imported, so each says when it was made.
+        self._far.note(played, at)
         self.level = level
         self._post([*frames])
 

@@ -121,8 +121,8 @@ def _run(reports: "queue.SimpleQueue[Any]") -> NoReturn:
         is_quiet = detector.position - max(detector.speech_end, ordered_at) > _DOZE_AFTER
         link.doze(is_quiet and not speaker.is_busy and not orders)
         block = link.read()
-        if frames := detector.feed(block):
-            reports.put(("heard", frames, playback.played(), peak(block.samples)))
+        if (frames := detector.feed(block)) or detector.echo.is_waiting:
+            reports.put(("heard", frames, playback.played(), block.at, peak(block.samples)))
     raise UnavailableError("Nobody has read the microphone for minutes.", "Try again.")
 
 
