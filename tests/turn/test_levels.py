@@ -157,3 +157,15 @@ def test_following_along_counts_only_as_an_answer(words, reply, counts):
 )
 def test_an_objection_is_not_following_along(words):
     assert not following.is_following(words)
+
+
+def test_faint_talk_that_passed_for_a_follow_up_gives_way_to_the_users_call(desk):
+    desk.know_voice()
+    desk.exchange("What next?", "Run the tests.")
+    desk.wait(6)
+    desk.say("And now the weather.", 0, 2, level_db=FAR)
+    began = desk.core.turns.floor.position
+    desk.say("Claude,", 0, 0.25)
+    desk.say("and now", 0, 0.45, level_db=FAR)
+    desk.say("use the other branch.", 3, 1.5)
+    assert desk.of(e.Ended)[-1].began == began and "weather" not in desk.of(e.Said)[-1].turn.text

@@ -357,7 +357,7 @@ class Floor:
         self.scene.levels.reject(at)
         self.endpointer.restart(at)
         self._start(follows_others=True)
-        if not self._speech.stands_out and self.scene.levels.user_onset() is not None:
+        if not self._speech.stands_out and self.scene.levels.user_onset(since=at) is not None:
             self._stand_out()
         if self.endpointer.paused:
             self._ask()
@@ -455,7 +455,7 @@ class Floor:
         if not speech.stands_out and not self.is_claimed:
             if (at := levels.user_onset()) is not None:
                 self._restart(at) if at - endpointer.span.start > _ONSET else self._stand_out()
-        elif self.is_claimed and self.phase is not Phase.LISTENING:
+        elif self.is_claimed and self.phase is not Phase.LISTENING and not speech.claimed.is_unaddressed:
             return
         elif not speech.is_vouched_for and (at := levels.takeover(surely=self.is_claimed)):
             self._restart(at)

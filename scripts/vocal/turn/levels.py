@@ -120,9 +120,10 @@ class Levels:
         loud = [at for at, level_db in recent if level_db >= bar_db and at > self._position - within * FRAME]
         return loud[0] - FRAME if len(loud) >= frames else None
 
-    def user_onset(self) -> int | None:
-        """Where a syllable at the user's level has just begun."""
-        return self._onset(-200 if self.usual_db is None else self._bar_db(self.usual_db), _SYLLABLE, _WORD)
+    def user_onset(self, since: int | None = None) -> int | None:
+        """Where a syllable at the user's level has begun, just now or `since` that position."""
+        within = _WORD if since is None else max(_WORD, (self._position - since) // FRAME)
+        return self._onset(-200 if self.usual_db is None else self._bar_db(self.usual_db), _SYLLABLE, within)
 
     def takeover(self, *, surely: bool) -> int | None:
         """Where a much louder voice has just come in over the one that began the present speech."""
