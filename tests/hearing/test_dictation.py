@@ -121,3 +121,10 @@ def test_words_get_times_from_an_engine_that_gives_none():
     heard = listening.finish()
     assert heard.text == "one two three"
     assert heard.words == (Word("one", 0.5, 1, 0.5), Word("two", 1, 1.5, 0.5), Word("three", 2.3, 3.3, 0.5))
+
+
+def test_a_second_hearing_that_finds_nothing_does_not_erase_a_phrase():
+    doubted = [("after", 0.2, 0.5, 0.9), ("Thursday.", 0.5, 1.0, 0.1)]
+    listening = dictation.begin(Scripted(doubted, []), ())
+    listening.feed(saying(1, 4))
+    assert listening.finish().text == "after Thursday."

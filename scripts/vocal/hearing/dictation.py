@@ -6,6 +6,7 @@ so the pass at a pause covers only the last few seconds, however long the turn.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join
@@ -45,7 +46,6 @@ _WORDS_BEFORE = 8
 _PAUSE_S = 0.15
 _FOR_VOCAL = ("it's me", "vocal mode", "unmute", "I see", "got it")
 """What is said to vocal itself, in too few words for the model to lean on."""
-_OPENINGS = ("no", "stop")
 
 
 def _seconds(samples: int) -> float:
@@ -117,17 +117,19 @@ class Dictation:
     def _hear(self, start: int, end: int, *, is_paused: bool) -> None:
         self._blocks = [join(self._blocks)]
         sound = self._blocks[0][start - self._dropped : end - self._dropped]
-        heard = self._engine.follow(
-            join([sound, room_tone(sound, _AFTER)]) if is_paused and len(sound) > _AFTER else sound,
+        follow = partial(
+            self._engine.follow,
             before=" ".join(word.text for word in self._settled[-_WORDS_BEFORE:]),
             from_s=max(0, self._from_s - _seconds(start)),
             terms=self._terms,
             name=self._name,
         )
+        is_padded = is_paused and len(sound) > _AFTER
+        heard = follow(join([sound, room_tone(sound, _AFTER)]) if is_padded else sound)
         is_guess = heard.last_word_confidence < _GUESSED or len(heard.words) < len(self._open.words)
-        if is_paused and len(heard.words) > 1 and is_guess:
-            # The added pause may have become a word, or cost one.
-            return self._hear(start, end, is_paused=False)
+        if is_padded and len(heard.words) > 1 and is_guess:
+            # The added pause may have become a word, or cost one. It never becomes a whole phrase.
+            heard = again if len((again := follow(sound)).words) >= len(heard.words) // 2 else heard
         words = [word.later(_seconds(start)) for word in heard.words if count(word.start_s) < len(sound)]
         # The engine may find that a word began a little before the last settled one seemed to end.
         words = [
@@ -138,7 +140,6 @@ class Dictation:
         self._open, self._covered = heard.with_words([*opening, *rest]), end
         if rest:
             self._keep(len(opening))
-        return None
 
     def _within(self, at_s: float, end: int) -> float:
         return min(max(at_s, self._from_s), _seconds(end))
