@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import quote
 
 from starlette.applications import Starlette
+from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
@@ -18,7 +19,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Route
 
-from vocal import __version__, shortage
+from vocal import __version__, shortage, system
 from vocal.audio import files
 from vocal.audio.samples import Audio, resampled, to_pcm16
 from vocal.errors import RemoteError, UnavailableError, VocalError
@@ -81,7 +82,9 @@ async def audio_response(chunks: Iterator[Audio], kind: str) -> Response:
     audio = (Audio(block, PCM_RATE_HZ) for block in samples)
     pieces = map(to_pcm16, samples) if kind == "pcm" else files.encoded(audio, kind)
     first = await run_in_threadpool(lambda: next(pieces, b""))
-    return StreamingResponse(chain([first], pieces), media_type=_MEDIA_TYPES[kind])
+    # A sentence takes 50 MB to make, and in a lively talk the service is never at rest to give that back.
+    tidy = BackgroundTask(system.here.trim_heap)
+    return StreamingResponse(chain([first], pieces), media_type=_MEDIA_TYPES[kind], background=tidy)
 
 
 async def speech(request: Request) -> Response:

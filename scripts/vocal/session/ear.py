@@ -9,6 +9,7 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from itertools import islice, takewhile
 
+from vocal import system
 from vocal.audio.frame import Frame
 from vocal.audio.samples import Samples, count, join, peak, silence
 from vocal.audio.vad import FRAME, SPEECH_OFF
@@ -156,6 +157,7 @@ class Ear:
                 self._gap = deque(self._gap, _LONG_PRE_ROLL)
             case c.Settled() if self._last:
                 self._worker.submit(self._last.close)
+                self._worker.submit(system.here.trim_heap)
                 self._last = None
             case c.SetMicrophone(False):
                 self._recent.clear()

@@ -100,5 +100,9 @@ class System(ABC):
         """Keep what PortAudio's back end prints off stderr, which the agent reads."""
         return
 
+    def trim_heap(self) -> None:
+        """Hand freed memory back, where the C library would keep it."""
+        return
+
     def lower_session_priority(self, niceness: int) -> None:
         return

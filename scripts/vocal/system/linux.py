@@ -70,6 +70,12 @@ class Linux(System):
         with suppress(OSError):
             ctypes.CDLL("libasound.so.2").snd_lib_error_set_handler(ctypes.CDLL(None).getpid)
 
+    def trim_heap(self) -> None:
+        import ctypes
+
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # musl has none.
+            trim(0)
+
     def lower_session_priority(self, niceness: int) -> None:
         # Most desktops share the processor among sessions first, and look at a process's niceness after.
         with suppress(OSError):

@@ -49,6 +49,8 @@ def load() -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3
+    # An arena would keep what the longest utterance needed for good.
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
     return onnxruntime.InferenceSession(
         str(voice_encoder.install()), options, providers=["CPUExecutionProvider"]
     )
