@@ -2,6 +2,7 @@ import pytest
 
 from support import pages
 from support.scripted_session import ScriptedSession
+from support.tunnel import Tunnel
 
 
 @pytest.fixture(scope="module")
@@ -21,4 +22,10 @@ def context(chromium):
 def session(request, tmp_path):
     """Parametrize it indirectly to give it a link or settings."""
     with ScriptedSession(tmp_path, **getattr(request, "param", {})) as opened:
+        yield opened
+
+
+@pytest.fixture
+def tunnel(session):
+    with Tunnel(session.port) as opened:
         yield opened

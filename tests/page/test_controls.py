@@ -7,15 +7,8 @@ from playwright.sync_api import expect
 
 from support import pages, sessions
 from support.pages import assert_accessible, button, shows, started
-from support.tunnel import Tunnel
 from vocal.turn import requests as r
 from vocal.turn.result import CUT_NOTE
-
-
-@pytest.fixture
-def tunnel(session):
-    with Tunnel(session.port) as opened:
-        yield opened
 
 
 @pytest.fixture

@@ -9,7 +9,6 @@ from support import pages
 from support.pages import assert_accessible, assert_follows, button, shows
 from support.scripted_session import ScriptedSession
 from support.sessions import until
-from support.tunnel import Tunnel
 from vocal.turn import commands as c
 from vocal.turn.standing import VOICE_NOTE
 
@@ -27,12 +26,6 @@ TABLES = {
 @pytest.fixture
 def session(request, tmp_path):
     with ScriptedSession(tmp_path, "device", **getattr(request, "param", {})) as opened:
-        yield opened
-
-
-@pytest.fixture
-def tunnel(session):
-    with Tunnel(session.port) as opened:
         yield opened
 
 

@@ -2,7 +2,6 @@
 
 import gc
 import importlib
-import os
 import pkgutil
 
 import psutil
@@ -10,6 +9,7 @@ import pytest
 
 import vocal
 import vocal_bench
+from vocal import system
 
 _WORKER_BYTES = 3.5e9
 """A worker has a recogniser of its own, another in its service, and often a browser."""
@@ -25,8 +25,7 @@ def pytest_xdist_auto_num_workers(config):
     """One more than the cores, since some test is always waiting. A live test gets a core to itself."""
     if config.getoption("capture") == "no":
         return 0  # What a worker prints is not shown.
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    wanted = cores + (config.getoption("part") != "live")
+    wanted = system.here.cores() + (config.getoption("part") != "live")
     return max(1, min(wanted, int(psutil.virtual_memory().total // _WORKER_BYTES), _MOST_WORKERS))
 
 

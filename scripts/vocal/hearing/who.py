@@ -77,12 +77,12 @@ def who(
     calls: bool = False,
     is_faint: bool = False,
     follows_other: bool = False,
-    is_alone: bool = False,
+    had_no_company: bool = False,
 ) -> Speaker:
     """`calls` if it opens with the agent's name, which is drawn out and sounds unlike anyone's talk.
 
     `is_faint` if it is well under the user's level, and `follows_other` if someone else spoke a breath ago.
-    `is_alone` if there has been no sign of anyone else. An odd sentence is then more often the user's.
+    `had_no_company` if nobody else has been suspected. An odd sentence is then more often the user's.
     """
     voice, found = heard.voice, by_voice(heard.voice)
     parts = list(map(by_voice, heard.phrases))
@@ -90,7 +90,7 @@ def who(
         found = Speaker.UNSURE if Speaker.OTHER in parts[calls:] else Speaker.USER
     elif found is Speaker.OTHER and voice and not _is_far(voice):
         is_close = is_near(heard) and _lead(voice) <= THRESHOLDS.clear_lead
-        is_first_sign = is_alone and _lead(voice) <= THRESHOLDS.rival_lead
+        is_first_sign = had_no_company and _lead(voice) <= THRESHOLDS.rival_lead
         if not is_whole or (is_close or Speaker.UNSURE in parts[1:] if calls else is_first_sign):
             found = Speaker.UNSURE
     elif found is Speaker.UNMATCHED and follows_other and is_whole and not calls:

@@ -45,7 +45,7 @@ class Core:
         self._now = self._elapsed_s = self._sounded_at = 0.0
         self._told_slow_at = float("inf")
         self.turns.configure(opening.rules)
-        self.turns.notices += [LOST_NOTICE] * opening.were_words_lost
+        self.turns.notices.unsaid += [LOST_NOTICE] * opening.were_words_lost
 
     @property
     def is_waiting(self) -> bool:
@@ -110,7 +110,7 @@ class Core:
                 return self.schedule.extend(request)
             case r.Announce(_, words, key) if words:
                 whose = self.schedule.speakers.introduce(self.agents[key]) if key in self.agents else []
-                self.turns.notices += [*whose, words]
+                self.turns.notices.unsaid += [*whose, words]
             case r.Settle():
                 self.turns.settle()
             case r.Discard():
@@ -220,7 +220,7 @@ class Core:
                 agent.waker = None
                 agent.acts(self._now)
         self._store()
-        if schedule.is_ending and not turns.notices and not turns.turn:
+        if schedule.is_ending and not turns.notices.unsaid and not turns.turn:
             self._exit()
 
     def _store(self) -> None:
@@ -238,7 +238,7 @@ class Core:
         if self._has_exited:
             return
         self._has_exited = self.schedule.is_ending = True
-        self.turns.notices = []
+        self.turns.notices.unsaid = []
         for call in list(self.schedule.calls):
             self.schedule.answer(call)
         for asking in list(self.schedule.questions):

@@ -56,7 +56,7 @@ class Router:
             questions.recall(schedule.questions, turn, agent, silent_s)
         schedule.ended(turn)
         if isinstance(call := schedule.current, Call) and control is Control.REPEAT and call.whole:
-            call.rest, self.turns.notices = call.whole, []
+            call.rest, self.turns.notices.unsaid = call.whole, []
         elif isinstance(call, Call) and control is Control.MINUTE:
             call.rules = replace(call.rules, max_wait_s=max(MINUTE_S, call.rules.max_wait_s or 0))
         return None
@@ -73,7 +73,7 @@ class Router:
             self._say_goodbye(turn)
             return "control"
         elif phrases.is_farewell(turn.raw_text, name) and turn.outcome == "speech":
-            self.turns.notices.append(_STILL_ON.format(name=address.proper(name)))
+            self.turns.notices.unsaid.append(_STILL_ON.format(name=address.proper(name)))
             self.turns.settle()
             return "refused"
         elif agent and self._reads(turn, agent, asking, control):
@@ -90,7 +90,7 @@ class Router:
             if is_kill and "kill" in turn.may:
                 self._out.append(c.Halt(key))
             elif is_kill and agent and agent.is_direct and self.schedule.is_working(agent, self._now):
-                self.turns.notices.append(_ONLY_HELD.format(name=address.proper(name)))
+                self.turns.notices.unsaid.append(_ONLY_HELD.format(name=address.proper(name)))
             if agent:
                 turn.notes += agent.reading.note() * (self.schedule.read_at is not None)
                 agent.reading.note_remark()
@@ -126,7 +126,7 @@ class Router:
         said = " ".join(turn.raw_text.split()[known_words:])
         if lesson := "teach" in turn.may and teaching.teach(said, before.text):
             self._out += [c.Learn(key, lesson.terms)] * bool(lesson.terms)
-            self.turns.notices += [lesson.acknowledgement] * bool(lesson.acknowledgement)
+            self.turns.notices.unsaid += [lesson.acknowledgement] * bool(lesson.acknowledgement)
         if not (lesson and lesson.is_only_for_vocal):
             self.waiting.add(key, turn)
 
@@ -184,7 +184,7 @@ class Router:
                 words = self.turns.manner.change(
                     control, (call.rules if isinstance(call, Call) else self.turns.between).rate_wpm
                 )
-        self.turns.notices.append(words)
+        self.turns.notices.unsaid.append(words)
         return True
 
     def _say_goodbye(self, turn: Turn) -> None:
@@ -198,4 +198,4 @@ class Router:
     def end(self, last_words: str, now: float) -> None:
         """Hear no more, say why, and exit."""
         self.schedule.is_ending = self.turns.floor.muted = True
-        self.turns.notices, self.exits_at = [last_words], now + _LAST_WORDS_S
+        self.turns.notices.unsaid, self.exits_at = [last_words], now + _LAST_WORDS_S

@@ -49,7 +49,7 @@ class Scene:
             calls=meaning.is_named,
             is_faint=is_faint,
             follows_other=follows_other,
-            is_alone=not (is_faint or self._is_recent(self._doubt_at)),
+            had_no_company=not (is_faint or self._is_recent(self._doubt_at)),
         )
         # A call orders nothing, and what follows it will tell.
         return Speaker.UNSURE if found is Speaker.OTHER and meaning.is_only_name else found

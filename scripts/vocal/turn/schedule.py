@@ -195,7 +195,7 @@ class Schedule:
         if turn is not self._turn:
             return None
         self._is_reading = False
-        self._turn, job, notices = None, self.current, bool(self._turns.notices)
+        self._turn, job, notices = None, self.current, bool(self._turns.notices.unsaid)
         is_cut_short = was_cut or notices or bool(turn.text) or turn.interrupted
         if isinstance(job, Asking):
             job.ended(turn, is_cut_short=is_cut_short)
@@ -256,7 +256,9 @@ class Schedule:
             if (answer := asking.weigh() if turns.sound is Sound.OPEN else asking.distrust()) is not None:
                 if answer.get("waiting") and heard:
                     self._waiting.add(key, replace(heard.turn, arrived="meanwhile"))
-                turns.notices += [f"You chose {answer['choice']}."] if answer.get("is_unmatched") else []
+                turns.notices.unsaid += (
+                    [f"You chose {answer['choice']}."] if answer.get("is_unmatched") else []
+                )
                 self.close(asking, answer)
             else:
                 self._rest_if_unanswered(asking)
@@ -271,7 +273,7 @@ class Schedule:
         if phase is not Phase.LISTENING or turns.floor.claim:
             self._quiet_since = now
         if self._is_reading and phase is Phase.LISTENING and not (turns.is_hearing or turns.floor.claim):
-            if turns.notices or any(one.at > (self.read_at or 0) for one in self._speakers()):
+            if turns.notices.unsaid or any(one.at > (self.read_at or 0) for one in self._speakers()):
                 self._cut()
             return
         if not job or turns.is_hearing or phase not in (Phase.SPEAKING, Phase.LISTENING):
@@ -282,12 +284,12 @@ class Schedule:
             self._cut()
             job.rules = replace(job.rules, cues_opening=False)
             self.current = None
-        elif phase is Phase.LISTENING and turns.notices and not turns.floor.claim:
+        elif phase is Phase.LISTENING and turns.notices.unsaid and not turns.floor.claim:
             self._cut()
         elif phase is Phase.LISTENING and not turns.floor.claim and self._is_pressed(job, now):
             self._cut()
             if isinstance(job, Asking):  # It is read again, or a yes could be meant for either.
-                turns.notices.append("Another request is waiting. First:")
+                turns.notices.unsaid.append("Another request is waiting. First:")
                 job.step(Step.CALLED)
             else:
                 job.has_yielded, self.current = True, None
@@ -318,7 +320,7 @@ class Schedule:
             self._step = None
         if self.is_ending or self._step:
             job = None
-        if not job and not turns.notices and not self._step:
+        if not job and not turns.notices.unsaid and not self._step:
             return self._vacate()
         if self.room is False:
             self.room = c.Room.TAKE
@@ -335,7 +337,7 @@ class Schedule:
 
     def _begin(self, job: Call | Asking | None, now: float) -> None:
         turns, self.current = self._turns, job
-        notices, turns.notices = turns.notices, []
+        notices, turns.notices.unsaid = turns.notices.unsaid, []
         if isinstance(job, Asking) or (job and job.rest):
             notices += self.speakers.introduce(job.agent)
             self.read_at = None

@@ -10,17 +10,16 @@ from vocal.audio.cues import GOT_IT_S
 from vocal.audio.frame import Frame
 from vocal.audio.samples import SPEECH_RATE_HZ, count
 from vocal.audio.vad import FRAME
-from vocal.hearing.voice.matcher import Known
 from vocal.text.fillers import words as words_in
-from vocal.turn import address, following, missed, phrases, standing
 from vocal.turn import commands as c
 from vocal.turn import events as e
+from vocal.turn import following, missed, phrases, standing
 from vocal.turn.commands import Command
 from vocal.turn.events import Sound
 from vocal.turn.floor import Floor
-from vocal.turn.judge import Reason
 from vocal.turn.liveness import Liveness, News
 from vocal.turn.manner import Manner
+from vocal.turn.notices import Notices
 from vocal.turn.requests import Enter
 from vocal.turn.result import CUT_NOTE, Failure, Turn
 from vocal.turn.rules import Rules
@@ -29,17 +28,9 @@ from vocal.turn.stage import Phase
 _SLOW_VOICE = (
     "This machine is slow for this voice, so I pause between phrases. Run vocal doctor to choose another."
 )
-LEFT_OUT_NOTE = "left out: there was speech that did not reach you, because {why}."
 NO_SIGNAL_NOTE = "no sound: the microphone gave only zeros. It is muted, or it passes only speech."
 _SENT_NOTE = "sent late: vocal had left this out, because {why}, and the user asked for it to be sent."
-_WAY_BACK = "I left out a voice that I don't know. If that was you, say: {name}it's me."
 _LET_IN = "I'm listening to this voice now. Please say that again, or say: send that."
-_LEARNING = (
-    "I'm learning your voice, to tell it from others. "
-    "That stays on this machine, and vocal me forget removes it."
-)
-_CANNOT_MATCH = "I can't tell your voice from others, so an approval needs the phrase, and a risky one a key."
-_TOLD_EVERY = count(600)
 _FRESH_S = 0.12
 """Sound that is no older than this counts as the present."""
 
@@ -73,8 +64,7 @@ class Turns:
         """The open one. It is filled in as it goes."""
         self.finished: deque[Turn] = deque()
         """Turns that are over, and utterances between turns."""
-        self.notices: list[str] = []
-        """What a session has to say for itself, at the next chance."""
+        self.notices = Notices(self.floor, opening.no_signal, out)
         self.sound = Sound.OPEN
         self.failure: Failure | None = None
         self.heard_at = float("-inf")
@@ -90,20 +80,13 @@ class Turns:
         self._cut_at = -1
         """Where the sound last broke off in mid-speech, which may not have been judged yet."""
         self._replies = self._answers_from = 0
-        self._before, self._told_at = "", -_TOLD_EVERY
-        self._left_out: Reason | None = None
-        """Why speech was left out since the last words."""
+        self._before = ""
         self._recalled: c.LeftOut | None = None
-        self._unmentioned = ""
 
     @property
     def no_signal(self) -> str | None:
         """What to show while the microphone is dead."""
-        return self._dead_words if self.liveness.is_dead else None
-
-    @property
-    def _dead_words(self) -> str:
-        return f"{News.DEAD.value} {self._opening.no_signal[1]}"
+        return self.notices.dead_words if self.liveness.is_dead else None
 
     @property
     def _is_finishing(self) -> bool:
@@ -137,7 +120,7 @@ class Turns:
 
     def configure(self, rules: Rules) -> None:
         """A remark ends by itself, even for someone who ends their answers with a word."""
-        self.between = replace(rules, end_word=None) if rules.agent_name else rules
+        self.between = self.notices.rules = replace(rules, end_word=None) if rules.agent_name else rules
         if not self.turn:
             self._use(0, self.between)
 
@@ -216,38 +199,22 @@ class Turns:
     def _deliver_late(self, left_out: c.LeftOut, found: e.Finished) -> None:
         self._recalled = None
         if not found.text:
-            return self._tell("I could not make that out. Please say it again.")
+            return self.notices.tell("I could not make that out. Please say it again.")
         notes = [*found.notes, _SENT_NOTE.format(why=missed.why(left_out.reason, self.between.name))]
         notes += [standing.VOICE_NOTE] * (not left_out.is_users)
         late = Turn("speech", found.text, found.raw_text, "meanwhile", may=("hold", "pass on"), notes=notes)
         return self.finished.append(replace(late, is_late=True))
 
     def know_voice(self, event: e.VoiceKnown) -> None:
-        scene = self.floor.scene
-        if event.is_first or (event.known is Known.FAILING and scene.known is not Known.FAILING):
-            self._tell(_LEARNING if event.is_first else _CANNOT_MATCH)
-        scene.known = event.known
-
-    def _tell(self, words: str) -> None:
-        """Only a session has words of its own."""
-        self.notices += [words] * bool(self.between.agent_name)
+        self.notices.of_voice(event)
+        self.floor.scene.known = event.known
 
     def _tell_of_signal(self, news: News | None) -> None:
+        notices = self.notices
         if news:
-            words = self._dead_words if news is News.DEAD else news.value
-            self._out.append(c.Notice(words))
-            if news is News.BACK and self._dead_words in self.notices:
-                self.notices.remove(self._dead_words)  # It was over before it could be said.
-            elif self.between.agent_name:
-                self.notices.append(words)
-            elif news is News.DEAD:
-                self._unmentioned = words
-            else:
-                # With no session, words of our own over a live microphone could pass for the answer.
-                self._unmentioned = ""
-                self._out += [] if self._reply else [c.StopSpeaking(), c.Cue.LISTENING]
-        if self._unmentioned and self.mention(self._unmentioned):
-            self._unmentioned = ""
+            notices.of_signal(news, has_reply=bool(self._reply))
+        if notices.unmentioned and self.mention(notices.unmentioned):
+            notices.unmentioned = ""
 
     def _account_for_silence(self, turn: Turn) -> None:
         """A dead microphone is never passed off as a user who said nothing."""
@@ -257,21 +224,6 @@ class Turns:
             turn.notes.append(NO_SIGNAL_NOTE)
         elif self.liveness.is_dead and not rules.is_reading:  # No agent waits on a reading.
             turn.failure = self._opening.no_signal
-
-    def _account_for(self, left_out: c.LeftOut) -> None:
-        """Never in silence. The way back in is said seldom, unless the voice has called the agent."""
-        floor, name = self.floor, address.proper(self.between.name)
-        if floor.missed.add(left_out, (left_out.end - left_out.start) / SPEECH_RATE_HZ):
-            line = f"Left out, because {missed.why(left_out.reason, name)}."
-            self._out += [c.Cue.LEFT_OUT, c.Notice(f'{line} Say "send that" to deliver it.')]
-            self._left_out = left_out.reason
-            if left_out.reason is Reason.UNCLEAR and floor.rules.asks_permission and not self._reply:
-                self._tell("I could not make that out.")  # It may have been the answer, so ask again.
-        since = floor.position - self._told_at
-        is_due = since >= _TOLD_EVERY // (40 if left_out.is_named else 1) and left_out.is_told
-        if left_out.reason is Reason.OTHER_VOICE and is_due and not (self._reply or self.is_hearing):
-            self._told_at = floor.position
-            self._tell(_WAY_BACK.format(name=f"{name}, "))
 
     def step(self) -> bool:
         """Act on the oldest event that is waiting, if that can be done."""
@@ -313,7 +265,7 @@ class Turns:
         )
         if played.is_slow and played.is_over and not self._was_slow:
             self._was_slow = True
-            self.notices.append(_SLOW_VOICE)
+            self.notices.unsaid.append(_SLOW_VOICE)
         if played.failure:
             self._finish(played.failure)
 
@@ -332,8 +284,8 @@ class Turns:
         elif change.sound is Sound.ENDED:
             self._finish(change.failure)
         elif change.sound is Sound.LOST and not was_lost:
-            self.notices.append("The sound was lost for a moment. I'm listening again.")
-            self.notices += ["I may have missed some of your words."] * bool(self.floor.claim)
+            self.notices.unsaid.append("The sound was lost for a moment. I'm listening again.")
+            self.notices.unsaid += ["I may have missed some of your words."] * bool(self.floor.claim)
             self._cut_at = self.floor.position
             self._finish()
 
@@ -378,22 +330,18 @@ class Turns:
                     self._stop_reply()
                     if timed_out:
                         self._account_for_silence(self.turn)
-                    if reason := self._left_out:
-                        self.turn.notes.append(
-                            LEFT_OUT_NOTE.format(why=missed.why(reason, self.between.name))
-                        )
-                    self._left_out = None
+                    self.notices.note_on(self.turn)
                     self._hand_over(self.turn)
                 case c.Ended():
                     turn = self.turn if self.turn and self._listens else Turn(arrived="meanwhile")
                     behind_s = (self.floor.position - command.at) / SPEECH_RATE_HZ
                     self._ending = _Ending(command, self._claimed, turn, self.heard_at - behind_s)
                 case c.LeftOut():
-                    self._account_for(command)
+                    self.notices.of_left_out(command, has_reply=bool(self._reply), is_hearing=self.is_hearing)
                 case c.Remember("claimed"):
-                    self._tell(_LET_IN)
+                    self.notices.tell(_LET_IN)
                 case c.Unmuted():
-                    self.notices.append("I'm listening.")
+                    self.notices.unsaid.append("I'm listening.")
         adjusted = c.Adjust(self.floor.yields, not self.floor.rules.barge_in)
         if adjusted != self._adjusted and (self.turn or adjusted.yields != self._adjusted.yields):
             self._adjusted = adjusted if self.turn else replace(self._adjusted, yields=False)
@@ -408,7 +356,7 @@ class Turns:
     def _deliver(self, ending: _Ending, found: e.Finished, at: float) -> None:
         ended, turn, text, claimed = ending.ended, ending.turn, found.raw_text, ending.claimed
         before, name = self._before if claimed.continues else "", self.floor.rules.name
-        self._left_out = None
+        self.notices.left_out = None
         if text and words_in(text) != words_in(before):
             self._obey(standing.conclude(turn, found, ended, claimed, self.floor.scene, name))
         if turn.text:

@@ -78,7 +78,7 @@ def conversations(
                 if not one:
                     continue
                 match = matcher.match(one.whole)
-                speaker = who(Heard(Transcript(""), match), is_alone=is_alone)
+                speaker = who(Heard(Transcript(""), match), had_no_company=is_alone)
                 is_alone = is_alone and by_voice(match) is not Speaker.OTHER
                 if is_user:
                     note("the user's, left out", speaker is Speaker.OTHER)

@@ -1,7 +1,6 @@
 """The three graphs, loaded, and the features that the encoder takes."""
 
 import functools
-import os
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from vocal import system
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples
 from vocal.providers.base import STALE_POLL_S, give_up_if_stale, never, staleness
 
@@ -87,8 +87,7 @@ def _ending_when_stale() -> Iterator[Any]:
 
 class Network:
     def __init__(self, folder: Path) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self._encoder = _open(folder / "encoder.onnx", min(cores, _MOST_THREADS))
+        self._encoder = _open(folder / "encoder.onnx", min(system.here.cores(), _MOST_THREADS))
         self._predictor = _open(folder / "predictor.onnx", 1)
         self._joint = _open(folder / "joint.onnx", 1)
 

@@ -5,7 +5,6 @@ left out, the decoder misses the silence that tells it to stop, and says everyth
 speech is encoded, and the decoder is given the rest of the 30 s from a silence that was encoded once.
 """
 
-import os
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from vocal import files
+from vocal import files, system
 from vocal.audio.samples import Samples, count, silence
 from vocal.providers import models
 from vocal.providers.base import MAX_UTTERANCE_S
@@ -34,7 +33,7 @@ class _Model(Model):
 
         if not (folder / "tokenizer.json").exists():
             raise ValueError("it has no tokenizer.json.")  # faster-whisper would go and download one.
-        threads = min(os.cpu_count() or 1, 4)
+        threads = min(system.here.cores(), 4)
         self._whisper = WhisperModel(str(folder), device="cpu", compute_type="int8", cpu_threads=threads)
         self._has_alignment_heads = bool(read_config(folder).get("alignment_heads"))
         super().__init__(self._whisper.supported_languages)
