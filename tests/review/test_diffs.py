@@ -39,6 +39,7 @@ def test_the_files_and_size_come_first_and_then_only_what_differs():
         ("show(count)", "show(int(count))", "Count becomes int of count."),
         ("go(userId)", "go(user_id)", "User ID in camel case becomes user ID in snake case."),
         ("go(right)", "go(write)", "Right, spelled R I G H T, becomes write, spelled W R I T E."),
+        ("go(NO)", "go(NOs)", "NO, spelled N O, becomes NOs, spelled N O S."),
         ("pair = (x)", "pair = (x,)", "Adds comma, after x."),
         ("old(1)\nold(2)", "new(1)\nnew(2)", "Old becomes new, two times."),
         ("f(x,y)", "f(x, y)", "Only whitespace changes."),

@@ -38,6 +38,7 @@ def may_sound_alike(one: str, other: str) -> bool:
 
 
 def _sounds(said: str) -> str:
+    said = re.sub(r"(?<=[A-Z]{2})s\b", "", said)  # A voice drops it after some words in capitals.
     said = re.sub(r"[a-z]{2,}", lambda word: _DIGITS.get(word[0], word[0]), said.lower())
     # A letter alone is said by its name, and those all differ.
     said = re.sub(r"\b[a-z]\b", lambda letter: letter[0].upper(), said)
