@@ -98,7 +98,7 @@ def _models_are_opened_once(_session_folders):
             kept(file.resolve(), *more) if file.resolve().is_relative_to(cache) else load(file, *more)
         )
 
-    for module, name in ((network, "_open"), (piper, "session"), (kokoro, "session")):
+    for module, name in ((network, "opened"), (piper, "session"), (kokoro, "session")):
         setattr(module, name, once(getattr(module, name)))
 
 

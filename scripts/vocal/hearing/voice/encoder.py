@@ -9,7 +9,7 @@ import numpy as np
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, peak
 from vocal.audio.vad import FRAME, SPEECH_OFF, Vad
 from vocal.hearing.voice.profile import Voiceprint, unit
-from vocal.providers import voice_encoder
+from vocal.providers import onnx_session, voice_encoder
 
 _FFT, _HOP = 400, 160
 _WINDOW = 160
@@ -44,16 +44,7 @@ def _mels(samples: Samples) -> Samples:
 @functools.cache
 def load() -> Any:
     """The model, fetched if need be."""
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 3
-    # An arena would keep what the longest utterance needed for good.
-    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-    return onnxruntime.InferenceSession(
-        str(voice_encoder.install()), options, providers=["CPUExecutionProvider"]
-    )
+    return onnx_session.opened(voice_encoder.install(), threads=1)
 
 
 def _snr_db(power: Samples, is_speech: Any) -> float:

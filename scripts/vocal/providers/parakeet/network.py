@@ -12,6 +12,7 @@ import numpy as np
 from vocal import system
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples
 from vocal.providers.base import STALE_POLL_S, give_up_if_stale, never, staleness
+from vocal.providers.onnx_session import opened
 
 FRAME = 1280
 """Samples in one frame of the encoder."""
@@ -48,18 +49,6 @@ def features(samples: Samples) -> Samples:
     return normalised.astype(np.float32)
 
 
-def _open(file: Path, threads: int) -> Any:
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
-    options.log_severity_level = 4
-    # An arena would keep what the longest clip needed for good.
-    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(str(file), options, providers=["CPUExecutionProvider"])
-
-
 @contextmanager
 def _ending_when_stale() -> Iterator[Any]:
     """Options for a run that stops at its next node once nobody wants it."""
@@ -87,9 +76,9 @@ def _ending_when_stale() -> Iterator[Any]:
 
 class Network:
     def __init__(self, folder: Path) -> None:
-        self._encoder = _open(folder / "encoder.onnx", min(system.here.cores(), _MOST_THREADS))
-        self._predictor = _open(folder / "predictor.onnx", 1)
-        self._joint = _open(folder / "joint.onnx", 1)
+        self._encoder = opened(folder / "encoder.onnx", min(system.here.cores(), _MOST_THREADS))
+        self._predictor = opened(folder / "predictor.onnx", 1)
+        self._joint = opened(folder / "joint.onnx", 1)
 
     def encode(self, samples: Samples) -> Samples:
         give_up_if_stale()
