@@ -182,3 +182,10 @@ def test_a_page_that_has_gone_takes_its_dead_microphone_along(desk):
     zeros(desk, 20)
     desk.post(e.SoundChanged(e.Sound.AWAY))
     assert (desk.view.state, desk.view.problem) == ("away", None)
+
+
+def test_a_session_says_once_that_it_cannot_listen_while_it_speaks(desk):
+    for _ in range(2):
+        desk.wait(10, is_half_duplex=True)
+        desk.wait(10)
+    assert sum("won't listen while I speak" in words for words in desk.said) == 1

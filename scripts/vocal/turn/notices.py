@@ -1,4 +1,4 @@
-"""What vocal says of its own hearing: a dead microphone, speech that was left out, and the user's voice."""
+"""What vocal says of its own hearing: a microphone that is dead or shut, and speech that is left out."""
 
 from vocal.audio.samples import SPEECH_RATE_HZ, count
 from vocal.hearing.voice.matcher import Known
@@ -17,6 +17,7 @@ _LEARNING = (
     "That stays on this machine, and vocal me forget removes it."
 )
 _CANNOT_MATCH = "I can't tell your voice from others, so an approval needs the phrase, and a risky one a key."
+_HALF_DUPLEX = "I keep hearing myself, so at times I won't listen while I speak. Headphones avoid that."
 _TOLD_EVERY = count(600)
 
 
@@ -32,6 +33,7 @@ class Notices:
         self.left_out: Reason | None = None
         """Why speech was left out since the last words."""
         self._floor, self._out, self._told_at = floor, out, -_TOLD_EVERY
+        self._was_half_duplex = False
 
     def tell(self, words: str) -> None:
         """Only a session has words of its own."""
@@ -40,6 +42,12 @@ class Notices:
     def of_voice(self, event: e.VoiceKnown) -> None:
         if event.is_first or (event.known is Known.FAILING and self._floor.scene.known is not Known.FAILING):
             self.tell(_LEARNING if event.is_first else _CANNOT_MATCH)
+
+    def of_half_duplex(self) -> None:
+        """Once, since saying it is more sound to echo."""
+        if not self._was_half_duplex:
+            self._was_half_duplex = True
+            self.tell(_HALF_DUPLEX)
 
     def of_signal(self, news: News, *, has_reply: bool) -> None:
         words = self.dead_words if news is News.DEAD else news.value

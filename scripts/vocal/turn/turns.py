@@ -236,6 +236,8 @@ class Turns:
         match self.late.popleft():
             case Frame() as frame:
                 self.heard_at, self._is_half_duplex = frame.at, frame.is_half_duplex
+                if frame.is_half_duplex and not self.turn:  # In a turn, it would cover the answer.
+                    self.notices.of_half_duplex()
                 self._tell_of_signal(self.liveness.feed(frame))
                 self._obey(self.floor.feed(frame))
             case e.Played() as played if self._reply and played.number == self._replies:
