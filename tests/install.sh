@@ -4,7 +4,8 @@ PATH="$(dirname "$uv"):$PATH"
 
 if command -v dpkg-query >/dev/null; then
     lacking=
-    for package in git pulseaudio pulseaudio-utils libportaudio2 libasound2-plugins iproute2 chromium firefox-esr; do
+    for package in git pulseaudio pulseaudio-utils libportaudio2 libasound2-plugins iproute2 \
+        chromium chromium-headless-shell firefox-esr; do
         dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q ' installed' || lacking="$lacking $package"
     done
     command -v ssh >/dev/null || lacking="$lacking openssh-client"

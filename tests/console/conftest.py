@@ -12,7 +12,7 @@ import pytest
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from support import browsers
+from support import browsers, needs
 from support.console import running
 from support.elevenlabs_server import voice
 from support.loopback import LoopbackServer
@@ -128,7 +128,8 @@ def console(one_console):
 
 @pytest.fixture(scope="package")
 def browser(recording):
-    with browsers.opened("chromium", recording(0.4, "Can you open the second file?", 3)) as opened:
+    speech = recording(0.4, "Can you open the second file?", 3)
+    with browsers.opened("chromium", speech, needs.chromium()) as opened:
         yield opened
 
 

@@ -26,6 +26,8 @@ def test_a_conversation_with_a_continuation_and_a_remark(live):
     assert live.vocal("session", "start").stdout == live.vocal("session", "status").stdout
     assert "microphone is open" in live.vocal("status").stdout
     assert stat.S_IMODE(wire.path("socket").parent.stat().st_mode) == 0o700
+    live.room.say(script("Did you feed the cat?", 1.2))
+    until(lambda: "the cat" in live.vocal("session", "heard").stdout)
     with live.turn("--say", "Ready?") as first:
         first.wait_for_listening()
         with live.room.playing(script("Delete the old folder.", 1.6, "But keep the notes.")):
@@ -36,7 +38,7 @@ def test_a_conversation_with_a_continuation_and_a_remark(live):
     assert (whole["arrived"], whole["replaces"]) == ("continuation", start["text"])
     assert (whole["interrupted"], whole["spoken"], whole["unspoken"]) == (True, "", "I will delete it now.")
 
-    live.room.say(script(15, "Did you feed the cat?", 1.2, "Wait, use the other branch."))
+    live.room.say(script(4, "Wait, use the other branch."))
     live.wait_for_words()
     assert not any(b"the cat" in file.read_bytes() for file in live.files())
     done = live.vocal("converse", "--say", "It is done.")

@@ -18,9 +18,14 @@ from vocal.session.sound import LinkSound
 from vocal.text.fillers import words
 
 REPLY = "The parser drops the last line of the file. I can fix that in the reader."
+LINKS = ["file", "websocket"]
+# The other scenarios meet real devices in test_live.py and test_resident.py.
+also_live = pytest.mark.parametrize(
+    "hold", [*LINKS, pytest.param("device", marks=pytest.mark.live)], indirect=True
+)
 
 
-@pytest.fixture(params=["file", "websocket", pytest.param("device", marks=pytest.mark.live)])
+@pytest.fixture(params=LINKS)
 def hold(request, recognizer):
     """`hold(sound, *plan)` gives the turns of an agent that follows the plan during the sound."""
 
@@ -65,6 +70,7 @@ def test_words_interrupt_a_reply(hold):
     assert turn["spoken"].startswith("The parser") and turn["unspoken"].endswith("in the reader.")
 
 
+@also_live
 def test_a_cough_does_not(hold):
     (turn,) = hold(join([silence(count(1)), cough()]), REPLY)
     assert (turn["outcome"], turn["interrupted"], turn["spoken"]) == ("silence", False, REPLY)
@@ -76,6 +82,7 @@ def test_only_what_is_addressed_arrives_between_turns(hold):
     assert (words(remark["text"]), remark["arrived"]) == (words("Wait, use the other branch"), "meanwhile")
 
 
+@also_live
 def test_the_first_word_is_there_when_the_user_starts_between_two_turns(hold):
     (turn,) = hold(script(0.3, "Please run the whole test suite again."), 1.0, "")
     assert words(turn["text"]) == words("Please run the whole test suite again")

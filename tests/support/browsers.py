@@ -15,8 +15,8 @@ expect.set_options(timeout=15_000)
 
 
 class Browser:
-    def __init__(self, name, playwright, stack, speech, options):
-        self.name, self._speech, self._launched = name, speech, {}
+    def __init__(self, name, playwright, stack, speech, program, options):
+        self.name, self._speech, self._program, self._launched = name, speech, program, {}
         self._playwright, self._stack, self._options = playwright, stack, options
         # With no hiss, as in Chromium, so that the level meter shows when the speech has ended.
         self._room = stack.enter_context(needs.virtual_room(quiet_hiss=False)) if name == "firefox" else None
@@ -25,19 +25,18 @@ class Browser:
         if self._room:
             return firefox.launch(self._playwright, self._room, microphone=microphone, **self._options)
         capture = f"--use-file-for-fake-audio-capture={self._speech}%noloop"
+        answer = "--use-fake-ui-for-media-stream" if microphone else "--deny-permission-prompts"
         return self._playwright.chromium.launch(
-            executable_path=needs.program("chromium", "chromium"),
-            args=["--use-fake-device-for-media-stream", capture, "--deny-permission-prompts"],
+            executable_path=self._program or needs.program("chromium", "chromium"),
+            args=["--use-fake-device-for-media-stream", capture, answer],
             **self._options,
         )
 
     def new_context(self, size, microphone):
-        # Firefox grants the microphone to a whole browser, and Chromium to a context.
-        kind = microphone or not self._room
-        if kind not in self._launched:
-            self._launched[kind] = self._stack.enter_context(self._launch(microphone))
-        granted = ["microphone"] if microphone and not self._room else []
-        return self._launched[kind].new_context(viewport=SIZES[size], permissions=granted)
+        # The microphone is granted or refused to a whole browser.
+        if microphone not in self._launched:
+            self._launched[microphone] = self._stack.enter_context(self._launch(microphone))
+        return self._launched[microphone].new_context(viewport=SIZES[size])
 
     def speaking(self):
         """Enter it once the page listens. Chromium plays the speech by itself when its microphone opens."""
@@ -45,9 +44,9 @@ class Browser:
 
 
 @contextmanager
-def opened(name, speech, **options):
+def opened(name, speech, program=None, **options):
     with sync_playwright() as playwright, ExitStack() as stack:
-        yield Browser(name, playwright, stack, speech, options)
+        yield Browser(name, playwright, stack, speech, program, options)
 
 
 class Visits(ExitStack):

@@ -26,6 +26,11 @@ def program(name, packages):
     return shutil.which(name) or missing(f"{name} is missing: {how}")
 
 
+def chromium():
+    """Without its tabs and toolbars where that is installed. Drawing them costs a second for each test."""
+    return shutil.which("chromium-headless-shell") or program("chromium", "chromium")
+
+
 def no_devices():
     """Variables under which a command finds no microphone and no speaker. A Mac would open its real ones."""
     linux("hiding the sound devices")

@@ -50,11 +50,9 @@ _MOUTH = """
 """
 
 
-def launch_chromium(playwright, *flags, **options):
+def _launch_chromium(playwright, program, *flags, **options):
     return playwright.chromium.launch(
-        executable_path=needs.program("chromium", "chromium"),
-        args=["--use-fake-ui-for-media-stream", *flags],
-        **options,
+        executable_path=program, args=["--use-fake-ui-for-media-stream", *flags], **options
     )
 
 
@@ -68,8 +66,8 @@ def browser(name, room):
             # Chromium does not take a sink's monitor for a microphone.
             room.pactl("load-module", "module-remap-source", "master=mouth.monitor", "source_name=microphone")
             room.pactl("set-default-source", "microphone")
-            variables = os.environ | room.environment
-            opened = launch_chromium(playwright, env=variables, ignore_default_args=["--mute-audio"])
+            whole, variables = needs.program("chromium", "chromium"), os.environ | room.environment
+            opened = _launch_chromium(playwright, whole, env=variables, ignore_default_args=["--mute-audio"])
         yield opened.new_context(viewport=PHONE)
         opened.close()
 
@@ -77,7 +75,7 @@ def browser(name, room):
 @contextmanager
 def roomless_chromium():
     with sync_playwright() as playwright:
-        yield launch_chromium(playwright, "--use-fake-device-for-media-stream")
+        yield _launch_chromium(playwright, needs.chromium(), "--use-fake-device-for-media-stream")
 
 
 @contextmanager

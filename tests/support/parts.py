@@ -22,11 +22,18 @@ def pytest_addoption(parser):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_xdist_auto_num_workers(config):
-    """One more than the cores, since some test is always waiting. A live test gets a core to itself."""
+    """One more than the cores, since some test is always waiting."""
     if config.getoption("capture") == "no":
         return 0  # What a worker prints is not shown.
-    wanted = system.here.cores() + (config.getoption("part") != "live")
+    wanted = system.here.cores() + 1
     return max(1, min(wanted, int(psutil.virtual_memory().total // _WORKER_BYTES), _MOST_WORKERS))
+
+
+def pytest_ignore_collect(collection_path, config):
+    """Each worker would import every test for the sake of a few."""
+    if config.getoption("part") == "live" and collection_path.match("test_*.py"):
+        return b"mark.live" not in collection_path.read_bytes() or None
+    return None
 
 
 def pytest_collection_modifyitems(config, items):
@@ -45,6 +52,11 @@ def pytest_collection_finish(session):
         for package in (vocal, vocal_bench):
             for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
                 importlib.import_module(module.name)
+    if session.config.getoption("part") == "rest" and hasattr(session.config, "workerinput"):
+        from vocal.providers.parakeet import network
+
+        # Every core has a worker already, and a second thread would cost a fifth more for the same words.
+        network._MOST_THREADS = 1
     # A pass of the collector over all that is imported by now would stall a test for half a second.
     gc.freeze()
 
