@@ -14,7 +14,8 @@ from support import commands, pages
 from support.pages import SLOW, button, say, shows
 from support.voice import script
 from vocal import paths
-from vocal.audio.samples import count
+from vocal.audio import files
+from vocal.audio.samples import count, join, silence
 from vocal.hearing.voice import store
 from vocal.hearing.voice.profile import Profile
 from vocal.text.fillers import words
@@ -61,16 +62,25 @@ def permission(command):
             process.kill()
 
 
-def test_the_button_approves_at_the_last_word_outlasts_a_pause_and_mute_cuts_off(page):
-    only_held = page.get_by_label("Listen only while I hold")
-    for answer, behavior in (("Yes.", "allow"), ("No, don't do that.", "deny")):
-        only_held.click()
-        with permission("ls") as hook:
-            shows(page, "Listening")
-            say_held(page, script(0.1, answer))
-            hook.wait(pages.WAIT_S)
-            assert json.load(hook.stdout)["hookSpecificOutput"]["decision"]["behavior"] == behavior
+def decided_by_button(page, answer):
+    """Each call changes whether the page listens only while the button is held."""
+    page.get_by_label("Listen only while I hold").click()
+    with permission("ls") as hook:
+        shows(page, "Listening")
+        say_held(page, join([silence(count(0.1)), answer]))
+        hook.wait(pages.WAIT_S)
         expect(page.locator("#question")).to_be_hidden()
+        return json.load(hook.stdout)["hookSpecificOutput"]["decision"]["behavior"]
+
+
+def test_the_button_approves_at_the_end_of_a_lone_yes(speech_dir, page):
+    """A person says it. The recogniser doubts Piper's about one time in twelve, and vocal then asks again."""
+    assert decided_by_button(page, files.read(speech_dir / "answers/yes-1acc97de.flac")) == "allow"
+
+
+def test_the_button_approves_at_the_last_word_outlasts_a_pause_and_mute_cuts_off(page):
+    assert decided_by_button(page, script("Yes, please.")) == "allow"
+    assert decided_by_button(page, script("No, don't do that.")) == "deny"
     expect(page.locator(".outcome")).to_have_text(["Allowed", "Refused"])
 
     say_held(page, script(0.1, "Open the second file.", 1.2, "And show me the results."))
