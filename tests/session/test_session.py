@@ -2,6 +2,7 @@
 
 import errno
 import json
+import os
 import stat
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from vocal import files
 from vocal.errors import VocalError
 from vocal.hearing.utterance import Recognizer
 from vocal.providers.base import Transcript
-from vocal.session import choices, inbox, recording
+from vocal.session import choices, inbox, recording, wire
 from vocal.session.conversation import Conversation
 from vocal.session.links.file import FileLink
 from vocal.turn.result import Turn
@@ -52,6 +53,18 @@ def test_a_full_disk_raises_nothing_over_waiting_words(monkeypatch, caplog):
     monkeypatch.setattr(files, "write_text", full)
     inbox.store(Entry("1.said", None, Turn("speech", "Go on.")))
     assert "memory alone" in caplog.text
+
+
+@pytest.mark.parametrize(("outcome", "is_told"), [("speech", True), ("stop", False)])
+def test_words_that_wait_too_long_are_not_delivered_and_their_loss_is_told(outcome, is_told):
+    def left_long_ago():
+        inbox.store(Entry("1.said", None, Turn(outcome, "That will be all.")))
+        os.utime(wire.path("1.said"), (0, 0))
+
+    left_long_ago()
+    assert (inbox.inherit(), inbox.were_words_lost(), inbox.were_words_lost()) == ((), is_told, False)
+    left_long_ago()
+    assert ("were lost" in commands.vocal("session", "stop").stdout) == is_told
 
 
 def recorded(path):

@@ -31,12 +31,16 @@ def store(entry: Entry) -> None:
 
 
 def stored() -> list[Entry]:
+    """An old order may no longer be meant. It is dropped, and `were_words_lost` then tells of it."""
     entries = []
     for file in sorted((paths.runtime_dir() / "session").glob("*.said")):
         with suppress(OSError, ValueError, KeyError, TypeError):
+            found = json.loads(file.read_bytes())
             if time.time() - file.stat().st_mtime > _STALE_S:
                 file.unlink()
-            elif (found := json.loads(file.read_bytes()))["version"] == _FORMAT_VERSION:
+                if found["turn"]["text"] and found["turn"]["outcome"] != "stop":
+                    mark_hearing(True)
+            elif found["version"] == _FORMAT_VERSION:
                 entries.append(Entry(file.name, found["agent"], Turn.stored(found["turn"])))
     return entries
 

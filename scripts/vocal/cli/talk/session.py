@@ -196,7 +196,8 @@ def _stop() -> None:
     for failure in filter(None, (entry.turn.failure for entry in left)):
         print(*failure[:2])
     inbox.erase([entry.name for entry in left])
-    inbox.mark_hearing(False)
+    if inbox.were_words_lost():
+        print("Some words for the agent were lost when the session was killed.")
 
 
 def _heard(*, as_json: bool) -> None:
