@@ -107,7 +107,8 @@ class Ear:
         if len(samples) < FRAME or not peak(samples[count(expected.from_s) :]):
             return []
         heard = self.plainly(samples, expected) if len(samples) > 2 * _SHORT else None
-        if len(heard or ()) <= _FEW_WORDS and not expected.before and not expected.from_s:
+        clear_words = sum(word.confidence >= _CLEAR for word in heard or ())
+        if clear_words <= _FEW_WORDS and not expected.before and not expected.from_s:
             speech = clips.speech_in(samples, peak(samples))
             if not speech and heard is not None:
                 return heard if _sureness(heard) >= _SURE else []
