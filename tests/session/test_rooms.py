@@ -135,10 +135,11 @@ def test_the_reply_goes_on_for_a_listener_who_follows_along(recognizer, spoken, 
     assert (turn.text, turn.spoken) == ("", REPLY)
 
 
-def test_a_television_adds_no_word_and_does_not_prolong_a_first_turn(recognizer, spoken):
+@pytest.mark.parametrize("television_at_s", [1.35, 1.4, 1.5])
+def test_a_television_adds_no_word_and_does_not_prolong_a_first_turn(recognizer, spoken, television_at_s):
     with Sitting(SimulatedRoom(), recognizer, VOICE, Rules(max_wait_s=3)) as sitting:
         sitting.room.say(at_level(spoken(ORDER), -20), 0.5)
-        sitting.room.say(television(-38), 1.5)
+        sitting.room.say(television(-38), television_at_s)
         turn = sitting.reply()
         assert sitting.room.position < count(0.5 + 1.6) + len(spoken(ORDER))
     assert words(turn.text) == words(ORDER)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join
+from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, silence
 from vocal.hearing.by_pauses import ByPauses
 from vocal.hearing.timing import Timed
 from vocal.providers.base import (
@@ -67,6 +67,12 @@ class Dictation:
     def feed(self, samples: Samples) -> None:
         self._blocks.append(samples)
         self._fed += len(samples)
+
+    def mute_from(self, start: int) -> None:
+        """Take back what was fed from that sample on. The words that are not settled are heard again."""
+        if self._dropped <= start < self._fed:
+            self._blocks = [join(self._blocks)[: start - self._dropped], silence(self._fed - start)]
+            self._covered = min(self._covered, start)
 
     def guess(self, is_stale: IsStale = never) -> Transcript:
         heard = self._caught_up(is_stale, _GUESS)

@@ -108,6 +108,14 @@ class Utterance:
             )
         return listening.words
 
+    def mute(self, since: int, until: int) -> None:
+        """Of the first `until` frames, those after that position have proved to be someone else's."""
+        first = bisect_right(self._positions, since, hi=until)
+        self.frames[first:until] = [silence(FRAME)] * (until - first)
+        for listening in self._engines.values():
+            if isinstance(listening.words, dictation.Dictation):
+                listening.words.mute_from(first * FRAME)
+
     def hear(
         self, until: int, take: Callable[[LiveTranscription], Transcript], *, is_for_agent: bool
     ) -> Heard:

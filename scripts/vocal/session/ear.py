@@ -134,6 +134,8 @@ class Ear:
                 self._claim(continues=continues)
             case c.Transcribe() if self._speech:
                 self._transcribe(self._speech, command)
+            case c.OthersFrom(at) if self._speech:
+                self._worker.submit(self._speech.mute, at, len(self._speech.frames))
             case c.Remember(as_whose) if self._matching:
                 self._matching.remember(self._prints, as_whose)
             case c.LeftOut() if command.reason.is_listed:

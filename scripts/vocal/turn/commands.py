@@ -65,6 +65,13 @@ class Transcribe:
 
 
 @dataclass(frozen=True)
+class OthersFrom:
+    """The present speech has turned out to be someone else's since this position."""
+
+    at: int
+
+
+@dataclass(frozen=True)
 class Remember:
     """Whose voice the latest speech was."""
 
@@ -367,7 +374,7 @@ News = (
 )
 """What a subscriber in another process is sent."""
 Hearing = Keep | Started | Claimed | Transcribe | Withdrawn | Ended | Settled | Closed | Unmuted
-Accounting = Remember | LeftOut | Recall
+Accounting = OthersFrom | Remember | LeftOut | Recall
 Sounding = Speak | SpeakMore | StopSpeaking | Volume | Adjust | Echoing | Cue | SetMicrophone
 Command = (
     News

@@ -190,7 +190,8 @@ class Floor:
         """Account for faint speech beside the user's own, which no engine hears."""
         levels = self.scene.levels
         if not is_over and levels.leaves_out and self._withheld_from is None:
-            self._withheld_from = self.position - levels.soft_for
+            self._withheld_from = levels.soft_from
+            self._out.append(c.OthersFrom(levels.faded_at))
         elif is_over and self._withheld_from is not None:
             is_users = not levels.has_company
             self._out.append(c.LeftOut(self._withheld_from, self.position, Reason.FAINT, is_users, is_users))

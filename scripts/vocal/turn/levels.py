@@ -69,6 +69,8 @@ class Levels:
         self._ordered = sorted(level_db for _, level_db in self._frames)
         self._began = self._position
         self._soft: list[float] = []
+        self.soft_from = self._position
+        """Where the speech since the last frame at the user's level began."""
         self._trails, self._leaned_db = True, 0.0
         self.withholds = False
         """The latest frame may be someone else's. It is only worth transcribing if the user goes on."""
@@ -98,9 +100,9 @@ class Levels:
         return self.usual_db is not None and self._company_db(self.usual_db) is not None
 
     @property
-    def soft_for(self) -> int:
-        """The samples of speech since the last one at the user's level."""
-        return len(self._soft) * FRAME
+    def faded_at(self) -> int:
+        """Where the user's last word is over, if the soft speech that runs on from it is someone else's."""
+        return self.soft_from + 2 * _SYLLABLE * FRAME
 
     @property
     def is_faint(self) -> bool:
@@ -165,6 +167,7 @@ class Levels:
         elif level_db >= self._bar_db(user_db) + _RETURN_DB * (len(self._soft) > _KEPT_ALONE):
             self._take_for_user()
         else:
+            self.soft_from = self.soft_from if self._soft else self._position
             self._soft.append(level_db)
             is_alone = self._company_db(user_db) is None
             # A lively speaker can stay under their loudest words for seconds, and in dictation leans back.
