@@ -69,8 +69,8 @@ class Levels:
         self._ordered = sorted(level_db for _, level_db in self._frames)
         self._began = self._position
         self._soft: list[float] = []
-        self.soft_from = self._position
-        """Where the speech since the last frame at the user's level began."""
+        self.soft_from = self.faded_at = self._position
+        """Where the present soft speech began, and where it would have been cut off in company."""
         self._trails, self._leaned_db = True, 0.0
         self.withholds = False
         """The latest frame may be someone else's. It is only worth transcribing if the user goes on."""
@@ -98,11 +98,6 @@ class Levels:
     @property
     def has_company(self) -> bool:
         return self.usual_db is not None and self._company_db(self.usual_db) is not None
-
-    @property
-    def faded_at(self) -> int:
-        """Where the user's last word is over, if the soft speech that runs on from it is someone else's."""
-        return self.soft_from + 2 * _SYLLABLE * FRAME
 
     @property
     def is_faint(self) -> bool:
@@ -168,6 +163,7 @@ class Levels:
             self._take_for_user()
         else:
             self.soft_from = self.soft_from if self._soft else self._position
+            self.faded_at = self._position if len(self._soft) == _HEARD_IN_COMPANY else self.faded_at
             self._soft.append(level_db)
             is_alone = self._company_db(user_db) is None
             # A lively speaker can stay under their loudest words for seconds, and in dictation leans back.
