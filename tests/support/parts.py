@@ -22,10 +22,10 @@ def pytest_addoption(parser):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_xdist_auto_num_workers(config):
-    """One more than the cores, since some test is always waiting."""
+    """One more than the cores, since some test is always waiting. A live test gets a core to itself."""
     if config.getoption("capture") == "no":
         return 0  # What a worker prints is not shown.
-    wanted = system.here.cores() + 1
+    wanted = system.here.cores() + (config.getoption("part") != "live")
     return max(1, min(wanted, int(psutil.virtual_memory().total // _WORKER_BYTES), _MOST_WORKERS))
 
 
