@@ -190,6 +190,15 @@ def test_a_turn_of_the_sessions_own_checkout_needs_no_uv(live, tmp_path):
     assert printed() == "through uv\n"
 
 
+def test_stop_clears_what_a_killed_session_told_the_launcher(live):
+    live.start()
+    os.kill(wire.running()["pid"], signal.SIGKILL)
+    until(lambda: not wire.running())
+    assert wire.path("python").exists()
+    live.vocal("session", "stop")
+    assert not wire.path("python").exists()
+
+
 def test_the_default_devices_change_in_mid_turn(live):
     live.room.plug_in("headset", 44_100)
     live.start()
