@@ -126,7 +126,10 @@ def test_dialogs_by_keyboard_edits_for_good_and_plan_mode(host, room):
         cli.asked()
         cli.reply("What shall we work on?")  # A standing permission needs a voice that has been learnt.
         user.answer("Please make two new files for me, and then tell me what is in them.")
-        cli.asked()
+        if not has(cli.asked(), "what is in them"):
+            # The turn ended at the comma. The rest of the sentence then holds back the first tool.
+            cli.bash("touch first")
+            assert has(cli.asked(), "what is in them")
         cli.bash("touch first")
         until(lambda: "Doyouwanttoproceed" in cli.screen and questions())
         time.sleep(0.5)  # The dialog ignores keys for a moment.
