@@ -90,6 +90,23 @@ def test_an_opening_is_not_lost_in_a_later_pass(first, later, right):
     assert listening.finish().text == right
 
 
+@pytest.mark.parametrize(
+    ("later", "right"),
+    [
+        ([("a", 0.3, 0.4, 0.3), ("hope", 0.4, 0.6, 0.4), ("in", 0.6, 0.7, 0.4)], "open the door"),
+        ([("reopen", 0.3, 0.7, 0.8)], "reopen the door"),
+        ([], "the door"),
+    ],
+    ids=["garbled", "a close call", "taken back"],
+)
+def test_a_later_pass_changes_what_was_clear_only_if_it_is_nearly_as_sure(later, right):
+    first = [("open", 0.3, 0.8, 0.9), ("the", 0.8, 0.9, 0.9)]
+    engine = Scripted(first, [*later, ("the", 0.7, 0.9), ("door", 0.9, 1.4)])
+    heard = dictated(engine, silence(count(2)))
+    assert heard.text == right
+    assert all(one.end_s <= after.start_s for one, after in itertools.pairwise(heard.words))
+
+
 def test_a_long_sentence_is_heard_whole_through_the_service(warm, parakeet):
     served = client.transcriber(Settings(use_service=True, local_stt_model="parakeet"))
     heard = dictated(served, samples := script(0.5, LONG, 0.1))

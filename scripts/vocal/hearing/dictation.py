@@ -7,6 +7,7 @@ so the pass at a pause covers only the last few seconds, however long the turn.
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, silence
@@ -44,12 +45,34 @@ _AFTER = count(0.24)
 """A guess is made as a pause begins. Without some of the pause, the model takes the sentence to go on."""
 _WORDS_BEFORE = 8
 _PAUSE_S = 0.15
+_SURER, _DRIFT_S = 0.2, 0.3
+"""A difference in confidence that is no close call, and how far two passes may differ on a word's time."""
 _FOR_VOCAL = ("it's me", "vocal mode", "unmute", "I see", "got it")
 """What is said to vocal itself, in too few words for the model to lean on."""
 
 
 def _seconds(samples: int) -> float:
     return samples / SPEECH_RATE_HZ
+
+
+def _surer(earlier: Transcript, later: list[Word]) -> list[Word]:
+    """The later pass knows what follows, but it may begin in mid-phrase and garble what was clear before.
+
+    Up to the last word that they agree on, the earlier pass stands if it was much the surer.
+    """
+    shared = [
+        (at, -drift_s, to)
+        for (at, one), (to, other) in product(enumerate(earlier.words), enumerate(later))
+        if (drift_s := abs(one.start_s - other.start_s)) < _DRIFT_S
+        and fillers.words(one.text) == fillers.words(other.text)
+    ]
+    at, _, to = max(shared, default=(0, 0, 0))
+    kept, rivals = earlier.with_words(earlier.words[:at]), earlier.with_words(later[:to])
+    if not kept.words or kept.confidence - rivals.confidence <= _SURER:
+        return later
+    until_s = later[to].start_s
+    ahead = [replace(w, start_s=min(w.start_s, until_s), end_s=min(w.end_s, until_s)) for w in kept.words]
+    return [*ahead, *later[to:]]
 
 
 class Dictation:
@@ -142,7 +165,7 @@ class Dictation:
             replace(word, start_s=self._within(word.start_s, end), end_s=self._within(word.end_s, end))
             for word in words
         ]
-        opening, rest = self._opening(words)
+        opening, rest = self._opening(_surer(self._open, words))
         self._open, self._covered = heard.with_words([*opening, *rest]), end
         if rest:
             self._keep(len(opening))
