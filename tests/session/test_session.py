@@ -67,6 +67,13 @@ def test_words_that_wait_too_long_are_not_delivered_and_their_loss_is_told(outco
     assert ("were lost" in commands.vocal("session", "stop").stdout) == is_told
 
 
+@pytest.mark.parametrize("content", ['{"version": 1, "turn": {"text": "Go o', "[]", ""])
+def test_old_words_that_cannot_be_read_do_not_stay_on_disk(content):
+    (file := wire.path("1.said")).write_text(content)
+    os.utime(file, (0, 0))
+    assert inbox.stored() == [] and not file.exists()
+
+
 def recorded(path):
     desk = Desk(path.parent, lag_s=0.3)
     desk.say("Did you feed the cat?", 3)

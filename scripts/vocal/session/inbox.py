@@ -35,12 +35,13 @@ def stored() -> list[Entry]:
     entries = []
     for file in sorted((paths.runtime_dir() / "session").glob("*.said")):
         with suppress(OSError, ValueError, KeyError, TypeError):
-            found = json.loads(file.read_bytes())
-            if time.time() - file.stat().st_mtime > _STALE_S:
+            record, is_stale = file.read_bytes(), time.time() - file.stat().st_mtime > _STALE_S
+            if is_stale:
                 file.unlink()
-                if found["turn"]["text"] and found["turn"]["outcome"] != "stop":
-                    mark_hearing(True)
-            elif found["version"] == _FORMAT_VERSION:
+            found = json.loads(record)
+            if is_stale and found["turn"]["text"] and found["turn"]["outcome"] != "stop":
+                mark_hearing(True)
+            elif not is_stale and found["version"] == _FORMAT_VERSION:
                 entries.append(Entry(file.name, found["agent"], Turn.stored(found["turn"])))
     return entries
 

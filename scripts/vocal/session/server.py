@@ -163,6 +163,5 @@ def published(server: Server) -> Iterator[None]:
         try:
             yield
         finally:
-            for name in ("python", "socket"):
-                wire.path(name).unlink(missing_ok=True)
+            wire.remove_signs()
             server.let_calls_finish(1.0)

@@ -40,5 +40,11 @@ def running() -> Json | None:
     return None
 
 
+def remove_signs() -> None:
+    """The hooks, the launcher and clients take these files for an open session."""
+    for name in ("python", "socket"):
+        path(name).unlink(missing_ok=True)
+
+
 def send(connection: socket.socket, message: Json) -> None:
     connection.sendall(json.dumps(message).encode() + b"\n")

@@ -189,9 +189,8 @@ def _start(args: argparse.Namespace) -> None:
 def _stop() -> None:
     if record := wire.running():
         client.end(record)
-    # A killed session leaves this behind, and the hooks and the launcher take it for an open one.
     if not wire.running():
-        wire.path("python").unlink(missing_ok=True)
+        wire.remove_signs()  # A killed session leaves them behind.
     print("The session has ended, and the microphone is closed." if record else "No session is open.")
     left = inbox.stored()
     if unheard := [entry.turn for entry in left if entry.turn.text and entry.turn.outcome != "stop"]:
