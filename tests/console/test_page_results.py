@@ -24,7 +24,7 @@ def choose(page, section, path):
 
 
 def test_an_error_goes_with_its_cause(visit, console):
-    visit.expected_statuses = {502, 503}
+    visit.expected_statuses = {401, 502, 503}
     with running(env=console.environment) as first:
         page = visit(url=first.url)
         page.get_by_label("Speech provider").select_option("elevenlabs")
@@ -41,7 +41,12 @@ def test_an_error_goes_with_its_cause(visit, console):
         assert cut_off.value.status == 503 and first.process.wait(15) == 143
     expect(page.locator("footer")).to_contain_text("The console is not answering.")
     expect(page.locator("#voice-note")).to_contain_text("The console is not answering.")
-    with running("--port", first.base.rpartition(":")[2], env=console.environment):
+    with running("--port", first.base.rpartition(":")[2], env=console.environment) as second:
+        expect(page.locator("footer")).to_contain_text("printed at its last start")
+        with page.context.new_page() as other:
+            other.goto(second.url)
+            expect(other.locator("#unsaved")).to_be_visible()
+        expect(page.locator("footer .bad")).to_have_count(0)
         expect(page.get_by_text("The console is not answering.")).to_have_count(0)
         expect(page.locator("#commands pre")).to_have_count(3)
         expect(page.locator("#unsaved")).to_have_text("1 unsaved change")

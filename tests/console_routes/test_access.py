@@ -70,15 +70,28 @@ def test_the_token_on_the_browsers_command_line_works_once(tmp_path):
         until(lambda: (tmp_path / "opened").exists() and (tmp_path / "opened").read_text())
         base, once = (tmp_path / "opened").read_text().strip().split("/#token=")
         bearer = {"Authorization": f"Bearer {once}"}
-        assert base == console.base and console.token == kept_token.lasting() != once
+        assert base == console.base and once not in (console.token, kept_token.lasting())
         assert console.client.get("/api/preferences", headers=bearer).status_code == 401
         assert console.client.get("/paired", headers=bearer).json() == {"token": console.token}
         assert console.client.get("/paired", headers=bearer).status_code == 401
 
 
+def status_with(console, token):
+    return console.client.get("/api/preferences", headers={"Authorization": f"Bearer {token}"}).status_code
+
+
+def test_a_browsers_token_ends_with_the_console_and_a_programs_lasts():
+    with running() as first:
+        kept = kept_token.path().read_text().strip()
+        assert (status_with(first, first.token), status_with(first, kept)) == (200, 200)
+    with running() as second:
+        assert (status_with(second, first.token), status_with(second, kept)) == (401, 200)
+
+
 def test_a_host_that_is_not_loopback_has_a_token_of_its_own_and_any_name():
+    kept = kept_token.lasting()
     with running("--host", "0.0.0.0") as console:
-        assert console.token != kept_token.lasting()
+        assert status_with(console, kept) == 401
         assert console.client.get("/api/preferences", headers={"Host": "box.example:8765"}).is_success
         for wrong in (b"", "Bearer é".encode()):
             assert console.client.get("/api/preferences", headers={"Authorization": wrong}).status_code == 401

@@ -176,6 +176,7 @@ def create(
     doctor: Doctor,
     *,
     one_use_token: str | None = None,
+    lasting_token: str | None = None,
     any_host: bool = False,
 ) -> Guard:
     """`explain` gives any failure a message and a fix, and `doctor` its checks, as for the commands."""
@@ -213,7 +214,8 @@ def create(
     ]
     handlers = dict.fromkeys((VocalError, HTTPException, OSError, ClientDisconnect), _on_error)
     rules = Rules(
-        "Open the address that `vocal console` printed. A program sends the token in it as a bearer token.",
+        "Open the address that `vocal console` printed at its last start. "
+        "A program sends the token in it as a bearer token.",
         has_page=True,
         any_host=any_host,
         limit_bytes=lambda path: MAX_BODY_BYTES if path in _UPLOADS else MAX_JSON_BYTES,
@@ -221,7 +223,7 @@ def create(
     app = Starlette(
         routes=routes, exception_handlers=handlers, middleware=[Middleware(_answering_at_shutdown)]
     )
-    return Guard(app, rules, token, one_use_token=one_use_token)
+    return Guard(app, rules, token, one_use_token=one_use_token, lasting_token=lasting_token)
 
 
 def serve(listener: socket.socket, app: Guard) -> None:

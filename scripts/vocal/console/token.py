@@ -1,4 +1,4 @@
-"""The console's token. It is kept, so that a browser which has it gets in after a restart too."""
+"""The console's token for programs. It is kept, so that they get in after a restart too."""
 
 import logging
 import re
@@ -26,5 +26,5 @@ def lasting() -> str:
     try:
         files.write_text(path(), f"{token}\n", private=True)
     except VocalError as error:
-        log.warning("%s So this address lasts only until the console stops.", error.message)
+        log.warning("%s So programs need the token in the printed address.", error.message)
     return token

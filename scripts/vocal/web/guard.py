@@ -100,13 +100,17 @@ class Guard:
         token: str,
         *,
         one_use_token: str | None = None,
+        lasting_token: str | None = None,
         at_rest: Callable[[], None] | None = None,
     ) -> None:
-        """/paired trades `one_use_token` for `token`. `at_rest` is called a second after requests end."""
+        """/paired trades `one_use_token` for `token`. `at_rest` is called a second after requests end.
+
+        `lasting_token` is as good as `token`, but is never given to a page.
+        """
         self._app = app
         self._rules = rules
         self._token = token
-        self._one_use_token = one_use_token
+        self._one_use_token, self._lasting_token = one_use_token, lasting_token
         self._at_rest = at_rest
         self._posts = self._sockets = 0
         self._used_at = time.monotonic()
@@ -137,7 +141,7 @@ class Guard:
         if is_for_page and path == _PAIRED and _carries(request, self._one_use_token):
             self._one_use_token = None
             return JSONResponse({"token": self._token})
-        if not _carries(request, self._token):
+        if not (_carries(request, self._token) or _carries(request, self._lasting_token)):
             refused = rules.refusal(401, "The token is missing or wrong.", rules.way_in)
             refused.headers["WWW-Authenticate"] = "Bearer"
             return refused

@@ -26,8 +26,9 @@ def run(args: argparse.Namespace) -> None:
     listener, url = server.listen(args.host, args.port)
     with listener:
         is_exposed = not is_loopback(listener.getsockname()[0])
+        # A browser shows its token to whatever serves this port next, so that one ends with the console.
         # The token that lasts never crosses a network in the clear.
-        token = server.new_token() if is_exposed else kept_token.lasting()
+        token, lasting_token = server.new_token(), None if is_exposed else kept_token.lasting()
         if is_exposed:
             log.warning("Other machines can reach this console with that token, and it is not encrypted.")
         address = server.address(url, token)
@@ -51,6 +52,7 @@ def run(args: argparse.Namespace) -> None:
             runner.explain,
             doctor.checks_for,
             one_use_token=one_use_token,
+            lasting_token=lasting_token,
             any_host=is_exposed,
         )
         app.serve(listener, guarded)

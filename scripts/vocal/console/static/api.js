@@ -15,7 +15,7 @@ export class Problem extends Error {
 }
 
 export function unreachable() {
-  const lost = new Problem("The console is not answering.", "Start it again with `vocal console`.", 0);
+  const lost = new Problem("The console is not answering.", "Start it again with `vocal console --open`, and keep this tab for your unsaved changes.", 0);
   update({ lost });
   return lost;
 }
