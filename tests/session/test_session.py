@@ -4,6 +4,8 @@ import errno
 import json
 import os
 import stat
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -118,9 +120,10 @@ def test_doctor_names_a_runtime_disk_that_takes_nothing(monkeypatch):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
 
-    done = commands.vocal(
-        "doctor", preexec_fn=limit, env=needs.no_devices() | {"PYTHONDONTWRITEBYTECODE": "1"}
-    )
+    # JACK makes a file in /dev/shm as PortAudio first starts. Left empty, it would hang every later start.
+    variables = needs.no_devices() | {"PYTHONDONTWRITEBYTECODE": "1"}
+    subprocess.run([sys.executable, "-c", "import sounddevice"], env=os.environ | variables, check=False)
+    done = commands.vocal("doctor", preexec_fn=limit, env=variables)
     assert "FAILED: runtime folder: The disk that holds" in done.stdout
 
 
