@@ -52,11 +52,6 @@ def pytest_collection_finish(session):
         for package in (vocal, vocal_bench):
             for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
                 importlib.import_module(module.name)
-    if session.config.getoption("part") == "rest" and hasattr(session.config, "workerinput"):
-        from vocal.providers.parakeet import network
-
-        # Every core has a worker already, and a second thread would cost a fifth more for the same words.
-        network._MOST_THREADS = 1
     # A pass of the collector over all that is imported by now would stall a test for half a second.
     gc.freeze()
 
