@@ -9,7 +9,7 @@ from support.browsers import SLOW, press, save, watch_stages
 from support.console import running
 
 
-def test_the_bare_address_says_where_the_token_is_and_then_remembers_it(browser, console):
+def test_the_bare_address_says_where_the_token_is_and_works_until_the_console_stops(browser, console):
     with browser.new_context("desktop", False) as context:
         page = context.new_page()
         with running(env=console.environment) as first:
@@ -21,8 +21,12 @@ def test_the_bare_address_says_where_the_token_is_and_then_remembers_it(browser,
             page.goto(first.url)
             expect(page.locator("#unsaved")).to_have_text("Everything is saved")
             assert page.url == f"{first.base}/"
-        with running("--port", first.base.rpartition(":")[2], env=console.environment):
             page.reload()
+            expect(page.locator("#unsaved")).to_have_text("Everything is saved")
+        with running("--port", first.base.rpartition(":")[2], env=console.environment) as second:
+            page.reload()
+            expect(page.locator("#unpaired")).to_be_visible()
+            page.goto(second.url)
             expect(page.locator("#unsaved")).to_have_text("Everything is saved")
 
 
