@@ -49,6 +49,7 @@ WORDS = Vocabulary((), changed=NAMES)
         ("Open the progress, bar class.", "Open the ProgressBar class."),
         ("Open the FunctionLoadSettings.", "Open the function load_settings."),
         ("OpenParseConfig.py", "Open parse_config.py"),
+        ("OpenPars config.py and fix it.", "Open parse_config.py and fix it."),
         ("What does progress bar return?", "What does progress_bar return?"),
         ("Fix the loadSettins function.", "Fix the load_settings function."),
         ("Print user underscore name.", "Print user_name."),

@@ -29,9 +29,10 @@ def _after_verb(glued: str, following: list[str], lexicon: Lexicon) -> str:
     verb, rest = found.groups()
 
     def is_file(word: str) -> bool:
-        keys = (key for more in range(6) for key in heard.keys([word.lower(), *following[:more]]))
-        found = [name for key in keys if "." in key for name in lexicon.spelled(key)]
-        found += [name for _, name in lexicon.sounding(word, 1.0) if "." in word]
+        said = heard.Transcript(" ".join([word, *following]))
+        ways = [heard.Phrase(said, 0, last + 1) for last in range(len(said.words))]
+        found = [name for way in ways for key in way.keys if "." in key for name in lexicon.spelled(key)]
+        found += [name for way in ways if "." in way.spoken for _, name in lexicon.sounding(way.spoken, 1.0)]
         return any(name.kind == "file" for name in found)
 
     is_tool = rest.lower() in tools.names() and rest.lower() not in tools.english()
