@@ -86,7 +86,7 @@ def test_a_continuation_an_interruption_a_remark_escape_and_clear(host, room):
         cli.press("\x1b")
         time.sleep(4)
         room.say(script("Claude, run the tests again."))
-        until(lambda: "runthetestsagain" in cli.screen and not client.request("status")["waiting"])
+        until(lambda: "runthetestsagain" in cli.screen.lower() and not client.request("status")["waiting"])
         time.sleep(2)
         assert not cli.is_asking()  # After Esc, the host waits for a key.
         cli.press("\r")
