@@ -8,7 +8,9 @@ import pytest
 
 from support.voice import script
 from vocal.audio.samples import count, join, silence
+from vocal.audio.vad import FRAME
 from vocal.hearing import dictation
+from vocal.hearing.utterance import Recognizer, Utterance
 from vocal.providers.base import Transcript, Word
 from vocal.service import client
 from vocal.settings import Settings
@@ -105,6 +107,44 @@ def test_a_later_pass_changes_what_was_clear_only_if_it_is_nearly_as_sure(later,
     heard = dictated(engine, silence(count(2)))
     assert heard.text == right
     assert all(one.end_s <= after.start_s for one, after in itertools.pairwise(heard.words))
+
+
+@pytest.mark.parametrize(
+    ("joined", "sureness", "right"),
+    [
+        ([("some", 1.2, 1.4)], 0.9, "with some whole milk"),
+        ([], 0.9, "with some whole milk"),
+        ([("some", 1.2, 1.4), ("oat", 1.4, 1.6), ("milk", 1.6, 1.9)], 0.9, "with some oat milk"),
+        ([("some", 1.2, 1.4)], 0.4, "with some"),
+        (
+            [("with", 0.8, 0.9, 0.4), ("some", 1.2, 1.4), ("whole", 1.4, 1.6), ("milk", 1.6, 1.9)],
+            0.9,
+            "with some whole milk",
+        ),
+    ],
+    ids=["stops early", "skips it all", "a close call", "never clear", "doubles a word at the seam"],
+)
+def test_the_clear_words_of_a_continuation_outlast_the_pass_over_the_whole(joined, sureness, right):
+    opening = [("with", 0.3, 0.6, 0.9)]
+    alone = [("some", 0.2, 0.4, 0.9), ("whole", 0.4, 0.6, sureness), ("milk", 0.6, 0.9, sureness)]
+    # Each turn has an engine of its own.
+    engines = Scripted(opening, *[[*opening, *joined]] * 2), Scripted(alone, alone)
+    whole, rest = (Utterance(Recognizer(engine), "", None, is_masked=False) for engine in engines)
+    for one, engine in zip((whole, rest), engines, strict=True):
+        one.add([silence(FRAME)] * 31, 0)
+        one.send(engine, 31).guess()
+    whole.take_over(rest, 31)
+    whole.extend(rest)
+    assert whole.send(engines[0], 62).finish().text == right
+
+
+def test_clear_words_go_with_sound_that_is_taken_back():
+    said = [("run", 0.1, 0.4), ("it", 0.4, 0.6)]
+    listening = dictation.begin(Scripted([*said, ("council", 1.1, 1.6)], said, said), ())
+    listening.feed(silence(count(2)))
+    assert listening.partial().text == "run it council"
+    listening.mute_from(count(1))
+    assert listening.finish().text == "run it"
 
 
 def test_a_long_sentence_is_heard_whole_through_the_service(warm, parakeet):

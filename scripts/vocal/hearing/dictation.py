@@ -7,7 +7,7 @@ so the pass at a pause covers only the last few seconds, however long the turn.
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import product, takewhile
 from typing import NamedTuple
 
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count, join, silence
@@ -55,24 +55,41 @@ def _seconds(samples: int) -> float:
     return samples / SPEECH_RATE_HZ
 
 
-def _surer(earlier: Transcript, later: list[Word]) -> list[Word]:
+def _is_same(one: Word, other: Word) -> bool:
+    return abs(one.start_s - other.start_s) < _DRIFT_S and fillers.words(one.text) == fillers.words(
+        other.text
+    )
+
+
+def _surer(earlier: Transcript, later: list[Word], seam: int) -> list[Word]:
     """The later pass knows what follows, but it may begin in mid-phrase and garble what was clear before.
 
-    Up to the last word that they agree on, the earlier pass stands if it was much the surer.
+    Up to the last word that they agree on, the earlier pass stands if it was much the surer. Where the
+    later one stops at that word, it has skipped the clear ones that came after. The earlier words from
+    `seam` on were heard by themselves, so agreement on them does not vouch for those before.
     """
     shared = [
-        (at, -drift_s, to)
+        (at, -abs(one.start_s - other.start_s), to)
         for (at, one), (to, other) in product(enumerate(earlier.words), enumerate(later))
-        if (drift_s := abs(one.start_s - other.start_s)) < _DRIFT_S
-        and fillers.words(one.text) == fillers.words(other.text)
+        if _is_same(one, other)
     ]
-    at, _, to = max(shared, default=(0, 0, 0))
-    kept, rivals = earlier.with_words(earlier.words[:at]), earlier.with_words(later[:to])
-    if not kept.words or kept.confidence - rivals.confidence <= _SURER:
+    if not shared:
         return later
-    until_s = later[to].start_s
-    ahead = [replace(w, start_s=min(w.start_s, until_s), end_s=min(w.end_s, until_s)) for w in kept.words]
-    return [*ahead, *later[to:]]
+    at, _, to = max(shared)
+    skipped = list(takewhile(lambda word: word.confidence >= _SURE, earlier.words[at + 1 :]))
+    if skipped and to == len(later) - 1:
+        later = _in_order(later[:to], [earlier.words[at], *skipped])
+    while at > seam and to and _is_same(earlier.words[at - 1], later[to - 1]):
+        at, to = at - 1, to - 1
+    kept, rivals = earlier.with_words(earlier.words[:at]), earlier.with_words(later[:to])
+    is_surer = kept.words and kept.confidence - rivals.confidence > _SURER
+    return _in_order(kept.words, later[to:]) if is_surer else later
+
+
+def _in_order(first: Sequence[Word], then: Sequence[Word]) -> list[Word]:
+    """The words of two passes, whose times may overlap."""
+    until_s = then[0].start_s
+    return [*(replace(w, start_s=min(w.start_s, until_s), end_s=min(w.end_s, until_s)) for w in first), *then]
 
 
 class Dictation:
@@ -86,16 +103,24 @@ class Dictation:
         self._from_s = 0.0
         """Where the sound of the words that are not settled begins."""
         self._open = Transcript("")
+        self._foreheard: list[Word] = []
+        """The words of sound that no pass has covered yet, as they were heard by themselves."""
 
     def feed(self, samples: Samples) -> None:
         self._blocks.append(samples)
         self._fed += len(samples)
+
+    def expect(self, rest: "Dictation", start: int) -> None:
+        """From that sample on comes the sound that `rest` has heard."""
+        self._foreheard = [word.later(_seconds(start)) for word in (*rest._settled, *rest._open.words)]
 
     def mute_from(self, start: int) -> None:
         """Take back what was fed from that sample on. The words that are not settled are heard again."""
         if self._dropped <= start < self._fed:
             self._blocks = [join(self._blocks)[: start - self._dropped], silence(self._fed - start)]
             self._covered = min(self._covered, start)
+            self._open = self._open.with_words([w for w in self._open.words if count(w.start_s) < start])
+            self._foreheard = [word for word in self._foreheard if count(word.start_s) < start]
 
     def guess(self, is_stale: IsStale = never) -> Transcript:
         heard = self._caught_up(is_stale, _GUESS)
@@ -153,9 +178,10 @@ class Dictation:
             terms=self._terms,
             name=self._name,
         )
+        known = self._open.with_words([*self._open.words, *self._foreheard])
         is_padded = is_paused and len(sound) > _AFTER
         heard = follow(join([sound, room_tone(sound, _AFTER)]) if is_padded else sound)
-        is_guess = heard.last_word_confidence < _GUESSED or len(heard.words) < len(self._open.words)
+        is_guess = heard.last_word_confidence < _GUESSED or len(heard.words) < len(known.words)
         if is_padded and len(heard.words) > 1 and is_guess:
             # The added pause may have become a word, or cost one. It never becomes a whole phrase.
             heard = again if len((again := follow(sound)).words) >= len(heard.words) // 2 else heard
@@ -165,8 +191,8 @@ class Dictation:
             replace(word, start_s=self._within(word.start_s, end), end_s=self._within(word.end_s, end))
             for word in words
         ]
-        opening, rest = self._opening(_surer(self._open, words))
-        self._open, self._covered = heard.with_words([*opening, *rest]), end
+        opening, rest = self._opening(_surer(known, words, len(self._open.words)))
+        self._open, self._covered, self._foreheard = heard.with_words([*opening, *rest]), end, []
         if rest:
             self._keep(len(opening))
 

@@ -92,6 +92,16 @@ class Utterance:
         self.frames += rest.frames
 
     @property
+    def _dictations(self) -> list[dictation.Dictation]:
+        return [one.words for one in self._engines.values() if isinstance(one.words, dictation.Dictation)]
+
+    def take_over(self, rest: "Utterance", first: int) -> None:
+        """Keep what has been heard of `rest`, which extends it from that frame on, and close it."""
+        for ours, theirs in zip(self._dictations, rest._dictations, strict=False):
+            ours.expect(theirs, first * FRAME)
+        rest.close()
+
+    @property
     def waits_for_match(self) -> bool:
         """A remote engine gets sound only at a pause, once it is known not to be someone else's."""
         return bool(self.recognizer.screener and self._matching and self._matching.knows_voice)
@@ -112,9 +122,8 @@ class Utterance:
         """Of the first `until` frames, those after that position have proved to be someone else's."""
         first = bisect_right(self._positions, since, hi=until)
         self.frames[first:until] = [silence(FRAME)] * (until - first)
-        for listening in self._engines.values():
-            if isinstance(listening.words, dictation.Dictation):
-                listening.words.mute_from(first * FRAME)
+        for words in self._dictations:
+            words.mute_from(first * FRAME)
 
     def hear(
         self, until: int, take: Callable[[LiveTranscription], Transcript], *, is_for_agent: bool

@@ -226,8 +226,8 @@ class Ear:
         assert self._speech
         self._is_claimed = True
         if continues and self._last:
+            self._worker.submit(self._last.take_over, self._speech, len(self._last.frames))
             self._last.extend(self._speech)
-            self._worker.submit(self._speech.close)
             self._speech, self._last = self._last, None
         else:
             self.obey(c.Settled())
