@@ -4,6 +4,7 @@ import dataclasses
 import json
 import os
 import signal
+import socket
 import stat
 import subprocess
 import time
@@ -14,7 +15,7 @@ import pytest
 
 from support.commands import vocal
 from vocal import launch
-from vocal.providers import registry
+from vocal.providers import registry, remote
 from vocal.service import caller, client, control, record
 from vocal.settings import Settings
 
@@ -88,11 +89,24 @@ def test_a_service_that_fails_in_mid_turn_loses_nothing(spoken, monkeypatch, fau
 
 def test_a_service_that_is_only_slow_is_waited_for(spoken, monkeypatch):
     monkeypatch.setattr(client, "TIMEOUT_S", 0.2)
-    monkeypatch.setattr(caller, "_LOOK_S", 0.1)
     transcriber = client.transcriber(Settings())
     transcriber.load()
     assert transcriber.transcribe(spoken(SENTENCE)).text == SENTENCE
     assert not transcriber._is_loaded_here and record.is_running()
+
+
+def test_an_answer_that_comes_while_the_service_is_looked_at_is_taken():
+    ours, theirs = socket.socketpair()
+
+    def answers_and_rests():
+        theirs.send(b"HTTP")
+        return False
+
+    with ours, theirs:
+        remote._await_answer(ours, 0, answers_and_rests)
+        assert ours.recv(4) == b"HTTP"
+        with pytest.raises(TimeoutError):
+            remote._await_answer(ours, 0, lambda: False)
 
 
 @pytest.mark.parametrize("use_service", [False, True], ids=["here", "served"])

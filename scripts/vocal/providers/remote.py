@@ -187,7 +187,8 @@ def _await_answer(socket: Any, timeout_s: float, is_working: Callable[[], bool])
     while not select.select([socket], [], [], STALE_POLL_S)[0]:
         give_up_if_stale()
         if time.monotonic() > due:
-            if not is_working():
+            # It may have come to rest because it answered during the look.
+            if not is_working() and not select.select([socket], [], [], 0)[0]:
                 raise TimeoutError
             due = time.monotonic() + timeout_s
 
