@@ -59,14 +59,16 @@ def create(guarded: "Guard", *, max_message_bytes: int, logs: bool = False) -> "
     """Call `run([listener])` on it. It takes a Guard, so that nothing is ever served without one."""
     import uvicorn
 
+    from vocal.web import messages
+
     config = uvicorn.Config(
-        guarded,
+        messages.limited(guarded, max_message_bytes),
         log_config=None,
         log_level=None if logs else "critical",
         access_log=False,
         lifespan="off",
         timeout_graceful_shutdown=1,
-        ws_max_size=max_message_bytes,
+        ws_max_size=messages.READ_BYTES,
         # The sockets carry sound, which costs time to deflate and gets little smaller.
         ws_per_message_deflate=False,
     )

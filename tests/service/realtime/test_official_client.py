@@ -226,7 +226,7 @@ def test_the_limits(served):
         with pytest.raises(ConnectionClosed) as closed:
             client.send("x" * 2_000_001)
             client.recv(10)
-        assert closed.value.rcvd.code == 1009
+        assert closed.value.rcvd.code == 1009 and "in parts" in closed.value.rcvd.reason
     with ExitStack() as stack, pytest.raises(InvalidStatus) as caught:
         for _ in range(MAX_CONNECTIONS + 1):
             stack.enter_context(raw(served))
