@@ -191,6 +191,23 @@ def test_a_double_click_removes_one_pronunciation(visit):
     expect(page.locator("#pronunciations code")).to_have_text(["Vite"])
 
 
+@pytest.mark.parametrize("other", ["Vocabulary", "Let me interrupt the voice"])
+def test_a_double_click_on_a_button_touches_nothing_that_moves_under_it(visit, other):
+    """As when a late answer makes the page longer between the two presses."""
+    page = visit()
+    page.get_by_text("More about turns").click()
+    button, ticked = page.get_by_role("button", name="Copy").first, page.locator(":checked")
+    button.click()
+    before, box = ticked.count(), page.get_by_label(other)
+    box.hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    expect(box).not_to_be_focused()
+    assert ticked.count() == before
+    box.click()
+    expect(box).to_be_focused()
+
+
 def test_typing_is_not_disturbed_by_the_answers_that_come_in(visit):
     """The page is drawn again at each answer, and what is being typed keeps its spelling and its caret."""
     page = visit()

@@ -25,15 +25,18 @@ export function note(given) {
   return h("div", { class: `note ${kind}`, role: "status" }, words, buttons && h("div", {}, buttons));
 }
 
-// The first click of a double click may put another button under the pointer, or change what this one does.
+// Between the clicks of a double click, a button may change what it does, or the page may move under the pointer.
+// So the second does nothing wherever it lands, and leaves the focus where the first put it.
 // Not every pointer counts its clicks, so a quick second one in the same place is known by that change too.
 let first;
 function ignoreSecondClick(event) {
+  if (!event.detail) return;
   const button = event.target.closest("button");
-  if (!button || !event.detail) return;
-  const click = { name: button.ariaLabel ?? button.textContent, x: event.pageX, y: event.pageY, at: event.timeStamp };
+  const click = { name: button?.ariaLabel ?? button?.textContent, x: event.pageX, y: event.pageY, at: event.timeStamp };
   const follows = first && click.at - first.at < DOUBLE_CLICK_MS && Math.hypot(click.x - first.x, click.y - first.y) < DOUBLE_CLICK_PX;
-  if (event.detail > 1 || (follows && click.name !== first.name)) event.stopPropagation();
-  else first = click;
+  if ((event.detail > 1 && (first || button)) || (follows && click.name !== first.name)) {
+    event.preventDefault();
+    event.stopPropagation();
+  } else first = event.type === "click" && button && click;
 }
-addEventListener("click", ignoreSecondClick, { capture: true });
+for (const kind of ["mousedown", "click"]) addEventListener(kind, ignoreSecondClick, { capture: true });
