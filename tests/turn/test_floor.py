@@ -87,6 +87,15 @@ def test_speech_that_resumes_continues_the_utterance_and_the_reply_stays_unspoke
     assert talk.ended[1].began == talk.ended[0].began
 
 
+def test_a_continuation_is_heard_with_its_start_while_its_end_is_awaited():
+    talk = answered()
+    talk.wait(1)
+    talk.say("but keep its tags.")
+    talk.wait(1.5)
+    after = talk.events[talk.events.index(e.Claimed(continues=True)) :]
+    assert [type(one) for one in after if isinstance(one, e.Transcribe | e.Ended)] == [e.Transcribe, e.Ended]
+
+
 @pytest.mark.parametrize(("gap_s", "continues"), [(3.2, True), (4, False)])
 def test_a_continuation_must_begin_within_four_seconds(gap_s, continues):
     talk = answered()

@@ -3,8 +3,6 @@
 `rulings` takes those steps on what is said, and `floor` on sound and the passing of time.
 """
 
-from dataclasses import replace
-
 from vocal.turn import commands as c
 from vocal.turn.awaited import AwaitedWords
 from vocal.turn.commands import Command
@@ -124,7 +122,7 @@ class Claims:
             is_held=is_held,
             is_unaddressed=not (is_called or is_held or is_rest or self._takes_user),
         )
-        self._speech = replace(self._speech, claim=Claim.TAKEN, claimed=claimed, reason=None)
+        self._speech.claim, self._speech.claimed, self._speech.reason = Claim.TAKEN, claimed, None
         self._last, self._began_in_turn = None, self._in_turn
         self._out.append(claimed)
 
