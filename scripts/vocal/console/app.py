@@ -228,7 +228,7 @@ def create(
 
 def serve(listener: socket.socket, app: Guard) -> None:
     """Until a signal."""
-    ready = server.create(app, max_message_bytes=MAX_JSON_BYTES)
+    ready = server.create(app)
     # The page's first request needs this, and it can be imported while the browser fetches the page.
     threading.Thread(target=importlib.import_module, args=("vocal.console.state",), daemon=True).start()
     ready.run([listener])

@@ -79,5 +79,5 @@ class PageServer:
             has_page=True,
             limit_bytes=lambda path: _MOST_MESSAGE_BYTES,
         )
-        self._server = server = web.create(Guard(app, rules, token), max_message_bytes=_MOST_MESSAGE_BYTES)
+        self._server = server = web.create(Guard(app, rules, token))
         threading.Thread(target=server.run, args=([listener],), daemon=True).start()

@@ -2,9 +2,10 @@
 
 from starlette.responses import JSONResponse, Response
 
-from vocal.web.guard import Rules
+from vocal.web.guard import MAX_BODY_BYTES, Rules
 
 MAX_REQUESTS = 16
+SOCKET_PATH, _MAX_MESSAGE_BYTES = "/v1/realtime", 2_000_000
 _HEADERS = {429: {"Retry-After": "1"}}
 
 
@@ -25,6 +26,7 @@ def refusal(status: int, cause: str, fix: str) -> Response:
 RULES = Rules(
     "Call the service from a program, with its token as a bearer token.",
     any_host=True,
+    limit_bytes=lambda path: _MAX_MESSAGE_BYTES if path == SOCKET_PATH else MAX_BODY_BYTES,
     max_posts=MAX_REQUESTS,
     refusal=refusal,
 )

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 LOG_BYTES = 256_000
 """The log is moved to NAME.log.1 at this size, replacing the one before."""
-MAX_MESSAGE_BYTES = 2_000_000
 
 
 def _log_to_file(name: str, *, alone: bool) -> None:
@@ -62,7 +61,7 @@ def serve(
         from vocal.web.guard import Guard
 
         guard = Guard(app.create(pool, routes), access.RULES, ours.token, at_rest=memory.give_back)
-        server = web.create(guard, max_message_bytes=MAX_MESSAGE_BYTES, logs=True)
+        server = web.create(guard, logs=True)
 
         def exit_when_idle() -> None:
             # Without its record nobody can find it, as after the runtime folder is cleared.

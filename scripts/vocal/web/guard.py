@@ -21,6 +21,7 @@ from vocal.providers.remote import is_loopback
 
 MAX_BODY_BYTES = 100_000_000
 _REST_S = 1
+_TOO_BIG = 1009
 _PAIRED = "/paired"
 _HEADERS = {
     "Content-Security-Policy": (
@@ -56,6 +57,7 @@ class Rules:
     any_host: bool = False
     """It is meant to be reached under other names than loopback's, as through a proxy."""
     limit_bytes: Callable[[str], int] = lambda path: MAX_BODY_BYTES
+    """For a path, the size of a request's body or of one message of a socket."""
     max_posts: int | None = None
     """POST requests at once. The next is told to retry."""
     refusal: Callable[[int, str, str], Response] = refusal
@@ -157,16 +159,26 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
-        limit_bytes, received = self._rules.limit_bytes(scope["path"]), 0
+        limit_bytes, received, is_closed = self._rules.limit_bytes(scope["path"]), 0, False
 
         async def counted() -> Message:
-            nonlocal received
+            nonlocal received, is_closed
             message = await receive()
             if (received := received + len(message.get("body", b""))) > limit_bytes:
                 raise TooLargeError(limit_bytes)
-            return message
+            if len(message.get("bytes") or (message.get("text") or "").encode()) <= limit_bytes:
+                return message
+            is_closed = True
+            ending = {
+                "code": _TOO_BIG,
+                "reason": f"A message may have {limit_bytes} bytes. Send it in parts.",
+            }
+            await send({"type": "websocket.close", **ending})
+            return {"type": "websocket.disconnect", **ending}
 
         async def stamped(message: Message) -> None:
+            if is_closed:
+                raise ConnectionAbortedError
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)

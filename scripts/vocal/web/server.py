@@ -55,20 +55,20 @@ def page_routes(folder: Path) -> "list[BaseRoute]":
     ]
 
 
-def create(guarded: "Guard", *, max_message_bytes: int, logs: bool = False) -> "uvicorn.Server":
+def create(guarded: "Guard", *, logs: bool = False) -> "uvicorn.Server":
     """Call `run([listener])` on it. It takes a Guard, so that nothing is ever served without one."""
     import uvicorn
 
-    from vocal.web import messages
-
     config = uvicorn.Config(
-        messages.limited(guarded, max_message_bytes),
+        guarded,
         log_config=None,
         log_level=None if logs else "critical",
         access_log=False,
         lifespan="off",
         timeout_graceful_shutdown=1,
-        ws_max_size=messages.READ_BYTES,
+        # Past this, uvicorn drops the connection with the message half read, and the reset can reach the
+        # client before the reason does. So it lies well above the limits that the guard keeps.
+        ws_max_size=16 * 2**20,
         # The sockets carry sound, which costs time to deflate and gets little smaller.
         ws_per_message_deflate=False,
     )

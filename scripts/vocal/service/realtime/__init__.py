@@ -7,7 +7,7 @@ from starlette.routing import BaseRoute, WebSocketRoute
 from starlette.websockets import WebSocket
 
 from vocal.errors import VocalError
-from vocal.service.access import refusal
+from vocal.service.access import SOCKET_PATH, refusal
 
 MAX_CONNECTIONS = 16
 
@@ -33,4 +33,4 @@ def routes(max_connections: int = MAX_CONNECTIONS) -> list[BaseRoute]:
         finally:
             connections -= 1
 
-    return [WebSocketRoute("/v1/realtime", connect)]
+    return [WebSocketRoute(SOCKET_PATH, connect)]
