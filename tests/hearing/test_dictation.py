@@ -63,6 +63,18 @@ def test_the_last_pass_costs_the_same_after_five_minutes():
     assert engine.lengths_s[-1] < 3.6 and max(engine.lengths_s) < 6.5
 
 
+def test_the_pass_that_joins_a_continuation_hears_well_before_the_join():
+    engine = Counting()
+    whole, rest = dictation.begin(engine, ()), dictation.begin(engine, ())
+    for listening, sound in ((whole, saying(0, 7)), (rest, saying(7, 12))):
+        listening.feed(sound)
+        listening.partial()
+    whole.expect(rest, len(saying(0, 7)))
+    whole.feed(saying(7, 12))
+    whole.guess()
+    assert engine.lengths_s[-1] >= len(saying(0, 12)) / 16000
+
+
 def test_minutes_that_were_fed_at_once_are_heard_whole_and_only_once():
     listening = dictation.begin(engine := Counting(), ())
     listening.feed(saying(0, 300))

@@ -37,7 +37,8 @@ class _Window(NamedTuple):
 _AHEAD_S = 1.0
 """No word is settled until this much has been heard after it."""
 _GUESS, _PARTIAL = _Window(3.2, 1.0), _Window(5.5, 2.2)
-"""Nobody waits for a pass in mid-speech, so it hears more."""
+"""Nobody waits for a pass in mid-speech, so it hears more. So does the one that joins a continuation to its
+start, as a short one could begin just before the join and garble words that the agent already has."""
 _SURE, _GUESSED = 0.7, 0.3
 _LONGEST = count(24)
 _LEAST_NEW = count(0.5)
@@ -123,7 +124,7 @@ class Dictation:
             self._foreheard = [word for word in self._foreheard if count(word.start_s) < start]
 
     def guess(self, is_stale: IsStale = never) -> Transcript:
-        heard = self._caught_up(is_stale, _GUESS)
+        heard = self._caught_up(is_stale, _PARTIAL if self._foreheard else _GUESS, is_paused=True)
         self._paused_at = self._covered
         return heard
 
@@ -136,12 +137,11 @@ class Dictation:
     def close(self) -> None:
         self._blocks = []
 
-    def _caught_up(self, is_stale: IsStale, window: _Window) -> Transcript:
+    def _caught_up(self, is_stale: IsStale, window: _Window, *, is_paused: bool = False) -> Transcript:
         with until_stale(is_stale):
             while self._covered < self._fed:
                 end = min(self._fed, self._covered + _LONGEST)
-                is_paused = window is _GUESS and end == self._fed
-                self._hear(self._settle(_seconds(end), window), end, is_paused=is_paused)
+                self._hear(self._settle(_seconds(end), window), end, is_paused=is_paused and end == self._fed)
         return self._open.with_words([*self._settled, *self._open.words])
 
     def _settle(self, end_s: float, window: _Window) -> int:
