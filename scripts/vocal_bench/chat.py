@@ -19,6 +19,7 @@ from vocal.audio import files
 from vocal.audio.samples import Samples, count
 from vocal.chat.latency import PARTS
 from vocal.errors import VocalError
+from vocal.providers import recognizers
 from vocal.settings import Settings
 from vocal_bench import realtime_clients, scores
 from vocal_bench.corpus import Clip
@@ -132,6 +133,7 @@ def _report(evidence: Evidence) -> None:
 
 
 def run(evidence: Evidence, settings: Settings, clips: Sequence[Clip], turns: int, clients: int) -> None:
+    recognizers.wait(settings)
     evidence.candidate("chat", settings, llm="instant")
     with tempfile.TemporaryDirectory() as name, _servers(Path(name), settings) as (url, variables):
         token = variables["VOCAL_TOKEN"]

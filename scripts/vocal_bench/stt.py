@@ -22,6 +22,7 @@ class Recognition:
         self._settings = settings
 
     def load(self) -> dict[str, str]:
+        recognizers.wait(self._settings)
         self._engine = registry.transcriber(recognizers.for_files(self._settings))
         self._engine.load()
         vad.load()

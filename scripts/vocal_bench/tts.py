@@ -10,7 +10,7 @@ from pathlib import Path
 from vocal import progress
 from vocal.audio.files import Recording, wav_bytes
 from vocal.audio.samples import SPEECH_RATE_HZ, Audio, join
-from vocal.providers import longform, registry
+from vocal.providers import longform, recognizers, registry
 from vocal.providers.base import Transcriber
 from vocal.settings import Settings
 from vocal.studio import quality
@@ -140,6 +140,7 @@ def run(
 ) -> None:
     """`listener` chooses the one transcriber that reads every candidate's clips back."""
     texts = {prompt.id: prompt.text for prompt in prompts.items}
+    recognizers.wait(listener)
     judge = registry.transcriber(listener)
     evidence.corpus(prompts.name, prompts.sha256, len(texts))
     trials.declare(evidence, candidates, Synthesis)

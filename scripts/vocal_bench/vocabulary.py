@@ -28,6 +28,7 @@ class _Trial:
         self._evidence = evidence
         self._settings = settings.replace(vocabulary=[], repo_vocabulary=True)
         self._root = root
+        recognizers.wait(settings)
         self._transcriber = registry.transcriber(settings)
         self._transcriber.check()
         index.build(root, "")

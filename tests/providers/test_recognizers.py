@@ -6,6 +6,7 @@ import os
 import shutil
 import threading
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
@@ -144,6 +145,7 @@ def test_a_machine_that_cannot_have_it_downloads_nothing(new_user, monkeypatch, 
     else:
         monkeypatch.setenv(lack, "1")
     recognizers.fetch(Settings(), pytest.fail)
+    recognizers.wait(Settings())
     assert not background.is_running(PARAKEET) and lack in recognizers.outlook(Settings())
     assert registry.transcriber(recognizers.eventual(Settings())).model_id == QUICK
 
@@ -155,10 +157,45 @@ def test_installing_for_offline_use_fetches_parakeet(new_user):
 
 
 @pytest.mark.parametrize(
+    "words",
+    [
+        "day --corpus . --turns 1",
+        "who --corpus . --only phrases",
+        "turn --corpus . --only talk --clips 1",
+        "soak --minutes 1",
+        "chat --corpus talk --turns 0 --clients 1",
+        "stt --corpus words",
+        "tts --corpus words",
+        "vocabulary --commands --sentences 1",
+    ],
+    ids=lambda words: words.split()[0],
+)
+def test_no_benchmark_measures_the_model_that_only_stands_in(new_user, speech_dir, monkeypatch, words):
+    new_user.hub.is_down = True
+    monkeypatch.chdir(speech_dir)
+    failed = vocal("bench", *words.split())
+    assert failed.returncode == 4 and "parakeet did not download" in failed.stderr
+    assert "vocal models install parakeet" in failed.stderr and not failed.stdout
+
+
+def test_waiting_for_the_larger_model_lasts_until_it_hears(new_user):
+    with ThreadPoolExecutor() as threads:
+        waiting = threads.submit(recognizers.wait, Settings())
+        try:
+            assert until(lambda: new_user.hub.downloads, 60) and not waiting.done()
+            new_user.arrive()
+        finally:
+            background.stop(PARAKEET)
+        waiting.result()
+    assert registry.transcriber(Settings()).model_id == "parakeet"
+
+
+@pytest.mark.parametrize(
     "chosen", [{"larger_stt_model": "off"}, {"local_stt_model": "tiny"}, {"stt_provider": "openai"}]
 )
 def test_a_user_who_chose_otherwise_downloads_nothing(new_user, chosen):
     recognizers.fetch(Settings(**chosen), pytest.fail)
+    recognizers.wait(Settings(**chosen))
     assert not background.is_running(PARAKEET)
 
 

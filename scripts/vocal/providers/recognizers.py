@@ -173,6 +173,19 @@ def outlook(settings: Settings) -> str | None:
     return f"{model} is fetched in the background from the next turn on. {by_hand}"
 
 
+def wait(settings: Settings) -> None:
+    """Return once the model that hears is the one that will go on hearing, which may take a download."""
+    fetch(settings)
+    if name := awaited(settings):
+        background.wait(name)
+    if (name := awaited(settings)) and not _obstacle(settings, name):
+        model = larger(settings)
+        raise UnavailableError(
+            f"{model} did not download. {background.read(name).failure}",
+            f"Run `vocal models install {model}`.",
+        )
+
+
 def sentence_s(engine: Transcriber, clock: Callable[[], float] = time.perf_counter) -> float:
     """How long the engine takes over a short sentence, at best."""
     times_s = []

@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 from vocal.cli.ranges import whole_number
 from vocal.hearing.voice import encoder
-from vocal.providers import registry
+from vocal.providers import recognizers, registry
 from vocal.settings import Settings
 from vocal_bench import day
 from vocal_bench.cli import speech
@@ -30,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def measure(args: argparse.Namespace, evidence: Evidence) -> None:
     room = Room(speech.folder(args), evidence)
     settings = Settings(agent_name=NAME, local_repeatable=True)
+    recognizers.wait(settings)
     recognizer, voice = registry.transcriber(settings), Recorded(registry.synthesizer(settings))
     encoder.load()
     evidence.candidate("vocal", settings, stt=recognizer.model_id, tts=voice.model_id)

@@ -5,7 +5,7 @@ import os
 import tempfile
 from unittest.mock import patch
 
-from vocal.providers import registry
+from vocal.providers import recognizers, registry
 from vocal.settings import Settings
 from vocal_bench.cli import speech
 from vocal_bench.evidence import Evidence
@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def measure(args: argparse.Namespace, evidence: Evidence) -> None:
     room = Room(speech.folder(args), evidence)
+    recognizers.wait(Settings())
     engine = registry.transcriber(Settings())
     voice = Recorded(registry.synthesizer(Settings(local_repeatable=True)))
     evidence.candidate("vocal", Settings(), stt=engine.model_id)

@@ -17,7 +17,7 @@ from vocal.audio import files
 from vocal.audio.samples import SPEECH_RATE_HZ, Samples, count
 from vocal.errors import VocalError
 from vocal.hearing.voice import store
-from vocal.providers import registry
+from vocal.providers import recognizers, registry
 from vocal.providers.base import Transcriber
 from vocal.service import control, record
 from vocal.service.record import Record
@@ -63,6 +63,7 @@ class Run(ExitStack):
         super().__init__()
         self.folder, self.most, self.evidence = folder, most, evidence
         self.settings = Settings()
+        recognizers.wait(self.settings)
         self.scratch = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="vocal-bench-")))
         self.repo = repo or self.scratch
         self.callback(os.environ.update, dict(os.environ))
