@@ -17,7 +17,7 @@ from vocal.providers.base import FOREIGN, UNCLEAR, until_stale
 from vocal.providers.parakeet import engine
 from vocal.providers.parakeet.engine import Parakeet
 from vocal.providers.parakeet.network import Network
-from vocal.providers.parakeet.tokens import folded
+from vocal.providers.parakeet.tokens import Token, folded
 from vocal.text.fillers import words
 from vocal_bench.evidence import Evidence
 from vocal_bench.who.room import Room
@@ -166,6 +166,25 @@ def test_a_sentence_in_a_barred_script_is_marked(parakeet, spoken, monkeypatch):
     latin = np.array([*(letters.isascii() and letters.isalpha() for letters in tokens.letters), False])
     monkeypatch.setattr(tokens, "barred", lambda language: latin)
     assert FOREIGN in parakeet.transcribe(spoken("Please run the tests again and tell me what failed.")).text
+
+
+@pytest.mark.parametrize(
+    ("forced", "frames_each", "expected"),
+    [
+        ("pozhaluistazapustitesty", 4, f"Now {FOREIGN} please"),
+        ("po zha lui sta za pus ti", 4, f"Now {FOREIGN} please"),
+        ("Jarvis", 1, "Now Jarvis please"),
+    ],
+)
+def test_the_mark_does_not_depend_on_how_the_stand_ins_fall_into_words(
+    parakeet, forced, frames_each, expected
+):
+    ear, found = parakeet._ear, []
+    for text in ("Now", forced, "please"):
+        for token in ear._tokens.of(text):
+            found.append(Token(token, len(found) * frames_each, frames_each, 0.0, text == forced))
+    heard = ear._words(found, np.ones(count(10), np.float32))
+    assert " ".join(word.text for word in heard) == expected
 
 
 def test_a_language_that_it_does_not_know_is_refused_before_any_download():

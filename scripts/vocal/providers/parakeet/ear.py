@@ -23,6 +23,7 @@ _DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight
 _ANSWERS = ("yes", *REFUSALS)
 _SURE, _CLEAR, _INVENTED = 0.8, 0.6, 0.3
 _LEAST_SPEECH_S, _LEAST_SKIPPED_S, _LEAST_FOREIGN_S = 0.15, 0.5, 1.2
+_LEAST_FORCED = 3
 _GAP_S = 0.8
 _SEAM_FRAMES = 2
 """A word's end is known only roughly, and the next is lost if the search starts after its first token."""
@@ -64,6 +65,23 @@ def _in_todays_spelling(words: Sequence[Word]) -> list[Word]:
             word = replace(word, text=to.text + word.text, start_s=to.start_s)
         kept.append(word)
     return kept
+
+
+def _with_foreign_marked(heard: list[Word], found: Sequence[Token]) -> list[Word]:
+    """Where most tokens stand in for those of a barred script, the speech is in another language.
+
+    Tokens are counted, because the stand-ins fall into words by chance.
+    """
+    forced = [at for at, token in enumerate(found) if token.is_forced]
+    if len(forced) < _LEAST_FORCED or 2 * len(forced) <= forced[-1] - forced[0]:
+        return heard
+    first, last = found[forced[0]], found[forced[-1]]
+    start_s, end_s = first.frame * FRAME_S, (last.frame + max(1, last.frames)) * FRAME_S
+    if end_s - start_s < _LEAST_FOREIGN_S:
+        return heard
+    before = [word for word in heard if word.end_s <= start_s]
+    after = [word for word in heard if word.start_s >= end_s]
+    return [*before, Word(FOREIGN, start_s, end_s, 0.0), *after]
 
 
 def _said(words: Sequence[Word]) -> str:
@@ -222,18 +240,13 @@ class Ear:
         return found[found.index(groups[known - 1][-1]) + 1 :] if known else found
 
     def _words(self, found: Sequence[Token], samples: Samples) -> list[Word]:
-        groups = self._tokens.by_word(found)
-        heard = [self._tokens.word(group) for group in groups]
+        heard = [self._tokens.word(group) for group in self._tokens.by_word(found)]
+        heard = _with_foreign_marked(heard, found)
         ends_s = [*(word.start_s for word in heard[1:]), len(samples) / SPEECH_RATE_HZ]
         heard = [_fitted(word, end_s, samples) for word, end_s in zip(heard, ends_s, strict=False)]
         # The model likes to finish a sentence that is cut off, with words that there was no time to say.
         for at, word in enumerate(heard):
             needed = _MARGIN + _QUICKEST_WORD * (len(heard) - at - 1)
             if word.confidence < _INVENTED and len(samples) - count(word.start_s) < needed:
-                del heard[at:], groups[at:]
-        forced = [at for at, group in enumerate(groups) if any(token.is_forced for token in group)]
-        if len(forced) >= 3 and 2 * len(forced) > forced[-1] - forced[0]:
-            start_s, end_s = heard[forced[0]].start_s, heard[forced[-1]].end_s
-            if end_s - start_s >= _LEAST_FOREIGN_S:
-                heard[forced[0] : forced[-1] + 1] = [Word(FOREIGN, start_s, end_s, 0.0)]
+                del heard[at:]
         return _in_todays_spelling(heard)
