@@ -142,7 +142,7 @@ def test_dialogs_by_keyboard_edits_for_good_and_plan_mode(host, room):
 
         user.mark()
         cli.call(("Write", {"file_path": str(host.project / "one"), "content": "1"}))
-        user.answer("Yes, and don't ask again for edits.")
+        user.answer("Yes, and allow all edits for this session.")
         cli.asked()
         cli.call(("Write", {"file_path": str(host.project / "two"), "content": "2"}))
         assert "created" in cli.asked(10) and not (host.project / ".claude").exists()
